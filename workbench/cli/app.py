@@ -1,0 +1,37 @@
+"""The `workbench` command: its subcommands, and the exit status of each kind of failure."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from workbench.cli import cards, checks, debates, evidence, export, manifest, runs, study, sweep, trial, units
+from workbench.errors import InputError, WorkbenchError
+
+app = typer.Typer(
+    help="Frozen, sealed and recomputable retrieval experiments over bodies of rules.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    # Plain help: rich would double the time that it takes.
+    rich_markup_mode=None,
+)
+for module in (study, units, runs, evidence, checks, export, manifest, cards, trial, sweep, debates):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="workbench")
+    except WorkbenchError as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}. What the study held is unchanged.", InputError.exit_status)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from workbench.display import printable
+
+    print(printable(message), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Digests, the schemas of stored records, and their readers."""

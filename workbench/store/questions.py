@@ -1,0 +1,29 @@
+"""Questions, and what is known about their answers, as a run sees them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Question(NamedTuple):
+    question_id: str
+    text: str
+    #: Free text. The kinds that name a control are reported apart.
+    kind: str = ""
+
+
+class Judgment(NamedTuple):
+    """One graded pair. A unit that the snapshot lacks keeps an id of its own, and stays in the ideal ranking."""
+
+    question_id: str
+    unit_id: str
+    grade: int
+    #: `answers`, `helps`, `requires`, `trap`, or empty.
+    role: str = ""
+
+
+class Lead(NamedTuple):
+    """A place that someone suggested for a question. It has no units if it lies outside the corpus."""
+
+    question_id: str
+    lead_id: str
+    unit_ids: Sequence[str]
