@@ -129,7 +129,7 @@ class Snapshot:
     @cached_property
     def unit_documents(self) -> NDArray[np.int64]:
         """For each unit, its index into `documents`."""
-        return self.pages[self.span_table[self.span_offsets[:-1], 1], 0]
+        return self.pages[:, 0].take(self.span_table[self.span_offsets[:-1], 1])
 
     @cached_property
     def unit_sizes(self) -> NDArray[np.int64]:

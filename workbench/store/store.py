@@ -117,6 +117,7 @@ class PendingStore(Store):
         self._store = store
         self._files: dict[Path, bytes] = {}
         self._bound: dict[str, Bound] = {}
+        self._listed: dict[Path, set[Path]] = {}
 
     @property
     def bound(self) -> list[Bound]:
@@ -131,15 +132,22 @@ class PendingStore(Store):
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Does nothing: whoever commits holds the lock of the real store."""
+        """Does nothing: `commit` notices instead if another writer came between."""
         yield
 
-    def commit(self) -> None:
-        """Writes in the order of arrival, so that a record never precedes what it names."""
+    def commit(self) -> bool:
+        """Writes in the order of arrival, so that a record never precedes what it names.
+
+        Returns False, and writes nothing, if the store has gained records of a kind that this work had read.
+        """
         if self._store is None:
             raise ValueError("A scratch store has nowhere to commit to.")
-        for path, data in self._files.items():
-            self._store._write(path, data)
+        with self._store.lock():
+            if any(self._store._list(folder) != seen for folder, seen in self._listed.items()):
+                return False
+            for path, data in self._files.items():
+                self._store._write(path, data)
+        return True
 
     def _checked(self, path: Path, digest: str, name: str) -> bytes:
         if path in self._files:
@@ -149,8 +157,9 @@ class PendingStore(Store):
         return self._store._checked(path, digest, name)
 
     def _list(self, folder: Path) -> set[Path]:
-        held = {path for path in self._files if path.parent == folder}
-        return held | (self._store._list(folder) if self._store else set())
+        if folder not in self._listed:
+            self._listed[folder] = self._store._list(folder) if self._store else set()
+        return self._listed[folder] | {path for path in self._files if path.parent == folder}
 
     def _write(self, path: Path, data: bytes) -> None:
         self._files[path] = data

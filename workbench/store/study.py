@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from workbench.errors import InputError
+from workbench.store.digests import hex_of
 from workbench.store.store import Store
 
 #: How a caller names a study: itself, its folder, or `None` for the one that holds the current folder.
@@ -24,12 +25,12 @@ class Study:
         return self.root / "protocols"
 
     @property
-    def frozen(self) -> Path:
-        return self.protocols / "frozen"
-
-    @property
     def runs(self) -> Path:
         return self.root / "runs"
+
+    def frozen_copy(self, name: str, digest: str) -> Path:
+        """Where people read a frozen protocol. A run reads the same bytes from the store."""
+        return self.protocols / "frozen" / name / f"{hex_of(digest)}.json"
 
 
 def study_of_protocol(path: Path) -> Study:

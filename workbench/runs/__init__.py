@@ -1,0 +1,1 @@
+"""Execute, seal, verify, reanalyse, sweep."""

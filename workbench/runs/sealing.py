@@ -1,0 +1,106 @@
+"""Staging results, and publishing them in one step as a sealed BagIt bag."""
+
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+from filelock import FileLock, Timeout
+
+from workbench.store.digests import digest_bytes, digest_file, hex_of
+from workbench.store.files import write_atomically
+from workbench.store.records import Record
+from workbench.store.seals import SEAL_FILE, Seal, SealedInput, sealed_id, stamp
+from workbench.store.store import Bound, Store
+from workbench.store.study import Study
+
+
+class Staging:
+    """A folder that becomes a bag. It lies outside `runs/`, so what a crash leaves never looks like a run."""
+
+    def __init__(self, study: Study, folder: Path) -> None:
+        self.study = study
+        self.folder = folder
+        self.payload = folder / "data"
+
+    def write(self, name: str, data: bytes) -> None:
+        write_atomically(self.payload / name, data)
+
+    def write_lines(self, name: str, lines: Iterable[Any]) -> None:
+        self.write(name, b"".join([orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines]))
+
+    def seal(self, parent: Path, *, kind: str, name: str, started_at: datetime, inputs: Iterable[SealedInput]) -> Path:
+        """Seals the payload with what it bound, records the seal, and returns the new folder under `parent`."""
+        files = {f"data/{path.name}": digest_file(path) for path in sorted(self.payload.iterdir())}
+        by_path = {item.path: item for item in inputs}
+        seal = Seal(kind=kind, name=name, started_at=started_at, files=files, inputs=list(by_path.values()))
+        for tag, data in tag_files(seal, seal.to_bytes()).items():
+            write_atomically(self.folder / tag, data)
+        parent.mkdir(parents=True, exist_ok=True)
+        return self.folder.rename(parent / sealed_id(self.study.store.append(seal), seal))
+
+    def keep_as_failed(self, parent: Path, started_at: datetime) -> Path:
+        for tag in self.folder.iterdir():
+            if tag != self.payload:
+                tag.unlink()
+        parent.mkdir(parents=True, exist_ok=True)
+        return self.folder.rename(parent / f"{stamp(started_at)}-failed-{self.folder.name[:8]}")
+
+
+@contextmanager
+def staged(study: Study) -> Iterator[Staging]:
+    """A new staging folder, removed on leaving unless it was published. Clears those of killed processes."""
+    area = study.store.root / "staging"
+    area.mkdir(parents=True, exist_ok=True)
+    folder = area / uuid.uuid4().hex
+    # The lock dies with its process, which is how a later one tells abandoned work from work in hand.
+    lock = FileLock(folder.with_suffix(".lock"))
+    try:
+        with lock:
+            _clear_abandoned(area)
+            (folder / "data").mkdir(parents=True)
+            yield Staging(study, folder)
+    finally:
+        _remove(folder)
+
+
+def tag_files(seal: Seal, seal_bytes: bytes) -> dict[str, bytes]:
+    """Every file of the bag outside `data/`. They follow from the seal, so `verify` can check each of them."""
+    tags = {
+        "bagit.txt": b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
+        "bag-info.txt": f"External-Identifier: {digest_bytes(seal_bytes)}\n".encode(),
+        "manifest-sha256.txt": _checksums(seal.files),
+        SEAL_FILE: seal_bytes,
+    }
+    return tags | {"tagmanifest-sha256.txt": _checksums({tag: digest_bytes(data) for tag, data in tags.items()})}
+
+
+def object_input(store: Store, bound: Bound) -> SealedInput:
+    path = store.object_path(bound.digest).relative_to(store.root).as_posix()
+    return SealedInput(path=path, digest=bound.digest, name=bound.name, holds_source_text=bound.holds_source_text)
+
+
+def record_input(store: Store, kind: type[Record], digest: str, name: str) -> SealedInput:
+    path = store.record_path(kind, digest).relative_to(store.root).as_posix()
+    return SealedInput(path=path, digest=digest, name=name, holds_source_text=False)
+
+
+def _checksums(files: dict[str, str]) -> bytes:
+    return "".join(f"{hex_of(digest)}  {path}\n" for path, digest in sorted(files.items())).encode()
+
+
+def _clear_abandoned(area: Path) -> None:
+    for folder in [path for path in area.iterdir() if path.is_dir()]:
+        with suppress(Timeout):
+            with FileLock(folder.with_suffix(".lock"), timeout=0):
+                pass
+            _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.with_suffix(".lock").unlink(missing_ok=True)

@@ -1,0 +1,154 @@
+"""Checking that a sealed folder, and all that it bound, is byte for byte what was sealed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.display import Block, Result, Table, plural
+from workbench.errors import CheckError, InputError
+from workbench.runs.sealing import tag_files
+from workbench.store.digests import digest_bytes, digest_file, hex_of
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.runs import RunFiles, RunLike, find_run, results_digest
+from workbench.store.seals import SEAL_FILE, Seal, sealed_id
+from workbench.store.study import Study, StudyLike
+
+#: Hex digits of an expected seal. Fewer could be matched by trying.
+SHORTEST_EXPECTED = 32
+
+
+class Problem(NamedTuple):
+    file: str
+    #: `changed`, `added`, `removed`, or a few words on what else is wrong.
+    problem: str
+    holds: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Result):
+    name: str
+    seal: str | None
+    files_checked: int
+    problems: list[Problem]
+    #: What was not checked, and why.
+    notes: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "run_id": self.name,
+            "seal": self.seal,
+            "files_checked": self.files_checked,
+            "problems": [problem._asdict() for problem in self.problems],
+            "notes": self.notes,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        if self.ok:
+            yield f"{self.name} is as it was sealed: {plural(self.files_checked, 'file')} checked."
+            yield f"Seal: {self.seal}"
+        else:
+            yield f"{self.name} does not verify: {plural(len(self.problems), 'problem')}."
+        yield Table("Problems", [problem._asdict() for problem in self.problems])
+        yield from self.notes
+
+
+def verify(run: RunLike | None = None, *, expect: str | None = None, study: StudyLike = None) -> Verification:
+    """Names each file that was changed, added or removed, in the run or among its stored inputs.
+
+    `expect` is a published seal. It is the only check that a forger who rewrites the store cannot pass.
+    """
+    return verify_folder(find_run(run, study), expect=expect)
+
+
+def verify_folder(run: RunFiles, *, expect: str | None = None, without_text: bool = False) -> Verification:
+    """With `without_text`, the inputs that hold source text may be absent, as in a restricted bundle."""
+    expected = _expected_hex(expect)
+    found = _recorded_seal(run)
+    if found is None:
+        return Verification(run.folder.name, None, 0, [_why_unsealed(run)], [])
+    digest, seal = found
+    seal_bytes = run.store.record_path(Seal, digest).read_bytes()
+    in_bag = seal.files | {tag: digest_bytes(data) for tag, data in tag_files(seal, seal_bytes).items()}
+    inputs = [item for item in seal.inputs if not (without_text and item.holds_source_text)]
+    problems = list(_bag_problems(run.folder, in_bag))
+    for item in inputs:
+        if state := _state(run.store.root / item.path, item.digest):
+            problems.append(Problem(f"store/{item.path}", state, item.name))
+    if not hex_of(digest).startswith(expected):
+        problems.append(Problem(SEAL_FILE, f"the seal is {digest}, which is not the expected one"))
+    if not problems and seal.kind == "run":
+        problems.extend(_inconsistencies(run, seal))
+    left_out = len(seal.inputs) - len(inputs)
+    notes = [f"Not checked: {plural(left_out, 'input')} with source text, left out."] if left_out else []
+    return Verification(sealed_id(digest, seal), digest, len(in_bag) + len(inputs), problems, notes)
+
+
+def _expected_hex(expect: str | None) -> str:
+    expected = hex_of((expect or "").strip().lower())
+    if expect is not None and len(expected) < SHORTEST_EXPECTED:
+        raise InputError(f'--expect takes a seal, sha256:<64 hex digits>, and "{expect}" is too short to prove much.')
+    return expected
+
+
+def _recorded_seal(run: RunFiles) -> tuple[str, Seal] | None:
+    """The store's record of the seal. The folder's name finds it even if the bag's own copy was rewritten."""
+    short_id = run.folder.name.rpartition("-")[2]
+    records = run.store.root / "records" / Seal.folder
+    named = [f"sha256:{path.stem}" for path in records.glob("*.json") if path.stem[:8] == short_id]
+    for digest in [*named, *filter(None, [run.seal_digest])]:
+        if run.store.record_path(Seal, digest).is_file():
+            return digest, run.store.record(Seal, digest)
+    return None
+
+
+def _why_unsealed(run: RunFiles) -> Problem:
+    if run.seal_digest:
+        return Problem(SEAL_FILE, "the study's store has no record of this seal")
+    if (run.folder / "data" / "run.json").is_file() and run.failure:
+        return Problem("data/run.json", f"the run failed, and was never sealed: {run.failure.error}")
+    return Problem(SEAL_FILE, "removed, or the run was never sealed")
+
+
+def _bag_problems(folder: Path, expected: Mapping[str, str]) -> Iterator[Problem]:
+    present = {
+        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()
+    }
+    for name in sorted(present | set(expected), key=lambda name: (not name.startswith("data/"), name)):
+        if state := _state(folder / name, expected[name]) if name in expected else "added":
+            yield Problem(name, state)
+
+
+def _state(path: Path, digest: str) -> str | None:
+    if not path.is_file():
+        return "removed"
+    return None if digest_file(path) == digest else "changed"
+
+
+def _inconsistencies(run: RunFiles, seal: Seal) -> Iterable[Problem]:
+    """Whether `run.json` tells the truth about the protocol and about the other files."""
+    record = run.record
+    sealed = {item.digest for item in seal.inputs}
+    bound = {record.protocol_digest, *(item.digest for item in record.protocol.objects)}
+    if not bound <= sealed or run.store.record(FrozenProtocol, record.protocol_digest) != record.protocol:
+        yield Problem("data/run.json", "its protocol is not the frozen one that the seal binds")
+    yield from _changed_copy(run.study, record.protocol.name, record.protocol_digest)
+    try:
+        packages = [line["digest"] for line in run.lines("packages.jsonl")]
+        digest = results_digest(record.protocol.measures, run.rankings, packages, run.measures)
+    except (CheckError, KeyError, TypeError, ValueError):
+        digest = None
+    if digest != record.results_digest:
+        yield Problem("data/run.json", "its results digest is not that of the rankings, packages and measures")
+
+
+def _changed_copy(study: Study, name: str, digest: str) -> Iterable[Problem]:
+    """The readable copy under `protocols/frozen/` may be absent, but it may not say something else."""
+    copy = study.frozen_copy(name, digest)
+    if _state(copy, digest) == "changed":
+        yield Problem(copy.relative_to(study.root).as_posix(), "changed", "the frozen protocol")

@@ -1,0 +1,110 @@
+"""A frozen protocol, and finding one in a study."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal
+
+from pydantic import JsonValue
+
+from workbench.errors import InputError
+from workbench.store.arms import FrozenArm
+from workbench.store.digests import Digest, short
+from workbench.store.records import Model, Record
+from workbench.store.store import Bound, Store
+from workbench.store.views import Binding
+
+
+class InputFile(Model):
+    """A file that the protocol named. Its bytes are in the store."""
+
+    #: The key that named it, such as `corpus.sources` or `arms.mine.path`.
+    key: str
+    name: str
+    digest: Digest
+
+
+class FrozenCorpus(Model):
+    """The objects that were derived from the sources and their companions."""
+
+    snapshot: Digest
+    catalogue: Digest
+    links: Digest
+    vocabulary: Digest
+    stopwords: Digest
+    profiles: Digest
+    structural_cards: Digest
+    semantic_cards: Digest | None
+
+
+class FrozenQuestions(Model):
+    binding: Binding
+    #: As claimed. Whether a claim of `held-out` stands is assessed by each run.
+    exposure: Literal["development", "held-out"]
+    written_by: str
+    method: str
+    leads: Digest | None
+
+
+class FrozenJudgments(Model):
+    binding: Binding
+    labelled_by: Literal["model", "people"]
+
+
+class FrozenProtocol(Record):
+    """All that a run needs, with every default written out. Its digest is the protocol's."""
+
+    folder = "protocols"
+
+    name: str
+    version: int
+    #: The versions that this one follows: none for the first, and several where it resolves a fork.
+    parents: list[Digest]
+    reason: str
+    frozen_at: datetime
+    hypothesis: str
+    measures: list[str]
+    depth: int
+    candidates: int
+    package_bytes: int
+    corpus: FrozenCorpus
+    questions: FrozenQuestions
+    judgments: FrozenJudgments | None
+    arms: list[FrozenArm]
+    #: The `[evidence]` and `[decision]` tables; the stages that use them own their schemas.
+    evidence: dict[str, JsonValue]
+    decision: dict[str, JsonValue]
+    #: The version of each stage after freezing.
+    stages: dict[str, int]
+    #: By dotted key and without paths: what the file stated, and that with the defaults of the day.
+    stated: dict[str, JsonValue]
+    settings: dict[str, JsonValue]
+    inputs: list[InputFile]
+    #: Every object that this protocol binds, inputs and derived ones alike.
+    objects: list[Bound]
+
+    @property
+    def bindings(self) -> list[Binding]:
+        return [self.questions.binding, *([self.judgments.binding] if self.judgments else [])]
+
+    def arm(self, name: str) -> FrozenArm:
+        for arm in self.arms:
+            if arm.name == name:
+                return arm
+        names = ", ".join(arm.name for arm in self.arms)
+        raise InputError(f'The protocol "{self.name}" has no arm "{name}". Its arms are: {names}.')
+
+
+def versions_of(store: Store, name: str) -> dict[str, FrozenProtocol]:
+    """Every frozen version of one protocol by digest, oldest first."""
+    found = [(digest, frozen) for digest, frozen in store.records(FrozenProtocol).items() if frozen.name == name]
+    return dict(sorted(found, key=lambda item: (item[1].version, item[1].frozen_at)))
+
+
+def heads_of(versions: Mapping[str, FrozenProtocol]) -> list[str]:
+    """The versions that none follows. More than one is a fork, as after a git merge."""
+    followed = {parent for frozen in versions.values() for parent in frozen.parents}
+    return [digest for digest in versions if digest not in followed]
+
+
+def describe(digest: str, frozen: FrozenProtocol) -> str:
+    return f"{frozen.name} version {frozen.version} ({short(digest)})"

@@ -1,0 +1,52 @@
+"""The seal of a run or a trial: one digest over its files and all that it bound."""
+
+import uuid
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+from workbench.store.digests import Digest, hex_of
+from workbench.store.records import Model, Record
+
+#: The seal's copy in the bag, a tag file beside `data/`.
+SEAL_FILE = "seal.json"
+#: No part begins with a dot, so that a seal from a stranger cannot lead outside its folder.
+RelativePath = Annotated[str, StringConstraints(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
+
+
+class SealedInput(Model):
+    #: Within `store/`.
+    path: RelativePath
+    digest: Digest
+    name: str
+    holds_source_text: bool
+
+
+class Seal(Record):
+    """Its digest is the seal."""
+
+    folder = "seals"
+
+    #: `run` or `trial`.
+    kind: str
+    #: The protocol's.
+    name: str
+    started_at: datetime
+    #: Each payload file by its path in the bag.
+    files: dict[RelativePath, Digest]
+    inputs: list[SealedInput]
+
+
+def stamp(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+
+
+def sealed_id(digest: str, seal: Seal) -> str:
+    """The name of the sealed folder: `20261225T101500Z-3fa9c1d2`."""
+    return f"{stamp(seal.started_at)}-{hex_of(digest)[:8]}"
+
+
+def uuid_of(digest: str) -> str:
+    """The stable UUID of whatever has this digest: the same in every clone."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, digest))
