@@ -1,0 +1,1 @@
+"""Measures, comparison, decision, pooling and labels."""

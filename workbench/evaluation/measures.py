@@ -1,0 +1,121 @@
+"""Measures of a ranking, by their ir-measures names."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from workbench.errors import InputError, did_you_mean
+
+#: A question's grades, by unit id.
+Grades = Mapping[str, int]
+
+#: No ranking is this deep, and trec_eval's C code aborts the process on a cutoff that it cannot hold.
+MAX_CUTOFF = 1_000_000
+#: trec_eval allocates an array as long as the largest gain.
+MAX_GAIN = 1_000_000
+
+#: What each measure is tried on at freezing: mixed, all relevant, none judged, and no results.
+_TRIAL_GRADES: list[Grades] = [{"a": 2, "b": 0, "c": 1}] * 4
+_TRIAL_RANKINGS = [["b", "x", "a"], ["a", "c"], ["x"], []]
+
+
+def check_measures(names: Sequence[str], where: str) -> None:
+    """Tries each measure, and raises `InputError`, opening with `where`, for the first that cannot be used."""
+    seen: dict[object, str] = {}
+    for name in names:
+        try:
+            measure = _parse(name)
+            _check_parameters(measure)
+            values = score(name, _TRIAL_GRADES, [_TRIAL_RANKINGS])[0]
+            if not all(map(math.isfinite, values)):
+                raise ValueError("it does not always give a number")
+        except NameError:
+            raise InputError(f'{where}: "{name}" is not a measure that ir-measures knows.{_nearest(name)}') from None
+        except Exception as error:  # Providers fail with whatever their arithmetic or assertions raise.
+            cause = str(error).splitlines()[0].rstrip(". ") if str(error) else type(error).__name__
+            raise InputError(
+                f'{where}: the measure "{name}" cannot be computed: {cause}. '
+                'Measures are written as in ir-measures, such as "nDCG@10", "R@16", "AP" or "P(rel=2)@5".'
+            ) from None
+        if measure in seen:
+            raise InputError(f'{where}: "{name}" is the same measure as "{seen[measure]}". List it once.')
+        seen[measure] = name
+
+
+def deepest_cutoff(names: Iterable[str]) -> int:
+    """How deep rankings must go for these measures; 0 where none has a cutoff."""
+    return max((_parse(name).params.get("cutoff", 0) for name in names), default=0)
+
+
+def spelling_among(name: str, names: Iterable[str]) -> str:
+    """The one of `names` that means the same as `name`, as `MAP` does `AP`; else `name` itself."""
+    return next((other for other in names if _parse(other) == _parse(name)), name)
+
+
+def judged_beside(name: str) -> str:
+    """The measure that says how much of what `name` looks at has been judged."""
+    cutoff = deepest_cutoff([name])
+    return f"Judged@{cutoff}" if cutoff else "Judged"
+
+
+def score(name: str, grades: Sequence[Grades], arms: Iterable[Sequence[Sequence[str]]]) -> list[list[float]]:
+    """One measure for each arm and question. An arm has a ranking for each of `grades`; an empty one scores 0.
+
+    Each measure gets an evaluator of its own: in a shared one, ir-measures lets the gains of one nDCG leak into another.
+    """
+    evaluator = _provider().evaluator([_parse(name)], {str(row): dict(units) for row, units in enumerate(grades)})
+    scored = []
+    for rankings in arms:
+        # Scores follow from ranks, since providers break ties each in their own way.
+        falling = [float(rank) for rank in range(max(map(len, rankings), default=0), 0, -1)]
+        run = {str(row): dict(zip(units, falling, strict=False)) for row, units in enumerate(rankings) if units}
+        values = {metric.query_id: metric.value for metric in evaluator.iter_calc(run)}
+        scored.append([float(values[str(row)]) if units else 0.0 for row, units in enumerate(rankings)])
+    return scored
+
+
+@cache
+def _provider() -> Any:
+    """Only the providers that every installation has, so that a protocol frozen here runs anywhere."""
+    import ir_measures as ir
+
+    return ir.providers.FallbackProvider([ir.runtime, ir.pytrec_eval, ir.judged, ir.msmarco, ir.compat])
+
+
+@cache
+def _parse(name: str) -> Any:
+    import ir_measures
+
+    return ir_measures.parse_measure(name)
+
+
+def _check_parameters(measure: Any) -> None:
+    """Refuses in Python what would otherwise end the process in C, or fail with a cryptic message."""
+    parameters = measure.params
+    if "cutoff" not in parameters and getattr(measure.SUPPORTED_PARAMS.get("cutoff"), "required", False):
+        raise ValueError(f"it needs a cutoff, as in {measure.NAME}@10")
+    measure.validate_params()
+    for key in ("cutoff", "rel"):
+        if key in parameters and (type(parameters[key]) is not int or not 1 <= parameters[key] <= MAX_CUTOFF):
+            raise ValueError(f"{key} must be a whole number from 1 to {MAX_CUTOFF:,}")
+    if any(type(gain) is not int or not 0 <= gain <= MAX_GAIN for gain in parameters.get("gains", {}).values()):
+        raise ValueError(f"gains must be whole numbers from 0 to {MAX_GAIN:,}")
+    if not _provider().supports(measure):
+        raise ValueError("it needs a provider that the workbench does not install")
+
+
+def _nearest(name: str) -> str:
+    """A suggestion for a name in the wrong case, in trec_eval's spelling, or with a slip in it."""
+    import ir_measures
+
+    try:
+        return f' Did you mean "{ir_measures.parse_trec_measure(name)[0]}"?'
+    except (ValueError, IndexError):
+        stem, at, cutoff = name.partition("@")
+        known = {known.lower(): known for known in reversed(ir_measures.measures.registry)}
+        if stem.lower() in known:
+            return f' Did you mean "{known[stem.lower()]}{at}{cutoff}"?'
+        return did_you_mean(name, (known + at + cutoff for known in known.values()))

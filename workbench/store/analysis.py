@@ -1,0 +1,130 @@
+"""An analysis: measures of a run's rankings, bound to exact manifest versions. docs/measures.md defines each."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from workbench.store.records import Model
+from workbench.store.views import Binding
+
+Verdict = Literal["reference", "advances", "fails", "undecided"]
+
+
+class Counts(Model):
+    """What every mean stands beside. Only `without_results` can differ between arms."""
+
+    asked: int
+    #: The denominator: questions with a positive judgment.
+    scored: int
+    without_results: int
+    #: Questions with no positive judgment: `asked` less `scored`.
+    without_judgments: int
+
+
+class Tally(Model):
+    """So many out of so many, summed over questions. `of` is the same for every arm."""
+
+    count: int
+    of: int
+
+
+class ArmCost(Model):
+    """What an arm cost on one machine. A run records it beside its analysis, and no results digest covers it."""
+
+    card_index_bytes: int
+    #: Ranking and packing the first question, with whatever the arm had to load or build for it.
+    cold_ms: float
+    #: Ranking and packing, for each later question.
+    warm_ms: float | None
+
+
+class ArmSummary(Model):
+    name: str
+    kind: str
+    builds_on: str | None
+    counts: Counts
+    #: By measure; `None` where no question is scored.
+    means: dict[str, float | None]
+    #: What the candidates and packages held, by the names in `measures.jsonl`.
+    tallies: dict[str, Tally]
+    median_bytes: dict[str, float]
+    #: Controls passed, by kind.
+    controls: dict[str, Tally]
+    #: For each gate that any question broke, those questions.
+    breaches: dict[str, list[str]]
+
+
+class Difference(Model):
+    """One measure of an arm against its parent, over the scored questions."""
+
+    measure: str
+    difference: float
+    #: The 95% bootstrap interval.
+    low: float
+    high: float
+    p: float
+    #: By Holm's method, over all comparisons of this measure.
+    p_corrected: float
+    wins: int
+    ties: int
+    losses: int
+    #: The measure in `ArmSummary.means` that says how much of each ranking was judged.
+    judged: str
+
+
+class SettingChange(Model):
+    setting: str
+    parent: JsonValue
+    arm: JsonValue
+
+
+class Comparison(Model):
+    arm: str
+    parent: str
+    #: Empty where no question is scored.
+    differences: list[Difference]
+    #: Question ids by the deciding measure, the largest change first.
+    gained: list[str]
+    lost: list[str]
+    settings: list[SettingChange]
+    #: The arm changes both its ranking settings and its cards, so a gain cannot be credited to the cards.
+    confounded: bool
+    #: Net, so it is negative where the arm retains more.
+    qualifications_lost: int
+
+
+class Decision(Model):
+    arm: str
+    verdict: Verdict
+    #: Whole sentences.
+    reasons: list[str]
+    provisional: bool
+
+
+class Analysis(Model):
+    #: The denominator: the questions, and then the judgments if there are any.
+    bindings: list[Binding]
+    #: The protocol's, then the deciding one if it is not among them. These are compared.
+    measures: list[str]
+    deciding_measure: str
+    alpha: float
+    arms: list[ArmSummary]
+    comparisons: list[Comparison]
+    decisions: list[Decision]
+    #: Why the verdicts are provisional; empty where they are not.
+    provisional: list[str]
+
+    @property
+    def means(self) -> dict[str, dict[str, float | None]]:
+        """Arm to measure to mean, for the compared measures."""
+        return {arm.name: {name: arm.means[name] for name in self.measures} for arm in self.arms}
+
+    def summary(self, arm: str) -> ArmSummary:
+        return next(summary for summary in self.arms if summary.name == arm)
+
+    def comparison(self, arm: str) -> Comparison | None:
+        """`None` for an arm without a parent."""
+        return next((comparison for comparison in self.comparisons if comparison.arm == arm), None)
+
+    def decision(self, arm: str) -> Decision:
+        return next(decision for decision in self.decisions if decision.arm == arm)
