@@ -1,0 +1,1 @@
+"""Readers, segmentation and references: from files to a snapshot and its links."""

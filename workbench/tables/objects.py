@@ -1,0 +1,64 @@
+"""JSON Lines, and a JSON array of objects. A key is a column, and so is a key inside `metadata`."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from workbench.errors import InputError, at
+from workbench.tables.columns import NESTED, ColumnSpec, describe_missing, missing
+from workbench.tables.files import read_json, read_text
+from workbench.tables.rows import Layout, Row, clean
+
+
+def json_lines_rows(path: Path, lines: Iterable[str], columns: Sequence[ColumnSpec]) -> Iterator[Row]:
+    return _rows(path, _parse_lines(path, lines), columns)
+
+
+def json_array_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
+    read_json(path)
+    return _rows(path, enumerate(_as_written(read_text(path)), 1), columns)
+
+
+def _as_written(valid_json: str) -> Any:
+    """Keeps numbers as text, so that the id 1.10 does not become 1.1."""
+    return json.loads(valid_json, parse_float=str, parse_int=str)
+
+
+def _parse_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines, 1):
+        try:
+            value = orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            if not clean(line):
+                continue
+            raise InputError(
+                f"{at(path, number)}: it is not valid JSON ({error.msg}). Write one whole object on each line."
+            ) from None
+        yield number, _as_written(line) if _has_fraction(value) else value
+
+
+def _has_fraction(value: Any) -> bool:
+    return type(value) is dict and (float in map(type, value.values()) or _has_fraction(value.get("metadata")))
+
+
+def _rows(path: Path, values: Iterable[tuple[int, Any]], columns: Sequence[ColumnSpec]) -> Iterator[Row]:
+    layouts: dict[tuple[str, ...], Layout] = {}
+    for number, value in values:
+        if type(value) is not dict:
+            raise InputError(f"{at(path, number)}: it is not a JSON object. Write each row as {{...}}.")
+        if type(value.get("metadata")) is dict:
+            for key, nested in value.pop("metadata").items():
+                value[NESTED + key] = nested
+        keys = tuple(value)
+        if (layout := layouts.get(keys)) is None:
+            if missing(keys, columns):
+                raise InputError(f"{at(path, number)}: {describe_missing(keys, columns)}")
+            layout = layouts[keys] = Layout(path, keys, columns)
+        yield Row(layout, number, [cell if type(cell) is str else _text(cell) for cell in value.values()])
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else json.dumps(value, ensure_ascii=False, separators=(",", ":"))

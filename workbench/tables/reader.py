@@ -1,0 +1,54 @@
+"""The one table reader: CSV, TSV, workbooks, JSON Lines, and TREC topics and qrels."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from workbench.errors import InputError, at
+from workbench.tables.columns import ColumnSpec
+from workbench.tables.delimited import delimited_rows, find_header
+from workbench.tables.files import MAX_TABLE_BYTES, open_text
+from workbench.tables.grid import no_header
+from workbench.tables.objects import json_array_rows, json_lines_rows
+from workbench.tables.rows import Row
+from workbench.tables.trec import trec_rows
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+#: Lines from which the form of a text file is told.
+_HEAD_LINES = 100
+
+
+def read_table(path: Path, columns: Sequence[ColumnSpec]) -> list[Row]:
+    """The filled rows of a table, in order. Raises `InputError` if it is unreadable or lacks a required column.
+
+    >>> for row in read_table(Path("qrels.tsv"), [QUESTION_ID, UNIT_ID, GRADE]):
+    ...     print(row.number, row.text("question_id"), row["unit_id"], row.integer("grade"))
+    2 007 1.10 2
+    """
+    return list(stream_table(path, columns))
+
+
+def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
+    """As `read_table`, holding one row at a time. A text file's form is told from its content, not its name."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        from workbench.tables.workbook import workbook_rows
+
+        yield from workbook_rows(path, columns)
+        return
+    with open_text(path, MAX_TABLE_BYTES) as file:
+        head = list(islice(file, _HEAD_LINES))
+        first = next((line.strip() for line in head if line.strip()), "")
+        if "\0" in first:
+            raise InputError(f'{at(path)}: it is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").')
+        if first.startswith("{"):
+            yield from json_lines_rows(path, chain(head, file), columns)
+        elif first.startswith("[") and path.suffix.lower() in (".json", ".jsonl"):
+            yield from json_array_rows(path, columns)
+        else:
+            header, separator = find_header(head, columns)
+            if header.complete:
+                yield from delimited_rows(path, file, header, separator, columns)
+            elif (rows := trec_rows(path, file, head, columns)) is not None:
+                yield from rows
+            else:
+                raise no_header(path, header, columns)
