@@ -1,0 +1,1 @@
+"""From a ranking to evidence: supersession, closure, rationales, packing and hydration."""

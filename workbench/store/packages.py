@@ -1,0 +1,144 @@
+"""What a run keeps of a package: every decision, and no source text. One record is a line of `packages.jsonl`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from workbench.errors import CheckError
+
+Status = Literal["sufficient", "insufficient", "conflicting"]
+GapKind = Literal[
+    "no-evidence",
+    "ambiguous-term",
+    "unknown-words",
+    "missing-benefit",
+    "unstated-context",
+    "several-benefits",
+    "absent-definition",
+    "no-profile",
+    "required-missing",
+    "open-obligation",
+    "conflict",
+    "newer-version",
+    "scope-mismatch",
+    "outside-reference",
+    "ambiguous-reference",
+    "unresolved-boundary",
+    "undated-rate",
+]
+Reason = Literal["too-large", "budget", "unjustified", "depth-limit", "count-limit"]
+
+#: The kinds of control question that pass by a gap, and the gap that each needs.
+CONTROL_GAPS: Mapping[str, GapKind] = {
+    "ambiguous-term": "ambiguous-term",
+    "missing-benefit": "missing-benefit",
+    "unknown-topic": "unknown-words",
+    "absent-definition": "absent-definition",
+}
+
+
+class Gap(NamedTuple):
+    """Something that a package lacks or leaves open. The kind says what `subject` and `items` are."""
+
+    kind: GapKind
+    subject: str = ""
+    items: Sequence[str] = ()
+
+
+class Omission(NamedTuple):
+    unit_id: str
+    reason: Reason
+    #: The unit that links to this one. Empty for a hit that no link reached.
+    needed_by: str = ""
+
+
+class Superseded(NamedTuple):
+    unit_id: str
+    superseded_by: str
+    rule: str
+
+
+class Step(NamedTuple):
+    """The link by which closure reached a unit."""
+
+    source: str
+    kind: str
+    #: `reviewed` or `machine-found`.
+    origin: str
+
+
+class PackageRecord(NamedTuple):
+    """Every candidate is in exactly one of `unit_ids`, `omissions` and `superseded`."""
+
+    arm: str
+    question_id: str
+    status: Status
+    #: Of the package as delivered, and of the units' text within it. The rest is metadata.
+    bytes: int
+    source_bytes: int
+    #: In delivered order.
+    unit_ids: Sequence[str]
+    #: All of them, where the package lists only what it has room for.
+    gaps: Sequence[Gap]
+    omissions: Sequence[Omission]
+    digest: str
+    superseded: Sequence[Superseded] = ()
+    #: For each delivered unit, its one-based rank among the candidates, or 0 where it is only a dependency.
+    ranks: Sequence[int] = ()
+    #: By delivered unit id.
+    steps: Mapping[str, Step] = {}
+    #: Units that the question's profiles require, also outside the corpus: the same for every arm.
+    required: int = 0
+    required_delivered: int = 0
+    #: Phrases of the question that have several meanings in the vocabulary.
+    ambiguous: Sequence[str] = ()
+    #: What the rationales are built from: the question's terms, and for each delivered unit those that matched.
+    terms: Sequence[str] = ()
+    grounds: Sequence[Sequence[int]] = ()
+    #: Supplied rationales by unit id: those that passed the validator, and why the others did not.
+    supplied: Mapping[str, str] = {}
+    rejected: Mapping[str, str] = {}
+
+    @property
+    def metadata_bytes(self) -> int:
+        return self.bytes - self.source_bytes
+
+    @property
+    def stale(self) -> list[str]:
+        """Delivered units that a unit of the corpus supersedes, which the package does not hold."""
+        return [gap.subject for gap in self.gaps if gap.kind == "newer-version"]
+
+    @property
+    def undated_rates(self) -> list[str]:
+        """Delivered units that state a rate which neither they nor their document date."""
+        return [unit_id for gap in self.gaps if gap.kind == "undated-rate" for unit_id in gap.items]
+
+    def to_json(self) -> dict[str, Any]:
+        """A field that has a default is left out where it is empty, here and in gaps and omissions."""
+        line = _stated(self)
+        line["gaps"] = [_stated(gap) for gap in self.gaps]
+        line["omissions"] = [_stated(omission) for omission in self.omissions]
+        if self.superseded:
+            line["superseded"] = [hit._asdict() for hit in self.superseded]
+        if self.steps:
+            line["steps"] = {unit_id: list(step) for unit_id, step in self.steps.items()}
+        return line
+
+    @classmethod
+    def from_json(cls, line: Mapping[str, Any]) -> PackageRecord:
+        try:
+            parts = {
+                "gaps": [Gap(**gap) for gap in line["gaps"]],
+                "omissions": [Omission(**omission) for omission in line["omissions"]],
+                "superseded": [Superseded(**hit) for hit in line.get("superseded", ())],
+                "steps": {unit_id: Step(*step) for unit_id, step in line.get("steps", {}).items()},
+            }
+            return cls(**{**line, **parts})
+        except (AttributeError, KeyError, TypeError) as error:
+            raise CheckError(f"A line of packages.jsonl is damaged: {error}.") from error
+
+
+def _stated(value: PackageRecord | Gap | Omission) -> dict[str, Any]:
+    optional = value._field_defaults
+    return {name: field for name, field in zip(value._fields, value, strict=True) if field or name not in optional}
