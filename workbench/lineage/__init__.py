@@ -1,0 +1,1 @@
+"""Immutable manifests, their replacements, and the two views of a lineage."""

@@ -1,0 +1,70 @@
+"""What a result says about its denominator. docs/lineage.md defines the views."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import AwareDatetime
+
+from workbench.store.digests import Digest, short
+from workbench.store.records import Model
+
+ViewName = Literal["as-recorded", "corrected-as-of"]
+
+
+class Binding(Model):
+    """One exact version of a manifest, and the view and cutoff that chose it. No field has a default."""
+
+    lineage_id: str
+    cohort: str
+    regime: str
+    version: int
+    digest: Digest
+    view: ViewName
+    cutoff: AwareDatetime
+    entry_count: int
+    #: The object that lists the entries, so that a result can be checked without the rest of its lineage.
+    entries: Digest
+
+    def __str__(self) -> str:
+        return f'"{self.cohort}" version {self.version} ({short(self.digest)})'
+
+
+class LabelProblem(NamedTuple):
+    question_id: str
+    #: The unit's id, or the document, page and offsets.
+    place: str
+    detail: str
+
+
+class JudgmentReport(Model):
+    """What became of each label when it was laid on a snapshot and a set of questions."""
+
+    labels: int = 0
+    #: Labels that state `model`, and those that state nothing and so are as the protocol says.
+    by_model: int = 0
+    by_unstated: int = 0
+    #: Not scored.
+    unknown_questions: list[LabelProblem] = []
+    #: These two match no unit, and stay in the ideal ranking.
+    unknown_units: list[LabelProblem] = []
+    stale_spans: list[LabelProblem] = []
+    #: Each shares its unit with another label, which counts in its place.
+    merged_spans: list[LabelProblem] = []
+
+    def model_labelled(self, stated: str | None) -> bool:
+        """Whether any label may be a model's, given the protocol's `labelled_by`."""
+        return bool(self.by_model or (self.by_unstated and stated != "people"))
+
+    def notices(self) -> list[str]:
+        """A sentence for each kind of trouble, with its count and first case."""
+        kinds = {
+            "name an unknown question, and are not scored": self.unknown_questions,
+            "name no unit of this corpus, and stay in the ideal ranking": self.unknown_units,
+            "are stale, as their page has been edited since, and stay in the ideal ranking": self.stale_spans,
+            "share a unit with another label, where the higher grade counts": self.merged_spans,
+        }
+        return [
+            f"{len(found):,} of {self.labels:,} judgments {what}. "
+            f'The first: question "{found[0].question_id}", {found[0].place}. {found[0].detail}'.rstrip()
+            for what, found in kinds.items()
+            if found
+        ]
