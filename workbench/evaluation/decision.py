@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from workbench.display import plural
+from workbench.evaluation.delivery import GATES
 from workbench.store.analysis import ArmSummary, Comparison, Decision, Difference, Verdict
 from workbench.store.records import Model
 
 #: The versions of the stages in this package, which a frozen protocol names.
 STAGES = {"measures": 1, "statistics": 1, "decision": 1}
-
-#: Gates that one question is enough to break, and what that question's package did.
-GATES = {
-    "superseded_authority": "delivers superseded authority in place of current",
-    "guessed_ambiguity": "guesses the meaning of an ambiguous term",
-    "hidden_truncation": "leaves something out without saying so",
-}
 
 #: Semantic cards cost more and are harder to check, so the cheaper structural ones must prove themselves first.
 WAITS_FOR = {"semantic-cards": "cards"}
@@ -107,5 +101,5 @@ def _broken_gates(arm: ArmSummary, comparison: Comparison, rule: DecisionRule) -
         )
     for gate, questions in arm.breaches.items():
         named = ", ".join(questions[:_NAMED]) + (" and others" if len(questions) > _NAMED else "")
-        reasons.append(f"It {GATES[gate]}, for {plural(len(questions), 'question')}: {named}.")
+        reasons.append(f"It {GATES[gate].fault}, for {plural(len(questions), 'question')}: {named}.")
     return reasons

@@ -1,0 +1,145 @@
+"""An analysis as small tables, which the terminal, the notebook, the brief and the exports all show."""
+
+from collections.abc import Iterator, Mapping
+
+from workbench.display import Block, Table, cell_text, plural
+from workbench.evaluation.decision import p_text
+from workbench.evaluation.delivery import CONTROL_KINDS, TALLIES
+from workbench.store.analysis import Analysis, ArmCost, Comparison, Decision, Difference, Tally
+from workbench.store.digests import short
+from workbench.store.views import Binding
+
+
+def analysis_blocks(analysis: Analysis) -> Iterator[Block]:
+    """The comparison at a glance. Its first table has the means, with their counts."""
+    yield means_table(analysis)
+    yield differences_table(analysis)
+    yield delivery_table(analysis)
+    for decision in analysis.decisions:
+        if decision.verdict != "reference":
+            yield f"{verdict_line(decision)}. {' '.join(decision.reasons)}"
+    if any(decision.provisional for decision in analysis.decisions):
+        yield provisional_line(analysis)
+
+
+def verdict_line(decision: Decision) -> str:
+    """`cards advances (provisional)`."""
+    verb = {"reference": "is a reference", "undecided": "is undecided"}.get(decision.verdict, decision.verdict)
+    return f"{decision.arm} {verb}{' (provisional)' if decision.provisional else ''}"
+
+
+def provisional_line(analysis: Analysis) -> str:
+    return f"The verdicts are provisional: {', and '.join(analysis.provisional)}."
+
+
+def denominator_line(analysis: Analysis) -> str:
+    counts = analysis.arms[0].counts
+    if not counts.scored:
+        return f"None of the {plural(counts.asked, 'question')} has a positive judgment, so there are no means yet."
+    return (
+        f"Means are over the {plural(counts.scored, 'question')} with a positive judgment, of {counts.asked:,} asked; "
+        "one without results scores zero."
+    )
+
+
+def significance(analysis: Analysis, arm: str, measure: str) -> int:
+    """1 for a significant gain on the arm's parent, -1 for a significant loss, else 0."""
+    comparison = analysis.comparison(arm)
+    for change in comparison.differences if comparison else ():
+        if change.measure == measure and change.p_corrected < analysis.alpha:
+            return 1 if change.difference > 0 else -1
+    return 0
+
+
+def judged_measures(analysis: Analysis) -> list[str]:
+    """The measures of how much was judged, which stand beside the compared ones."""
+    return sorted((name for name in analysis.arms[0].means if name not in analysis.measures), key=lambda n: (len(n), n))
+
+
+def means_table(analysis: Analysis) -> Table:
+    names = [*analysis.measures, *judged_measures(analysis)]
+    rows = [
+        {"arm": arm.name}
+        | {name: arm.means[name] for name in names}
+        | {name.replace("_", " "): count for name, count in arm.counts}
+        for arm in analysis.arms
+    ]
+    return Table("Means over the scored questions", rows)
+
+
+def differences_table(analysis: Analysis) -> Table:
+    rows = [
+        {
+            "arm": comparison.arm,
+            "against": comparison.parent,
+            "measure": change.measure,
+            "difference": signed(change.difference),
+            "95% interval": interval(change),
+            "corrected p": p_text(change.p_corrected),
+            "wins/ties/losses": f"{change.wins}/{change.ties}/{change.losses}",
+        }
+        for comparison in analysis.comparisons
+        for change in comparison.differences
+    ]
+    return Table("Each arm against the arm that it builds on", rows)
+
+
+def delivery_table(analysis: Analysis) -> Table:
+    names = [name for name in TALLIES if name in analysis.arms[0].tallies]
+    rows = [
+        {"arm": arm.name} | {TALLIES[name].title: share(arm.tallies.get(name)) for name in names}
+        for arm in analysis.arms
+    ]
+    return Table("What was delivered", rows if names else [])
+
+
+def controls_table(analysis: Analysis) -> Table:
+    rows = [
+        {"kind": kind} | {arm.name: share(arm.controls[kind]) for arm in analysis.arms}
+        for kind in CONTROL_KINDS
+        if kind in analysis.arms[0].controls
+    ]
+    return Table("Controls passed", rows)
+
+
+def costs_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
+    rows = []
+    for arm in analysis.arms:
+        row: dict[str, object] = {"arm": arm.name}
+        row |= {f"median {name.replace('_', ' ')}": round(size) for name, size in arm.median_bytes.items()}
+        if cost := costs.get(arm.name):
+            row |= {"card index bytes": cost.card_index_bytes, "cold ms": cost.cold_ms, "warm ms": cost.warm_ms}
+        rows.append(row)
+    return Table("What each arm cost", rows)
+
+
+def binding_line(binding: Binding) -> str:
+    """All that a result must say of its denominator."""
+    return (
+        f"{binding.cohort}: lineage {binding.lineage_id}, version {binding.version} ({short(binding.digest)}), "
+        f"{binding.view} at {binding.cutoff:%Y-%m-%d %H:%M:%S} UTC"
+    )
+
+
+def settings_line(comparison: Comparison) -> str:
+    """`analyzer from plain to english; k1 set to 0.9`."""
+    changes = []
+    for change in comparison.settings:
+        old, new = (cell_text(value) if isinstance(value, list) else value for value in (change.parent, change.arm))
+        if change.arm is None:
+            changes.append(f"{change.setting} no longer applies")
+        else:
+            changes.append(f"{change.setting} {new}" if change.parent is None else f"{change.setting} {old} → {new}")
+    return "; ".join(changes) or "nothing"
+
+
+def signed(value: float) -> str:
+    return f"{value:+.3f}".replace("-", "−") if value else "0"
+
+
+def interval(change: Difference) -> str:
+    return f"{signed(change.low)} to {signed(change.high)}"
+
+
+def share(tally: Tally | None) -> str | None:
+    return f"{tally.count:,} of {tally.of:,}" if tally else None
