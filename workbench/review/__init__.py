@@ -1,0 +1,1 @@
+"""Checking and disputing a result: recomputation, comments and debates."""
