@@ -1,0 +1,142 @@
+"""Whether the quotations, figures, dates and names in a text stand in its source.
+
+These checks catch invention. They do not show that a text is a true account of the source.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+
+_TYPOGRAPHY = str.maketrans("‘’“”–—‑", "''\"\"---")
+_FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_WORD = re.compile(r"[^\W\d_]+")
+#: Capitalised words in a row, which may hold "of" or "for", as in Isle of Man.
+_NAME = re.compile(r"\b[A-Z][^\W\d_]+(?: (?:of |for |and )?[A-Z][^\W\d_]+)*")
+_SENTENCE_START = re.compile(r"(?:^|[.:;?!]\s|[\"“‘(])\s*$")
+_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTH_NUMBERS = {name.casefold(): number for number, name in enumerate(_MONTHS.split("|"), 1)}
+_DATE_FORMS = [
+    re.compile(rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)?\s+(?:of\s+)?(?P<month>{_MONTHS}),?\s+(?P<year>\d{{4}}|\d\d)\b"),
+    re.compile(rf"\b(?P<month>{_MONTHS})\s+(?P<day>\d\d?)(?:st|nd|rd|th)?,?\s+(?P<year>\d{{4}})\b"),
+    re.compile(r"\b(?P<day>\d\d?)(?P<mark>[./])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)\b"),
+    re.compile(r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b"),
+]
+_SMALL_NUMBERS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+)
+_NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
+_NUMBER_WORDS |= {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "hundred": "100"}
+#: "One" is as often a pronoun as a figure, and "both" and "twice" say two without the word.
+_LOOSE_NUMBER_WORDS = {"one", "two"}
+
+
+def find_quotation(quotation: str, text: str) -> tuple[int, int] | None:
+    """Where the text has those words, as character offsets. Spacing, case and the style of quotes do not count."""
+    wanted, packed = _packed(quotation), _packed(text)
+    start = packed.find(wanted) if wanted else -1
+    while start >= 0:
+        marks = list(islice(re.finditer(r"\S", text), start, start + len(wanted)))
+        first, end = marks[0].start(), marks[-1].end()
+        # "6 weeks" is not a quotation of "26 weeks". A footnote's number may follow a word.
+        if not (_joined(text, first) or _joined(text, end)):
+            return first, end
+        start = packed.find(wanted, start + 1)
+    return None
+
+
+class Source:
+    """The texts that something may rest on."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._text = unicodedata.normalize("NFKC", "\n".join(texts))
+
+    def lacks(self, text: str) -> list[str]:
+        """The dates, figures and names in `text` that the source does not have, as `text` writes them."""
+        return self.lacks_figures(text) + self.lacks_names(text)
+
+    def lacks_figures(self, text: str) -> list[str]:
+        """Dates and figures only. 6.4.16 supports 6 April 2016, "four" supports 4, and 10,000 supports 10000."""
+        text, lacking = unicodedata.normalize("NFKC", text), []
+        for form in _DATE_FORMS:
+            lacking += [match[0] for match in form.finditer(text) if _date(match) not in self._dates]
+            text = form.sub(" ", text)
+        lacking += [figure for figure in _FIGURE.findall(text) if _plain(figure) not in self._figures]
+        spelt = (word for word in _WORD.findall(text.casefold()) if word in _NUMBER_WORDS)
+        lacking += [w for w in spelt if w not in _LOOSE_NUMBER_WORDS and _NUMBER_WORDS[w] not in self._figures]
+        return list(dict.fromkeys(lacking))
+
+    def lacks_names(self, text: str) -> list[str]:
+        """Names only. Initials support the name that they stand for, and the other way round."""
+        text, lacking = unicodedata.normalize("NFKC", text), []
+        for match in _NAME.finditer(text):
+            words = [word for word in match[0].split() if word[0].isupper()]
+            opens = not words[0].isupper() and _SENTENCE_START.search(text, max(0, match.start() - 4), match.start())
+            # A sentence's first word has its capital whether or not it is part of a name.
+            if not (self._has_name(words) or (opens and self._has_name(words[1:]))):
+                lacking.append(match[0])
+        return list(dict.fromkeys(lacking))
+
+    def _has_name(self, words: list[str]) -> bool:
+        if not words or (self._has_word(words[0]) and self._has_name(words[1:])):
+            return True
+        runs = range(2, min(len(words), 6) + 1)
+        return any(_initials(words[:n]) in self._capitals and self._has_name(words[n:]) for n in runs)
+
+    def _has_word(self, word: str) -> bool:
+        folded = word.casefold()
+        if not self._words.isdisjoint((folded, folded + "s", folded.removesuffix("s"))):
+            return True
+        if folded in _MONTH_NUMBERS:
+            return any(month == _MONTH_NUMBERS[folded] for _, month, _ in self._dates)
+        return word.isupper() and any(word in _initials(name.split()) for name in _NAME.findall(self._line))
+
+    @cached_property
+    def _line(self) -> str:
+        return " ".join(self._text.split())
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_WORD.findall(self._line.casefold()))
+
+    @cached_property
+    def _capitals(self) -> set[str]:
+        return set(re.findall(r"[A-Z]{2,}", self._line))
+
+    @cached_property
+    def _dates(self) -> set[tuple[int, int, int]]:
+        return {_date(match) for form in _DATE_FORMS for match in form.finditer(self._line)}
+
+    @cached_property
+    def _figures(self) -> set[str]:
+        written = {_plain(figure) for figure in _FIGURE.findall(self._line)}
+        spelt = {_NUMBER_WORDS[word] for word in self._words & _NUMBER_WORDS.keys()}
+        dated = {f"{part}" for day, _, year in self._dates for part in (day, 1900 + year, 2000 + year)}
+        return written | spelt | dated
+
+
+def _packed(text: str) -> str:
+    """One character for each that is not a space, so that offsets carry back."""
+    return "".join(text.split()).translate(_TYPOGRAPHY).replace("İ", "i").lower()
+
+
+def _joined(text: str, offset: int) -> bool:
+    pair = text[max(0, offset - 1) : offset + 1]
+    return len(pair) == 2 and (pair.isdigit() or (pair.isascii() and pair.isalpha()))
+
+
+def _plain(figure: str) -> str:
+    whole, _, fraction = figure.replace(",", "").partition(".")
+    return f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def _date(match: re.Match[str]) -> tuple[int, int, int]:
+    """Day, month and the year within its century, which is all that 6.4.16 states."""
+    month = _MONTH_NUMBERS.get(match["month"].casefold()) or int(match["month"])
+    return int(match["day"]), month, int(match["year"]) % 100
+
+
+def _initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words if word[0].isupper())
