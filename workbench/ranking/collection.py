@@ -1,0 +1,84 @@
+"""What arms search: a snapshot with its cards and vocabulary, analysed and indexed when first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.ranking.analyzers import Analyzer, AnalyzerName
+from workbench.ranking.index import Chunks, Field, Postings, postings_of
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import Store
+
+if TYPE_CHECKING:
+    from workbench.cards.semantic import SemanticCards
+    from workbench.cards.structural import StructuralCards
+    from workbench.cards.vocabulary import Vocabulary
+
+STRUCTURAL_FIELDS = ("heading", "section", "title", "scope")
+SEMANTIC_FIELDS = ("subject", "circumstance", "distinctions")
+#: These point at rules or hold a place for one, and state none. Arms that read cards never return them.
+SIGNPOST_ROLES = frozenset({"contents", "heading", "reserved"})
+
+
+class Collection:
+    """Every arm over one collection shares its analysis and its indexes."""
+
+    def __init__(
+        self,
+        store: Store,
+        snapshot: Snapshot,
+        structural: StructuralCards,
+        semantic: SemanticCards | None,
+        vocabulary: Vocabulary,
+        stopwords: Sequence[str],
+    ) -> None:
+        self.store = store
+        self.snapshot = snapshot
+        self.structural = structural
+        self.semantic = semantic
+        self.vocabulary = vocabulary
+        self.stopwords = stopwords
+        self._analyzers: dict[AnalyzerName, Analyzer] = {}
+        self._chunks: dict[str, Chunks] = {}
+        self._fields: dict[tuple[str, AnalyzerName], Field] = {}
+
+    def __len__(self) -> int:
+        return len(self.snapshot)
+
+    def analyzer(self, name: AnalyzerName) -> Analyzer:
+        if name not in self._analyzers:
+            self._analyzers[name] = Analyzer(name, self.stopwords)
+        return self._analyzers[name]
+
+    def field(self, name: str, analyzer: AnalyzerName) -> Field:
+        """The index of `text`, or of a field of the cards."""
+        if name not in self._chunks:
+            self._chunks[name] = Chunks(self._texts(name), len(self))
+        if (name, analyzer) not in self._fields:
+            self._fields[name, analyzer] = Field(self._chunks[name], self.analyzer(analyzer))
+        return self._fields[name, analyzer]
+
+    def card_field(self, name: str) -> Sequence[str]:
+        """One string for each unit, which is empty where the unit has no such card."""
+        if name in STRUCTURAL_FIELDS:
+            return self.structural.field(cast(Any, name))
+        return self.semantic.field(cast(Any, name)) if self.semantic else [""] * len(self)
+
+    @cached_property
+    def concept_counts(self) -> Postings:
+        """How often each unit's text names each concept, by the concept's number."""
+        positions, numbers, mentions = self.vocabulary.unit_concepts.T
+        return postings_of(numbers, positions, mentions, (len(self.vocabulary.concepts), len(self)))
+
+    @cached_property
+    def signposts(self) -> NDArray[np.int64]:
+        """The positions of the units whose role is one of `SIGNPOST_ROLES`."""
+        return np.flatnonzero([role in SIGNPOST_ROLES for role in self.snapshot.column("role")])
+
+    def _texts(self, name: str) -> Iterable[bytes]:
+        return self.snapshot.search_texts() if name == "text" else map(str.encode, self.card_field(name))

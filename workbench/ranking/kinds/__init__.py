@@ -1,0 +1,1 @@
+"""The kinds of arm, one file each. `workbench.ranking.registry` lists them."""

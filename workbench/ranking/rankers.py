@@ -1,0 +1,63 @@
+"""A protocol's arms at work on one collection."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from workbench.ranking.collection import Collection
+from workbench.ranking.explanation import Explanation
+from workbench.ranking.kind import Arm, Part
+from workbench.ranking.matches import Matches, find_matches
+from workbench.ranking.registry import kind_of
+from workbench.store.arms import FrozenArm, Ranking
+from workbench.store.questions import Question
+
+
+class Rankers:
+    """An arm is given as itself or by its name, and a single question as itself or by its text."""
+
+    def __init__(self, collection: Collection, arms: Sequence[FrozenArm]) -> None:
+        self.collection = collection
+        self._frozen = {arm.name: arm for arm in arms}
+        self._arms: dict[str, Arm[Any]] = {}
+
+    def rank(self, arm: FrozenArm | str, questions: Sequence[Question], depth: int) -> list[Ranking]:
+        """A ranking for each question. Any batch gives the same rows, and a large one is quicker."""
+        ranker, unit_ids = self._arm(arm), self.collection.snapshot.unit_ids
+        return [
+            Ranking(ranker.frozen.name, question.question_id, [unit_ids[p] for p in positions.tolist()], scores.tolist())
+            for question, (positions, scores) in zip(questions, ranker.rank(questions, depth), strict=True)
+        ]
+
+    def explain(self, arm: FrozenArm | str, question: Question | str, position: int) -> Explanation:
+        ranker, question = self._arm(arm), _question(question)
+        shares = defaultdict(list)
+        for term, field, score in ranker.parts(question, position):
+            shares[term, field].append(score)
+        parts = sorted((Part(*key, math.fsum(scores)) for key, scores in shares.items()), key=lambda part: -part.score)
+        return Explanation(ranker.frozen.name, question.text, self.collection.snapshot.unit_ids[position], parts)
+
+    def matches(
+        self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking], top: int
+    ) -> list[Matches]:
+        """For each question, what matched in the first `top` units of its ranking."""
+        positions = self.collection.snapshot.positions
+        candidates = [[positions[unit_id] for unit_id in ranking.unit_ids[:top]] for ranking in rankings]
+        return find_matches(self._arm(arm), questions, candidates)
+
+    def unknown_words(self, question: Question | str) -> list[str]:
+        """The question's words, in lower case and stop words apart, that no unit's text has in any inflection."""
+        terms = self.collection.analyzer("english").question_terms(_question(question).text)
+        known = self.collection.field("text", "english").terms
+        return list(dict.fromkeys(word for term, word in terms if term not in known))
+
+    def _arm(self, arm: FrozenArm | str) -> Arm[Any]:
+        frozen = self._frozen[arm] if isinstance(arm, str) else arm
+        if frozen.name not in self._arms or self._arms[frozen.name].frozen != frozen:
+            self._arms[frozen.name] = kind_of(frozen)(frozen, self.collection, self._arm)
+        return self._arms[frozen.name]
+
+
+def _question(question: Question | str) -> Question:
+    return Question("", question) if isinstance(question, str) else question

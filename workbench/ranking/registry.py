@@ -1,0 +1,29 @@
+"""The kinds of arm, by the name that a protocol gives them."""
+
+from typing import Any
+
+from workbench.errors import CheckError
+from workbench.ranking.kind import Arm
+from workbench.ranking.kinds.aliases import Aliases
+from workbench.ranking.kinds.baseline import Baseline
+from workbench.ranking.kinds.cards import Cards
+from workbench.ranking.kinds.length_aware import LengthAware
+from workbench.ranking.kinds.semantic_cards import SemanticCards
+from workbench.store.arms import FrozenArm
+
+_KINDS: list[type[Arm[Any]]] = [
+    Baseline,
+    Aliases,
+    LengthAware,
+    Cards,
+    SemanticCards,
+]
+KINDS = {kind.kind: kind for kind in _KINDS}
+
+
+def kind_of(arm: FrozenArm) -> type[Arm[Any]]:
+    """Raises `CheckError` if the arm was frozen by a release with another formula."""
+    kind = KINDS.get(arm.kind)
+    if kind is None or kind.version != arm.version:
+        raise CheckError(f'The arm "{arm.name}" is "{arm.kind}" version {arm.version}, which this release lacks. Upgrade.')
+    return kind
