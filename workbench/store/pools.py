@@ -1,0 +1,72 @@
+"""The records of blind judging: pools, labels, undos and closed batches. docs/judging.md specifies them."""
+
+from datetime import datetime
+from typing import Literal
+
+from workbench.store.digests import Digest
+from workbench.store.records import Model, Record
+
+AssessorKind = Literal["person", "model"]
+
+
+class PooledQuestion(Model):
+    question_id: str
+    text: str
+    #: In the blind order.
+    unit_ids: list[str]
+
+
+class Pool(Record):
+    """What is to be judged. It holds no arm, rank, score or card, and no time: the same request is the same pool."""
+
+    folder = "pools"
+
+    #: The seal of the run whose rankings were pooled, and that run's frozen protocol and snapshot.
+    run: Digest
+    protocol: Digest
+    snapshot: Digest
+    depth: int
+    seed: int
+    #: Grades run from 0 to this.
+    top_grade: int
+    questions: list[PooledQuestion]
+
+
+class Label(Record):
+    """One assessor's word on one pair."""
+
+    folder = "labels"
+
+    pool: Digest
+    question_id: str
+    unit_id: str
+    #: `None` is "not sure".
+    grade: int | None
+    role: str
+    note: str
+    assessor: str
+    assessor_kind: AssessorKind
+    labelled_at: datetime
+    #: This assessor's earlier labels on the pair.
+    replaces: list[Digest]
+    #: The labels that this one rules on. Only a settlement has any.
+    settles: list[Digest]
+
+
+class Undo(Record):
+    """Withdraws a label, so that whatever it replaced counts again."""
+
+    folder = "undos"
+
+    label: Digest
+    undone_at: datetime
+
+
+class Batch(Record):
+    """The labels from which one version of a manifest of judgments was made."""
+
+    folder = "batches"
+
+    pool: Digest
+    labels: list[Digest]
+    manifest: Digest
