@@ -1,0 +1,153 @@
+"""From files to a snapshot: documents are read and cut, ready-cut passages are taken as they are."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from workbench.corpus.passages import Passages, beir_corpus, is_passages, read_passages
+from workbench.corpus.readers.registry import READERS, is_document, read_source
+from workbench.corpus.segmentation.numbering import Scheme, stated_schemes
+from workbench.corpus.segmentation.units import segment
+from workbench.corpus.source import Notice, Source
+from workbench.errors import InputError, at, did_you_mean
+from workbench.progress import say, track
+from workbench.store.snapshot import Column, Document, Snapshot, write_snapshot
+from workbench.store.store import Store
+
+#: A paragraph number as an example ("77031", "4.2.1", "3.") or "none": for every document, or by document id.
+Numbering = str | Mapping[str, str] | None
+
+
+class Corpus(NamedTuple):
+    snapshot: Snapshot
+    #: By document id, what its reader could not turn into text.
+    notices: Mapping[str, Sequence[Notice]]
+
+
+def source_files(paths: Iterable[Path | str]) -> list[Path]:
+    """The files that some files and folders stand for, each once. Of a BEIR folder, that is its corpus.
+
+    A folder gives all that can be read in it and below it, by name; whatever else it holds is named on standard error.
+    """
+    files: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        if not path.exists():
+            near = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+            raise InputError(f'There is no file or folder "{path}".{near}')
+        found = list(_in_folder(path)) if path.is_dir() else [path]
+        if not found:
+            kinds = ", ".join(sorted(READERS))
+            raise InputError(
+                f"{at(path.resolve())}: the corpus is empty. Add documents ({kinds}) or a table of passages."
+            )
+        for file in found:
+            files.setdefault(file.resolve(), file)
+    return list(files.values())
+
+
+def build_snapshot(store: Store, files: Sequence[Path], numbering: Numbering = None) -> Snapshot:
+    """As `build_corpus`, with what could not be read, such as a scanned page, said on standard error."""
+    corpus = build_corpus(store, files, numbering)
+    say_notices(corpus.notices)
+    return corpus.snapshot
+
+
+def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = None) -> Corpus:
+    """Documents come in the order of their ids, and then ready-cut passages in the order of their files.
+
+    Raises `InputError` for a file that cannot be read, an id that is repeated, or a corpus without text.
+    """
+    stated = {"": numbering} if isinstance(numbering, str) else numbering or {}
+    schemes = {document_id: stated_schemes(example) for document_id, example in stated.items()}
+    documents: list[Passages] = []
+    ready_cut: list[Passages] = []
+    notices: dict[str, Sequence[Notice]] = {}
+    for path in track(files, "Reading sources", len(files)):
+        if path.is_file() and is_passages(path):
+            ready_cut.append(read_passages(path))
+        else:
+            source = read_source(path)
+            documents.append(_cut(source, schemes.get(source.document_id, schemes.get(""))))
+            notices[source.document_id] = source.notices
+    for document_id in sorted(schemes.keys() - notices.keys() - {""}):
+        near = did_you_mean(document_id, notices)
+        raise InputError(f'A numbering is stated for "{document_id}", which is not a document of the corpus.{near}')
+    parts = sorted(documents, key=lambda part: part.documents[0].document_id) + ready_cut
+    if not any(part.text and not part.text.isspace() for part in parts):
+        names = ", ".join(at(path) for path in files[:3]) or "No file is named"
+        raise InputError(f"{names}: the corpus is empty. Add text; a scan needs text recognition (OCR) first.")
+    return Corpus(write_snapshot(store, **_joined(parts)._asdict()), notices)
+
+
+def say_notices(notices: Mapping[str, Sequence[Notice]]) -> None:
+    """One line for each document and kind of notice."""
+    for document_id, found in notices.items():
+        for text in dict.fromkeys(notice.text for notice in found):
+            pages = [str(notice.page) for notice in found if notice.text == text]
+            say(f"{document_id}, page{'s' * (len(pages) > 1)} {', '.join(pages)}: {text}")
+
+
+def _in_folder(folder: Path) -> Iterator[Path]:
+    if corpus := beir_corpus(folder):
+        yield corpus
+        return
+    # Hidden files and the lock files of open documents are the system's, not the user's.
+    for path in sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$"))):
+        if path.is_dir() and not path.is_symlink():
+            yield from _in_folder(path)
+        elif is_document(path) or is_passages(path):
+            yield path
+        else:
+            say(f"{at(path)} is left out: there is no reader for it.")
+
+
+def _cut(source: Source, schemes: Sequence[Scheme] | None) -> Passages:
+    segments = segment(source, schemes)
+    texts = [page.encode() for page in source.pages]
+    starts = [0, *accumulate(map(len, texts))]
+    pages = [(0, row + 1, starts[row], starts[row + 1]) for row in range(len(texts))]
+    spans = [
+        (position, page - 1, start, end) for position, unit in enumerate(segments) for page, start, end in unit.spans
+    ]
+    return Passages(
+        documents=[Document(source.document_id, source.file_name, source.file_digest, source.title, source.url)],
+        text=b"".join(texts),
+        pages=np.array(pages, np.int64).reshape(-1, 4),
+        spans=np.array(spans, np.int64).reshape(-1, 4),
+        columns={name: [getattr(unit, name) for unit in segments] for name in get_args(Column)},
+    )
+
+
+def _joined(parts: Sequence[Passages]) -> Passages:
+    if len(parts) == 1:
+        return parts[0]
+    _refuse_repeats("document", [[document.document_id for document in part.documents] for part in parts], parts)
+    _refuse_repeats("unit", [part.columns["unit_id"] for part in parts], parts)
+    pages, spans = [], []
+    documents = size = units = rows = 0
+    for part in parts:
+        pages.append(part.pages + np.array([documents, 0, size, size]))
+        spans.append(part.spans + np.array([units, rows, 0, 0]))
+        documents, size = documents + len(part.documents), size + len(part.text)
+        units, rows = units + len(part.columns["unit_id"]), rows + len(part.pages)
+    return Passages(
+        documents=[document for part in parts for document in part.documents],
+        text=b"".join(part.text for part in parts),
+        pages=np.concatenate(pages),
+        spans=np.concatenate(spans),
+        columns={name: list(chain.from_iterable(part.columns[name] for part in parts)) for name in get_args(Column)},
+    )
+
+
+def _refuse_repeats(kind: str, ids: Sequence[Sequence[str]], parts: Sequence[Passages]) -> None:
+    files: dict[str, str] = {}
+    for names, part in zip(ids, parts, strict=True):
+        file = part.documents[0].file_name
+        if repeated := next((name for name in names if name in files), None):
+            raise InputError(
+                f'{file}: the {kind} id "{repeated}" is repeated from {files[repeated]}. Rename one, or leave one out.'
+            )
+        files.update(dict.fromkeys(names, file))

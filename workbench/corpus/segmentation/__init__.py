@@ -1,0 +1,1 @@
+"""Cuts a document into units: lines, blocks, contents lists, numbering, headings, pieces, outline."""

@@ -1,0 +1,158 @@
+"""Contents lists: those under a caption, those with page or paragraph numbers, and bare lists of later headings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from workbench.corpus.segmentation.blocks import LONGEST_TITLE, MARKER, Block, is_title, title_key
+from workbench.corpus.segmentation.labels import Key, Range, key_of, split_range
+
+#: Bare titles in a row that must all come again later before they count as a list. Two may be stacked headings.
+FEWEST_BARE_ENTRIES = 3
+
+_CAPTION = re.compile(
+    r"(?:(?:table|list) of )?contents(?:\s+(?:para(?:graph)?|page)s?)?:?$|subpages$"
+    r"|(?:in|on) this (?:chapter|section|part|page):?$|arrangement of \w+$",
+    re.I,
+)
+_LOCATOR = re.compile(r"(?:(?:\s?\.){4,}\s*|\s{3,}|\t)(?:\d{1,4}(?:\s*[-–]\s*\d{1,4})?|[ivx]{1,5})$")
+_LEADER = re.compile(r"(?:\.\s?){4,}\s*\w+$")
+_PAGE = re.compile(r"\s+(?:\d{1,4}|[ivx]{1,5})$")
+_LINK = re.compile(r"\[(.+)\]\(#[^)]*\)$")
+_BULLETS = "•●▪■◦‣·*+–- "
+
+
+class Entry(NamedTuple):
+    """A block read as a line of a contents list."""
+
+    position: int
+    key: str
+    covers: Range | None
+    #: It ends in a page or a paragraph number, set apart from its words.
+    located: bool
+
+
+@dataclass
+class Contents:
+    #: For each block of a list, the list's first block.
+    lists: dict[int, int] = field(default_factory=dict)
+    #: By `title_key`, the ranges that the lists give to a title, if any.
+    titles: dict[str, list[Range]] = field(default_factory=dict)
+
+
+def find_contents(blocks: Sequence[Block]) -> Contents:
+    entries = [_entry(position, block) for position, block in enumerate(blocks)]
+    # Where each title last stands over some text, as the heading that an entry promises would.
+    headed = {entry.key: entry.position for entry in entries if entry and _leads_to_text(entries, entry.position)}
+    contents = Contents()
+    for run in _runs(blocks, entries):
+        if listed := _listed(blocks, run, headed):
+            first, last = listed[0].position, listed[-1].position
+            contents.lists.update(dict.fromkeys(range(first, last + 1), first))
+            for entry in listed:
+                contents.titles.setdefault(entry.key, []).extend([entry.covers] if entry.covers else [])
+    for position, block in enumerate(blocks):
+        if block.marked == "contents":
+            contents.lists[position] = contents.lists.get(position - 1, position)
+    return contents
+
+
+def _entry(position: int, block: Block) -> Entry | None:
+    if len(block.text) > LONGEST_TITLE + 100 or block.shape == "footnote" or block.marked in ("verbatim", "table"):
+        return None
+    text = block.text.lstrip(_BULLETS)
+    if link := _LINK.search(text):
+        return Entry(position, title_key(link[1]), None, True)
+    locator = _LOCATOR.search(text) if text[-1:].isalnum() else None
+    title, covers = (text[: locator.start()], None) if locator else split_range(text)
+    marker = MARKER.match(title)
+    if (
+        is_title(title[marker.end() :] if marker else title)
+        or _CAPTION.match(text)
+        or (covers and not marker and is_title(text))
+    ):
+        return Entry(position, title_key(title), covers, locator is not None)
+    return None
+
+
+def _leads_to_text(entries: Sequence[Entry | None], position: int) -> bool:
+    return None in entries[position + 1 : position + 4]
+
+
+def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[list[Entry]]:
+    """Possible entries in a row. A list names nothing twice in a row of its own, so a repeat is the heading itself."""
+    run: list[Entry] = []
+    seen: set[tuple[str, Range | None]] = set()
+    for block, entry in zip(blocks, entries, strict=True):
+        if entry is None and block.shape == "pointer":
+            continue
+        repeats = entry is not None and not entry.located and (entry.key, entry.covers) in seen
+        if run and (entry is None or repeats or _CAPTION.match(block.text)):
+            yield run
+            run, seen = [], set()
+        if entry:
+            run.append(entry)
+            seen |= {(entry.key, entry.covers), (entry.key, None)}
+    if run:
+        yield run
+
+
+def _listed(blocks: Sequence[Block], run: list[Entry], headed: dict[str, int]) -> list[Entry]:
+    """The part of a run that is a contents list, without the headings above and below it."""
+    end = run[-1].position
+    promised = [entry for entry in run if headed.get(entry.key, -1) > end]
+    if _CAPTION.match(blocks[run[0].position].text):
+        sure = [entry for entry in run[1:] if _under_caption(blocks[entry.position], entry, headed, end)]
+        return _from_to(run, run[0], sure[-1]) if sure else []
+    if ahead := _ranges_ahead(blocks, run, promised):
+        return ahead
+    located = [entry for entry in run if entry.located]
+    if sum(bool(_LEADER.search(blocks[entry.position].text)) or entry in promised for entry in located) >= 2:
+        return _from_to(run, located[0], located[-1])
+    if len(promised) >= FEWEST_BARE_ENTRIES and 2 * len(promised) > len(run):
+        return _from_to(run, promised[0], promised[-1])
+    return []
+
+
+def _under_caption(block: Block, entry: Entry, headed: dict[str, int], end: int) -> bool:
+    if block.marked == "heading":
+        return False
+    unpaged = title_key(_PAGE.sub("", block.text))
+    bulleted = block.text[0] in _BULLETS
+    return (
+        bulleted
+        or entry.located
+        or entry.covers is not None
+        or max(headed.get(entry.key, 0), headed.get(unpaged, 0)) > end
+    )
+
+
+def _ranges_ahead(blocks: Sequence[Block], run: list[Entry], promised: list[Entry]) -> list[Entry]:
+    """Titles whose paragraphs are still to come, so that they cannot be the headings of the text below them."""
+    ranged = [(entry, entry.covers) for entry in run if entry.covers and blocks[entry.position].marked != "heading"]
+    if not ranged:
+        return []
+    coming = _next_number(blocks, run[-1].position + 1) or ranged[0][1].first
+    ahead = [entry for entry, covers in ranged if covers.first > coming]
+    if not ahead or (len(ranged) == 1 and ahead[0] not in promised):
+        return []
+    while len(ranged) > 1 and ranged[0][0] not in ahead and _heads(ranged[0][1], ranged[1][1]):
+        del ranged[0]
+    return _from_to(run, ranged[0][0], ahead[-1])
+
+
+def _heads(covers: Range, below: Range) -> bool:
+    """Entries follow one another; a heading's range overlaps that of the first entry below it."""
+    return below.first <= covers.last
+
+
+def _next_number(blocks: Sequence[Block], position: int) -> Key | None:
+    for block in blocks[position : position + 2]:
+        if block.shape == "item" and (key := key_of(block.text.removesuffix(block.words))):
+            return key
+    return None
+
+
+def _from_to(run: list[Entry], first: Entry, last: Entry) -> list[Entry]:
+    return [entry for entry in run if first.position <= entry.position <= last.position]

@@ -1,0 +1,74 @@
+"""Paragraph numbers as they are printed: alone, as ranges after a title, and on the divisions of a document."""
+
+import re
+from typing import NamedTuple
+
+_NUMBER = r"[A-Z]{0,3}\d{1,6}(?:\.\d{1,3})*"
+_SERIAL = r"[A-Z]{1,2}\d{4,5}|\d{5,6}"
+_TO = r"\s*(?:[-–—]|\bto\b)\s*"
+_STATED_RANGE = re.compile(
+    rf"(?:\s|\()(?:[Pp]aras?(?:graphs?)?\.? )?(?:(?P<first>{_NUMBER}){_TO}(?P<last>{_NUMBER})\)?|(?P<only>{_SERIAL}))$"
+)
+_YEARS = re.compile(r"(?:19|20)\d\d")
+_PARTS = re.compile(r"\d+|[A-Za-z]+")
+_DIVISION = re.compile(
+    r"(?P<kind>appendix|annex|schedule|volume|chapter|part|section|article)"
+    r"(?:\s+(?P<number>\d+[A-Z]?|(?-i:[IVX]+|[A-Z]\d*))(?!\w|\.\d)|$)(?-i:(?=\s*$|\s*[-–—:.(]|\s+[A-Z]))",
+    re.I,
+)
+#: How divisions nest, outermost first. A schedule has parts of its own.
+DIVISION_RANKS = {
+    "volume": 1,
+    "appendix": 2,
+    "annex": 2,
+    "schedule": 2,
+    "chapter": 3,
+    "part": 3,
+    "section": 4,
+    "article": 5,
+}
+#: Divisions whose paragraphs are numbered afresh, often in another way.
+APPENDICES = {"appendix", "annex", "schedule"}
+
+#: A number that can be ordered: P4087 is (ord("P"), 4087), and 4.2.1 is (4, 2, 1).
+Key = tuple[int, ...]
+
+
+class Range(NamedTuple):
+    first: Key
+    last: Key
+
+    def holds(self, key: Key) -> bool:
+        """4.2.1 lies within 4.1 to 4.2."""
+        return self.first <= key and key[: len(self.last)] <= self.last
+
+    def encloses(self, other: "Range") -> bool:
+        return self != other and self.holds(other.first) and self.holds(other.last)
+
+
+class Division(NamedTuple):
+    kind: str
+    number: str
+
+
+def key_of(label: str) -> Key:
+    """A word inside a number, as in 4.2.Guidance.1, sorts after the digits that may stand in its place."""
+    return tuple(int(part) if part.isdigit() else 10**6 + ord(part[0]) for part in _PARTS.findall(label))
+
+
+def split_range(text: str) -> tuple[str, Range | None]:
+    """A title, and the paragraphs that it says it covers: `Couples 77100 - 77114`, `Child 77009`."""
+    if not text[-2:].rstrip(")")[-1:].isdigit():
+        return text, None
+    found = _STATED_RANGE.search(text, max(0, len(text) - 48))
+    if found is None or _YEARS.fullmatch(found["first"] or ""):
+        return text, None
+    first, last = key_of(found["first"] or found["only"]), key_of(found["last"] or found["only"])
+    # "P4087 - 4099" leaves out what the two ends share.
+    return text[: found.start()].rstrip(), Range(first, first[: max(0, len(first) - len(last))] + last)
+
+
+def division_of(title: str) -> Division | None:
+    """`Appendix 2 - Rates` is one; `Appendix 2 gives the rates` is not."""
+    found = _DIVISION.match(title)
+    return Division(found["kind"].lower(), found["number"] or "") if found else None

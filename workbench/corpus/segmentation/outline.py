@@ -1,0 +1,169 @@
+"""Nests a document's headings, and checks each against the paragraphs below it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from workbench.corpus.segmentation.blocks import title_key
+from workbench.corpus.segmentation.headings import Layout
+from workbench.corpus.segmentation.labels import (
+    APPENDICES,
+    DIVISION_RANKS,
+    Key,
+    Range,
+    division_of,
+    key_of,
+    split_range,
+)
+from workbench.corpus.segmentation.pieces import Piece
+from workbench.store.snapshot import HeadingStatus
+
+#: Flag of a unit whose number lies outside the range that the heading above it states.
+RANGE_MISMATCH = "range-mismatch"
+
+
+class Heading(NamedTuple):
+    text: str
+    #: The paragraphs that it says it covers, and those that a contents list gives it.
+    stated: Range | None
+    listed: Range | None
+    #: Its own number, as in `4.2 Claims`.
+    key: Key
+    #: From the format or the outline, and from a word such as Chapter; 0 where there is none.
+    level: int
+    rank: int
+    #: The headings stacked directly below it, and one more if it is in capitals.
+    height: int
+    #: The appendix that it opens, as `appendix-2`.
+    appendix: str
+    is_title: bool
+
+    @property
+    def covers(self) -> Range | None:
+        return self.stated or self.listed
+
+
+class Place(NamedTuple):
+    """Where a piece stands in the outline."""
+
+    heading: str
+    detected_heading: str
+    status: HeadingStatus
+    section_path: list[str]
+    appendix: str
+    mismatch: bool
+
+
+def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
+    """A place for each piece. A heading's place ends with itself."""
+    coming = _coming_numbers(pieces)
+    path: list[Heading] = []
+    for index, piece in enumerate(pieces):
+        if piece.role == "heading" and (heading := _read(layout, pieces, index, coming[index])):
+            stacked = index > 0 and pieces[index - 1].role == "heading"
+            while path and not _encloses(path[-1], heading, coming[index], stacked):
+                path.pop()
+                stacked = False
+            if not (stacked and path and _restates(heading, path[-1])):
+                path.append(heading)
+        yield _place(path, piece.number.key if piece.number and piece.role == "rule" else None)
+
+
+def _coming_numbers(pieces: Sequence[Piece]) -> list[Key | None]:
+    """For each piece, the number of the first paragraph from there on."""
+    coming: list[Key | None] = []
+    key = None
+    for piece in reversed(pieces):
+        key = piece.number.key if piece.number else key
+        coming.append(key)
+    return coming[::-1]
+
+
+def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | None) -> Heading | None:
+    piece = pieces[index]
+    block = layout.blocks[piece.start]
+    if piece.number and not piece.number.words:
+        return None
+    text = " ".join(block.text.split())
+    title, stated = split_range(text)
+    if stated and (coming is None or not _alike(stated.first, coming)):
+        stated = None
+    listed = [covers for covers in layout.contents.titles.get(title_key(title), ()) if coming and covers.holds(coming)]
+    division = division_of(text)
+    below = pieces[index + 1 : index + 5]
+    return Heading(
+        text=text,
+        stated=stated,
+        listed=max(listed, default=None),
+        key=key_of(block.text.removesuffix(block.words)),
+        level=block.mark.level if block.mark else layout.bookmarked.get(piece.start, 0),
+        rank=DIVISION_RANKS[division.kind] if division else 0,
+        height=next((at for at, other in enumerate(below) if other.role != "heading"), len(below)) + text.isupper(),
+        appendix="-".join(filter(None, division)) if division and division.kind in APPENDICES else "",
+        is_title=piece.start == 0
+        and not (stated or division or block.mark or block.words != block.text)
+        and bool(below)
+        and below[0].role in ("heading", "contents"),
+    )
+
+
+def _alike(one: Key, other: Key) -> bool:
+    """Whether two numbers could be of one scheme: `Ages 16 - 17` states no range in a manual that counts 77031."""
+    return len(one) == len(other) > 1 or (len(one) == len(other) and (one[0] >= 1000) == (other[0] >= 1000))
+
+
+def _encloses(outer: Heading, inner: Heading, coming: Key | None, stacked: bool) -> bool:
+    """Whether a new heading falls under an open one. The first kind of evidence that both have decides."""
+    if outer.is_title:
+        return True
+    if outer.rank and inner.rank and outer.rank != inner.rank and not inner.appendix:
+        return outer.rank < inner.rank
+    if outer.level and inner.level and (outer.level != inner.level or not stacked):
+        return outer.level < inner.level
+    if inner.rank:
+        return stacked and not outer.rank
+    if outer.key and inner.key:
+        return inner.key[: len(outer.key)] == outer.key != inner.key
+    if stacked:
+        return True
+    if outer.covers and coming:
+        return (
+            outer.covers.encloses(inner.covers)
+            or outer.covers == inner.covers
+            and bool(outer.stated)
+            and not inner.stated
+            if inner.covers
+            else outer.covers.holds(coming)
+        )
+    if outer.rank or outer.level or outer.key:
+        return not (inner.key or inner.level) or bool(outer.rank)
+    return not (inner.covers or inner.level or inner.key) and outer.height > inner.height
+
+
+def _restates(heading: Heading, above: Heading) -> bool:
+    """A page's title is often printed again as its first heading, without the `Appendix 1`."""
+    return bool(above.rank) and title_key(above.text).endswith(title_key(heading.text))
+
+
+def _place(path: Sequence[Heading], key: Key | None) -> Place:
+    sound = [heading for heading in path if not (key and heading.stated and not heading.stated.holds(key))]
+    if len(sound) > 1 and sound[0].is_title:
+        del sound[0]
+    status: HeadingStatus = "detected"
+    if not sound or sound[-1] is not path[-1]:
+        status = "unresolved"
+    elif key and _vouches(sound[-1], key):
+        status = "checked"
+    return Place(
+        heading=sound[-1].text if sound else "",
+        detected_heading=path[-1].text if path else "",
+        status=status,
+        section_path=[heading.text for heading in sound],
+        appendix=next((heading.appendix for heading in path if heading.appendix), ""),
+        mismatch=any(key and heading.stated and not heading.stated.holds(key) for heading in path),
+    )
+
+
+def _vouches(heading: Heading, key: Key) -> bool:
+    if heading.covers:
+        return heading.covers.holds(key)
+    return bool(heading.key) and key[: len(heading.key)] == heading.key
