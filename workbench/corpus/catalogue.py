@@ -1,5 +1,6 @@
 """Reading the catalogue table."""
 
+import re
 from pathlib import Path
 
 from workbench.store.catalogue import Catalogue, CatalogueEntry
@@ -44,4 +45,5 @@ def _entry(row: Row) -> CatalogueEntry:
         effective=row.date("effective"),
         captured=row.date("captured"),
         url=row["url"],
+        extra={re.sub(r"\W+", "_", name.lower()): value for name, value in row.extra.items() if value},
     )

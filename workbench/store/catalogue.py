@@ -19,6 +19,8 @@ class CatalogueEntry(Model):
     effective: str = ""
     captured: str = ""
     url: str = ""
+    #: Further columns, by their names in lower case with underscores. A supersession policy may read them.
+    extra: dict[str, str] = {}  # noqa: RUF012
 
 
 class Catalogue(Stored):

@@ -1,0 +1,130 @@
+"""Where each paragraph number lies in a snapshot, and which units a number covers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import islice, takewhile
+
+from workbench.store.snapshot import Snapshot
+
+#: Units that one link may name. A citation of more than this is one of a whole part of the manual.
+MAX_TARGETS = 100
+
+#: Ready-cut labels may name the containers too: "Part 2.Chapter 1.40.(1)" is cited as 40(1).
+_CONTAINERS = re.compile(r"^(?:(?:part|chapter|schedule|appendix|annex|app) ?\w+ ?\.(?=.))+", re.IGNORECASE)
+_NOUN = re.compile(r"^(?:paragraph|rule|section|article|clause|regulation|chapter) ", re.IGNORECASE)
+_ANNEX = re.compile(r"(app|annex|schedule)(?:endix)?\W*([A-Z]?\d+|[A-Z]\b)", re.IGNORECASE)
+_PARTS = re.compile(r"[^\W_]+")
+#: So long that it is no amount, year or list marker, and is unique across a manual's chapters: 77031, P4087.
+_LONG_NUMBER = re.compile(r"(?:[a-z]{1,2}\d{4}|\d{5})\d?[a-z]?(?![^.])")
+_SHAPES = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
+_CITABLE = {"rule", "table", "unresolved", "heading"}
+
+
+@lru_cache(maxsize=1 << 16)
+def number_key(label: str) -> str:
+    """One spelling for a number however it is printed: `4.2.1.(a)` and `4.2.1(a)` are `4.2.1.a`."""
+    return ".".join(_PARTS.findall(_NOUN.sub("", _CONTAINERS.sub("", label)).lower()))
+
+
+def annex_key(text: str) -> str:
+    """`app 1` for a text that opens with "Appendix 1", and empty for one that names no annex."""
+    match = _ANNEX.match(text)
+    return f"{match[1]} {match[2]}".lower() if match else ""
+
+
+def is_long(key: str) -> bool:
+    return _LONG_NUMBER.match(key) is not None
+
+
+def shape(key: str) -> str:
+    """Of a long number, its letters and digits: `a9999`. Of another, whether it has dots."""
+    return key.partition(".")[0].translate(_SHAPES) if is_long(key) else "dotted" if "." in key else "plain"
+
+
+class Directory:
+    """Units are given by position, and documents by their index in the snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.roles: Sequence[str] = snapshot.column("role")
+        self.labels: Sequence[str] = snapshot.column("label")
+        self.paths: Sequence[Sequence[str]] = snapshot.column("section_path")
+        self.documents: list[int] = snapshot.unit_documents.tolist()
+        self._sizes = snapshot.unit_sizes
+        self.units: dict[int, list[int]] = defaultdict(list)
+        for position, document in enumerate(self.documents):
+            self.units[document].append(position)
+        self.keys = [number_key(label) if label else "" for label in self.labels]
+        #: The shapes of each document's numbers, and of all.
+        self.shapes: dict[int, set[str]] = defaultdict(set)
+        self._openings: dict[str, dict[int, tuple[int, ...]]] = defaultdict(dict)
+        self._annexes: dict[int, dict[str, list[int]]] = {}
+        for document, positions in self.units.items():
+            self._enter(document, positions)
+        self.all_shapes: set[str] = set().union(*self.shapes.values())
+
+    def holders(self, key: str) -> dict[int, tuple[int, ...]]:
+        """By document, where a number opens. It may open twice, as an appendix can number anew."""
+        return self._openings.get(key, {})
+
+    def annex_of(self, position: int) -> str:
+        """The appendix or schedule that a unit lies in, if any."""
+        return next(filter(None, map(annex_key, (self.labels[position], *self.paths[position]))), "")
+
+    def annex(self, document: int, key: str) -> list[int]:
+        if document not in self._annexes:
+            self._annexes[document] = defaultdict(list)
+            for position in self.units[document]:
+                self._annexes[document][self.annex_of(position)].append(position)
+        return self.readable(self._annexes[document].get(key, ()))
+
+    def covered(self, opening: int, key: str) -> list[int]:
+        """A numbered unit and its numbered parts, or what a numbered heading heads."""
+        stem = key + "."
+        parts = takewhile(lambda p: not self.keys[p] or self.keys[p].startswith(stem), self._after(opening))
+        own = self.roles[opening] == "heading"
+        return self.readable([opening, *(p for p in parts if own or self.keys[p])]) or [opening]
+
+    def following(self, opening: int) -> list[int]:
+        """What "et seq" covers: a unit, and those after it under the same heading."""
+        path = list(self.paths[opening])
+        rest = takewhile(lambda p: list(self.paths[p][: len(path)]) == path, self._after(opening))
+        return self.readable([opening, *rest])
+
+    def between(self, opening: int, last: str) -> list[int]:
+        """From a unit up to the number `last`, which need not exist: manuals leave gaps for later paragraphs."""
+        first, end = _order(self.keys[opening]), _order(last)
+        inside = takewhile(
+            lambda p: not self.keys[p] or first[: len(end)] <= _order(self.keys[p])[: len(end)] <= end,
+            self._after(opening),
+        )
+        return self.readable([opening, *(p for p in inside if self.keys[p])])
+
+    def readable(self, positions: Iterable[int]) -> list[int]:
+        """Those that say something: no headings, contents lists, reserved numbers or empty passages."""
+        kept = (p for p in positions if self.roles[p] in _CITABLE and self.roles[p] != "heading" and self._sizes[p])
+        return list(islice(kept, MAX_TARGETS))
+
+    def _after(self, position: int) -> Iterable[int]:
+        stop = min(len(self.documents), position + 4 * MAX_TARGETS)
+        return takewhile(lambda p: self.documents[p] == self.documents[position], range(position + 1, stop))
+
+    def _enter(self, document: int, positions: Sequence[int]) -> None:
+        """A number opens at its own unit or, where there is none, at its first part."""
+        previous = ""
+        for position in positions:
+            key = whole = self.keys[position]
+            if not key or self.roles[position] not in _CITABLE:
+                continue
+            self.shapes[document].add(shape(key))
+            while key and (key == whole or not (previous + ".").startswith(key + ".")):
+                openings = self._openings[key]
+                openings[document] = (*openings.get(document, ())[: MAX_TARGETS - 1], position)
+                key = key.rpartition(".")[0]
+            previous = whole
+
+
+def _order(key: str) -> tuple[tuple[int, str], ...]:
+    """Sorts 4.9 before 4.10, and 4.2A between 4.2 and 4.3."""
+    return tuple((len(part.rstrip("abcdefghijklmnopqrstuvwxyz")), part) for part in key.split("."))

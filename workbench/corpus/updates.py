@@ -1,0 +1,88 @@
+"""Memos: which paragraphs of a memo update a rule that points to it, or that it lists as annotated."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from workbench.corpus.directory import Directory, number_key
+from workbench.store.links import Link
+
+#: Where a memo does not say which of its paragraphs concern a rule, this many of the most alike are taken,
+#: if they are at least this alike, as a share of the best. A whole memo would fill a package.
+MAX_PARAGRAPHS, MIN_LIKENESS = 3, 0.5
+
+_ANNOTATES = re.compile(r"\b(?:annotated|noted)\s+(?:against|at|in)\b|\bannotates\b", re.IGNORECASE)
+_ANNOTATIONS = re.compile(r"annotations?\b", re.IGNORECASE)
+_OWN_PARAGRAPHS = re.compile(r"\s*\(para(?:graph)?s?\.?\s*([^()]+)\)", re.IGNORECASE)
+_NUMBER_OR_RANGE = re.compile(r"(\d+(?:\.\d+)*)(?:\s*(?:[-–]|to)\s*(\d+(?:\.\d+)*))?")
+
+
+def annotations_start(text: str, headings: Sequence[str]) -> int | None:
+    """Where a unit of a memo begins to list the paragraphs that the memo annotates, if it does."""
+    if match := _ANNOTATES.search(text):
+        return match.start()
+    return 0 if headings and _ANNOTATIONS.match(headings[-1]) else None
+
+
+class Updates:
+    """Gathers what rules and memos say of each other, and then gives one link for each rule and memo."""
+
+    def __init__(self, directory: Directory, text_of: Callable[[int], str]) -> None:
+        self._directory = directory
+        self._text_of = text_of
+        self._links: dict[tuple[int, int], Link] = {}
+        self._stated: dict[tuple[int, int], list[int]] = defaultdict(list)
+        self._lists: set[int] = set()
+        self._weights: dict[int, dict[int, dict[str, float]]] = {}
+
+    def pointer(self, rule: int, memo: int, cited: str) -> None:
+        """The rule says "[See Memo 09-25]"."""
+        self._links[rule, memo] = Link("update", "memo", "resolved", cited)
+
+    def annotation(self, rule: int, listing: int, cited: str, after: str) -> None:
+        """A memo's unit lists the rule. The text after that may name the memo's paragraphs: "(Para 15-17)"."""
+        memo = self._directory.documents[listing]
+        self._lists.add(listing)
+        self._links.setdefault((rule, memo), Link("update", "annotation", "resolved", cited))
+        if match := _OWN_PARAGRAPHS.match(after):
+            for first, last in _NUMBER_OR_RANGE.findall(match[1]):
+                for opening in self._directory.holders(number_key(first)).get(memo, ())[:1]:
+                    self._stated[rule, memo] += self._directory.between(opening, number_key(last or first))
+
+    def mention(self, rule: int, paragraph: int) -> None:
+        """A memo's paragraph cites the rule. That alone is no update, but it shows where an update lies."""
+        self._stated[rule, self._directory.documents[paragraph]].append(paragraph)
+
+    def links(self) -> Iterator[tuple[int, Link]]:
+        for (rule, memo), link in self._links.items():
+            targets = self._stated.get((rule, memo)) or self._most_alike(rule, memo) or self._directory.units[memo][:1]
+            yield rule, link._replace(targets=tuple(dict.fromkeys(targets)))
+
+    def _most_alike(self, rule: int, memo: int) -> list[int]:
+        if memo not in self._weights:
+            self._weights[memo] = self._weigh(memo)
+        words = self._words(rule)
+        likeness = {
+            position: round(math.fsum(weights.get(word, 0) * math.log1p(count) for word, count in words.items()), 9)
+            for position, weights in self._weights[memo].items()
+        }
+        best = sorted(likeness, key=lambda position: -likeness[position])[:MAX_PARAGRAPHS]
+        return [position for position in best if likeness[position] >= MIN_LIKENESS * likeness[best[0]]]
+
+    def _weigh(self, memo: int) -> dict[int, dict[str, float]]:
+        """A tf-idf vector of length 1 for each numbered paragraph, or for each unit where there are none."""
+        units = [p for p in self._directory.readable(self._directory.units[memo]) if p not in self._lists]
+        counts = {p: self._words(p) for p in [p for p in units if self._directory.labels[p]] or units}
+        spread = Counter(word for words in counts.values() for word in words)
+        vectors = {}
+        for position, words in counts.items():
+            vector = {word: math.log1p(n) * math.log((1 + len(counts)) / spread[word]) for word, n in words.items()}
+            length = math.hypot(*vector.values())
+            vectors[position] = {word: weight / length for word, weight in vector.items()}
+        return vectors
+
+    def _words(self, position: int) -> Counter[str]:
+        """Six letters of each longer word stand in for its stem."""
+        text = " ".join([*self._directory.paths[position], self._text_of(position)])
+        return Counter(word[:6] for word in re.findall(r"[^\W\d_]{4,}", text.lower()))
