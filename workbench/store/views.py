@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from workbench.store.digests import Digest, short
 from workbench.store.records import Model
@@ -43,12 +43,12 @@ class JudgmentReport(Model):
     by_model: int = 0
     by_unstated: int = 0
     #: Not scored.
-    unknown_questions: list[LabelProblem] = []
+    unknown_questions: list[LabelProblem] = Field(default_factory=list)
     #: These two match no unit, and stay in the ideal ranking.
-    unknown_units: list[LabelProblem] = []
-    stale_spans: list[LabelProblem] = []
+    unknown_units: list[LabelProblem] = Field(default_factory=list)
+    stale_spans: list[LabelProblem] = Field(default_factory=list)
     #: Each shares its unit with another label, which counts in its place.
-    merged_spans: list[LabelProblem] = []
+    merged_spans: list[LabelProblem] = Field(default_factory=list)
 
     def model_labelled(self, stated: str | None) -> bool:
         """Whether any label may be a model's, given the protocol's `labelled_by`."""

@@ -1,0 +1,57 @@
+"""Telling whether two occurrences, or two cohorts, are the same thing under other names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+from workbench.lineage.entries import Change, Entries, State
+
+#: Of the smaller table. Files that merely number their rows alike share ids, but not half of their entries.
+SAME_COHORT_SHARE = 0.5
+
+
+def normalise(text: str) -> str:
+    """Text without its case, accents, punctuation and spacing."""
+    folded = unicodedata.normalize("NFKD", text.casefold())
+    if not folded.isascii():
+        folded = "".join(letter for letter in folded if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", folded.casefold()))
+
+
+def shares_occurrences(old: Entries, new: Entries) -> bool:
+    return not old.states.keys().isdisjoint(new.states)
+
+
+def resembles(old: Entries, new: Entries) -> bool:
+    """Whether a file that nobody has called a version of `old` is evidently one."""
+    same = len(old.states.items() & new.states.items())
+    return same > 0 and same >= SAME_COHORT_SHARE * min(len(old), len(new))
+
+
+def returns(
+    added: Iterable[Change], corrected: Iterable[Change], columns: Sequence[str], identified_by: Sequence[str]
+) -> Iterator[tuple[Change, Change]]:
+    """Each added occurrence that is one which was removed or changed, under another id; and that earlier change.
+
+    It is known by the identifying columns, or by an id that differs as a spreadsheet alters one: `007` and `7`.
+    """
+    indices = [columns.index(name) for name in identified_by]
+
+    def identity(state: State | None) -> State:
+        cells = tuple(normalise(state[index]) for index in indices) if state else ()
+        return cells if any(cells) else ()
+
+    gone: dict[str | State, Change] = {}
+    for change in corrected:
+        if change.after is None:
+            gone[_loosely(change.occurrence_id)] = change
+        if (was := identity(change.before)) and was != identity(change.after):
+            gone[was] = change
+    for change in added if gone else ():
+        earlier = gone.get(identity(change.after)) or gone.get(_loosely(change.occurrence_id))
+        if earlier and earlier.occurrence_id != change.occurrence_id:
+            yield change, earlier
+
+
+def _loosely(occurrence_id: str) -> str:
+    return occurrence_id.casefold().lstrip("0")

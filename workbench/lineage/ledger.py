@@ -1,0 +1,102 @@
+"""A study's lineages: the one place where manifest records are read and appended."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from pathlib import PurePath
+
+from workbench.errors import CheckError, InputError, did_you_mean
+from workbench.lineage.graph import Lineage
+from workbench.lineage.manifest import Manifest, Version
+from workbench.lineage.times import parse_instant
+from workbench.store.records import now
+from workbench.store.seals import SealedInput
+from workbench.store.store import Store
+from workbench.store.views import Binding
+
+_TICK = timedelta(microseconds=1)
+
+
+class Ledger:
+    """The lineages as they were when it was made. A writer makes it under the store's lock, and appends once."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        # The clock is read first, so every version that was recorded by then is among the records.
+        clock = now()
+        self.records = store.records(Version)
+        self.lineages = group(self.records.values())
+        #: The store's own time. It never runs backwards, even where the machine's clock does.
+        self.present = max([clock, *(version.recorded_at for version in self.records.values())])
+
+    @classmethod
+    def settled(cls, store: Store) -> "Ledger":
+        """Waits for a writer who is under way, so that an answer for `now` is also the answer later."""
+        try:
+            with store.lock():
+                return cls(store)
+        except PermissionError:
+            # A study that this user may only read.
+            return cls(store)
+
+    def of_cohort(self, cohort: str, regime: str | None = None) -> list[Lineage]:
+        """The cohort's lineages, or the one that has had this regime."""
+        found = [lineage for lineage in self.lineages.values() if lineage.cohort == cohort]
+        return [lineage for lineage in found if regime is None or regime in lineage.regimes]
+
+    def find(self, name: str) -> Lineage:
+        """By lineage id, or by cohort where it has one lineage."""
+        if name in self.lineages:
+            return self.lineages[name]
+        found = self.of_cohort(name) or [one for one in self.lineages.values() if PurePath(one.cohort).stem == name]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            choices = ", ".join(f'{lineage.lineage_id} (regime "{lineage.regimes[0]}")' for lineage in found)
+            raise InputError(f'"{name}" has several lineages. Name one by its id: {choices}.')
+        near = did_you_mean(name, [*self.lineages, *(lineage.cohort for lineage in self.lineages.values())])
+        raise InputError(f'This study has no lineage or cohort "{name}"; `workbench manifest check` lists them.{near}')
+
+    def bound(self, binding: Binding) -> tuple[Lineage, Version]:
+        lineage = self.lineages.get(binding.lineage_id)
+        if lineage is None or binding.digest not in lineage.versions:
+            raise CheckError(f"The manifest {binding} is missing from the store. Restore it from a copy.")
+        return lineage, lineage.versions[binding.digest]
+
+    def append(self, manifest: Manifest, effective: datetime | str | None) -> Version:
+        """No caller chooses the recorded time: it is later than every other in the store."""
+        recorded_at = max(now(), self.present + _TICK)
+        effective_at = recorded_at if effective is None else parse_instant(effective, recorded_at)
+        version = Version(
+            digest=manifest.digest(), manifest=manifest, effective_at=effective_at, recorded_at=recorded_at
+        )
+        self.store.append(version)
+        return version
+
+
+def group(versions: Iterable[Version]) -> dict[str, Lineage]:
+    """Lineages by id, the oldest first."""
+    by_id = defaultdict(list)
+    for version in sorted(versions, key=lambda version: version.recorded_at):
+        by_id[version.manifest.lineage_id].append(version)
+    return {lineage_id: Lineage(members) for lineage_id, members in by_id.items()}
+
+
+def sealed_inputs(store: Store, binding: Binding) -> list[SealedInput]:
+    """The files of the bound version and of all that it supersedes. A copy of them is a whole lineage."""
+    ledger = Ledger(store)
+    lineage, bound = ledger.bound(binding)
+    history = lineage.history(bound)
+    records = {digest: version for digest, version in ledger.records.items() if version in history}
+    return list(_files(store, records))
+
+
+def _files(store: Store, records: dict[str, Version]) -> Iterator[SealedInput]:
+    for digest, version in records.items():
+        manifest = version.manifest
+        paths = {digest: store.record_path(Version, digest)}
+        paths |= {part: store.object_path(part) for part in (manifest.entries, manifest.changes) if part}
+        name = f'manifest "{manifest.cohort}" version {manifest.version}'
+        for part, path in paths.items():
+            inside = path.relative_to(store.root).as_posix()
+            yield SealedInput(path=inside, digest=part, name=name, holds_source_text=False)

@@ -1,0 +1,134 @@
+"""Choosing the version that a protocol pins, and appending one only where its file says something new."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from workbench.errors import InputError
+from workbench.lineage.appending import Listing, changes_of, close, replace
+from workbench.lineage.entries import Change, Entries, delta, list_changes, summarise
+from workbench.lineage.graph import Lineage
+from workbench.lineage.identity import resembles, shares_occurrences
+from workbench.lineage.ledger import Ledger
+from workbench.lineage.manifest import Version
+from workbench.lineage.reasons import Grounds
+from workbench.store.store import Store
+from workbench.store.views import Binding
+
+#: Of a protocol that names none.
+DEFAULT_REGIME = "initial"
+
+
+class Pin(NamedTuple):
+    binding: Binding
+    #: What the user must be told: what was appended, or that a correction exists which this pin lacks.
+    notices: list[str]
+
+
+def choose_cohort(store: Store, listing: Listing, stated: str | None, previous: Binding | None) -> str:
+    """The file's name, unless it is last time's file under another name: a correction is not a new lineage."""
+    if stated is not None:
+        return stated
+    if previous and resembles(Entries.load(store, previous.entries), listing.entries):
+        return previous.cohort
+    return listing.source
+
+
+def lineage_for(ledger: Ledger, cohort: str, regime: str | None, previous: Binding | None) -> Lineage | None:
+    """The lineage that has had the regime, else the one that the protocol pinned, else the cohort's newest."""
+    lineages = ledger.of_cohort(cohort)
+    with_regime = [lineage for lineage in lineages if regime in lineage.regimes]
+    pinned = [lineage for lineage in lineages if previous and lineage.lineage_id == previous.lineage_id]
+    return next(iter([*with_regime, *pinned, *reversed(lineages)]), None)
+
+
+def pin(
+    ledger: Ledger, listing: Listing, *, cohort: str, regime: str | None, reason: str, previous: Binding | None
+) -> Pin:
+    """`previous` is what the protocol's last version pinned; `reason` is the free text given to `freeze`."""
+    lineage = lineage_for(ledger, cohort, regime, previous)
+    if lineage is None:
+        return Pin(_bind(ledger, close(ledger, listing, cohort, regime or DEFAULT_REGIME), previous), [])
+    head = lineage.head()
+    pinned = lineage.versions.get(previous.digest) if previous else None
+    regime = regime or (pinned or head).manifest.regime
+    same = _same_version(ledger.store, lineage, listing, regime, pinned)
+    if same is not None:
+        return pin_version(ledger, lineage, same, previous)
+    old = Entries.load(ledger.store, head.manifest.entries)
+    if lineage.kind != listing.kind or not (shares_occurrences if pinned else resembles)(old, listing.entries):
+        raise InputError(
+            f'{listing.source}: this study already has a cohort "{cohort}" with other entries, so this file is not a '
+            f'correction of it. Give it a name of its own: add `cohort = "..."` under [{listing.kind}].'
+        )
+    changes = delta(old, listing.entries)
+    undone = list(_undone(ledger.store, lineage, changes, pinned))
+    if undone and pinned is not head:
+        raise InputError(
+            f'{listing.source} is a stale copy: "{cohort}" has been corrected up to {head}, and the file would undo '
+            f"that.\n{list_changes(undone, old.columns)}\nTake the corrections into the file (`workbench manifest diff "
+            f"{lineage.lineage_id}` lists them), or undo them on purpose with `workbench manifest replace`."
+        )
+    if regime != head.manifest.regime and reason.strip():
+        grounds = Grounds.from_code("new-regime", None, reason.strip(), listing.stated)
+    else:
+        grounds = Grounds.from_text(reason, listing.stated)
+    version = replace(ledger, lineage, listing, [head], grounds, regime=regime)
+    notices = list(_appended(head, version, changes, undone, old.columns))
+    return Pin(_bind(ledger, version, previous), notices)
+
+
+def pin_version(ledger: Ledger, lineage: Lineage, version: Version, previous: Binding | None) -> Pin:
+    """Pins a version that exists, and says so if it has been superseded."""
+    head = lineage.head()
+    notice = (
+        f'This protocol pins "{lineage.cohort}" {version}, which has been superseded: the lineage ends at {head}, '
+        f"and that correction stands. See `workbench manifest diff {lineage.lineage_id}`."
+    )
+    return Pin(_bind(ledger, version, previous), [] if version is head else [notice])
+
+
+def _bind(ledger: Ledger, version: Version, previous: Binding | None) -> Binding:
+    # Put again, so that a freeze lists it among the protocol's objects.
+    entries = ledger.store.get(version.manifest.entries, "a manifest's entries")
+    ledger.store.put(entries, f'entries of "{version.manifest.cohort}"')
+    if previous and previous.digest == version.digest:
+        return previous
+    return version.bind("as-recorded", max(ledger.present, version.recorded_at))
+
+
+def _same_version(
+    store: Store, lineage: Lineage, listing: Listing, regime: str, pinned: Version | None
+) -> Version | None:
+    """The newest version of the regime with exactly these entries; or the pinned one, if it has them."""
+    outcomes = listing.entries.outcomes()
+    for version in [*filter(None, [pinned]), *reversed(lineage.versions.values())]:
+        manifest = version.manifest
+        alike = (manifest.kind, manifest.regime, manifest.outcomes) == (listing.kind, regime, outcomes)
+        if alike and Entries.load(store, manifest.entries) == listing.entries:
+            return version
+    return None
+
+
+def _undone(store: Store, lineage: Lineage, changes: Sequence[Change], pinned: Version | None) -> Iterator[Change]:
+    """The changes that put an occurrence back as it was before a correction.
+
+    A protocol that is behind is asked only about the corrections that it has not seen.
+    """
+    behind = pinned is not None and pinned is not lineage.head()
+    seen = lineage.history(pinned) if pinned and behind else []
+    unseen = [version for version in lineage.versions.values() if version not in seen]
+    former = {(change.occurrence_id, change.before) for version in unseen for change in changes_of(store, version)}
+    return (change for change in changes if (change.occurrence_id, change.after) in former)
+
+
+def _appended(
+    head: Version, version: Version, changes: Sequence[Change], undone: Sequence[Change], columns: Sequence[str]
+) -> Iterator[str]:
+    old, new = head.manifest, version.manifest
+    yield f'"{new.cohort}" {version} supersedes {head}: {summarise(changes)}.\n{list_changes(changes, columns)}'.strip()
+    if undone:
+        yield f"Of these, some undo an earlier correction: {summarise(undone)}.\n{list_changes(undone, columns)}"
+    if new.regime != old.regime:
+        yield f'It starts the regime "{new.regime}". Results under it are new evidence, and correct no earlier run.'
+    elif classes := sorted(new.outcomes.keys() - old.outcomes.keys()):
+        yield f"It has new outcomes: {', '.join(classes)}. If the scale has changed, that needs a new `regime`."

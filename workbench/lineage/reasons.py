@@ -1,0 +1,79 @@
+"""Why an occurrence was added, removed or changed, and who said so."""
+
+import getpass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from workbench.errors import InputError, did_you_mean
+from workbench.lineage.entries import Change
+
+#: The controlled list. A stored version may hold any of these for ever, so the list only grows.
+REASONS = {
+    "correction": "the entry was wrong under the rules of its regime",
+    "late-entry": "it belongs to the cohort, and was missing when the manifest was closed",
+    "withdrawn": "it no longer belongs to the cohort",
+    "duplicate": "it repeated another occurrence",
+    "merge": "a resolving version takes it from one side of a fork",
+    "new-regime": "it follows from a change of the rules",
+}
+#: What a change means where its reason is free text.
+BY_KIND = {"added": "late-entry", "removed": "withdrawn", "changed": "correction"}
+
+
+class Stated(NamedTuple):
+    """The `reason` and `by` cells of one row."""
+
+    reason: str
+    by: str
+    #: The file and the row.
+    where: str
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """A row's own reason and author come first; the rest fall back on those given for the whole version."""
+
+    #: A reason for each kind of change.
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    by: str = ""
+    note: str = ""
+    stated: Mapping[str, Stated] = field(default_factory=dict)
+
+    @classmethod
+    def from_code(cls, code: str | None, by: str | None, note: str, stated: Mapping[str, Stated]) -> "Grounds":
+        reasons = dict.fromkeys(BY_KIND, check_reason(code, "--reason")) if code else {}
+        return cls(reasons, (by or "").strip() or login_name(), note, stated)
+
+    @classmethod
+    def from_text(cls, text: str, stated: Mapping[str, Stated], by: str = "") -> "Grounds":
+        """Free text is kept as the note. `duplicate: same as q7` gives that reason to every change."""
+        opening = _spelling(text.partition(":")[0])
+        reasons = dict.fromkeys(BY_KIND, opening) if opening in REASONS else BY_KIND if text.strip() else {}
+        return cls(reasons, by or login_name(), text.strip(), stated)
+
+    def explain(self, change: Change, implied: str = "") -> Change:
+        """The change with its reason, which stays empty where none was given or implied."""
+        row = self.stated.get(change.occurrence_id)
+        own = check_reason(row.reason, row.where) if row and row.reason else ""
+        reason = own or self.reasons.get(change.kind) or implied
+        return change._replace(reason=reason, by=(row.by if row else "") or self.by)
+
+
+def check_reason(reason: str, where: str) -> str:
+    code = _spelling(reason)
+    if code not in REASONS:
+        raise InputError(f'{where}: "{reason}" is not a reason. Use {", ".join(REASONS)}.{did_you_mean(code, REASONS)}')
+    return code
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
+
+
+def _spelling(reason: str) -> str:
+    return re.sub(r"[\s_]+", "-", reason.strip().lower())

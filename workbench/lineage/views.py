@@ -1,0 +1,147 @@
+"""The two views of a lineage, each exported whole, so that no consumer reads the store's files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from workbench.display import Block, Result, Table
+from workbench.errors import InputError
+from workbench.lineage.entries import Entries
+from workbench.lineage.ledger import Ledger
+from workbench.lineage.manifest import Version
+from workbench.lineage.times import iso, parse_cutoff
+from workbench.store.records import FORMAT
+from workbench.store.runs import RunLike, find_run
+from workbench.store.store import Store
+from workbench.store.study import StudyLike, open_study
+from workbench.store.views import Binding
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class View(Result):
+    """The entries of exactly one version, with the view and the cutoff that chose it."""
+
+    binding: Binding
+    version: Version
+    entries: Entries
+    #: The version of a new regime that a corrected view did not cross into.
+    stopped_at: Version | None = None
+
+    @property
+    def notices(self) -> list[str]:
+        if self.stopped_at is None:
+            return []
+        return [
+            f'"{self.binding.cohort}" stopped at a change of regime: {self.stopped_at} starts '
+            f'"{self.stopped_at.manifest.regime}", which is no correction of "{self.binding.regime}". '
+            "An analysis under the new regime is new evidence."
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            **version_json(self.version),
+            "view": self.binding.view,
+            "cutoff": iso(self.binding.cutoff),
+            "stopped_at_regime_change": version_json(self.stopped_at) if self.stopped_at else None,
+            "notices": self.notices,
+            "entries": self.entries.rows(),
+        }
+
+    def to_frame(self) -> DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(self.entries.rows())
+
+    def blocks(self) -> Iterator[Block]:
+        binding = self.binding
+        yield f"{binding}, {binding.view} at {iso(binding.cutoff)}."
+        yield from version_blocks(self.version)
+        yield from self.notices
+        rows = self.entries.rows()
+        filled = [name for name in rows[0] if name != "page_digest" and any(row[name] for row in rows)]
+        yield Table("Entries", [{name: row[name] for name in filled} for row in rows])
+
+
+def view(
+    lineage: str,
+    *,
+    as_recorded: RunLike | datetime | None = None,
+    corrected_as_of: datetime | str | None = None,
+    regime: str | None = None,
+    study: StudyLike = None,
+) -> View:
+    """One version of a lineage, by exactly one of the two views. There is no default, and no "latest".
+
+    `as_recorded` is a run, for the version that it bound, or a time, for the one then in force and then known.
+    `corrected_as_of` follows corrections up to that time within `regime`, which is the first unless named.
+    """
+    if (as_recorded is None) == (corrected_as_of is None):
+        raise InputError("Name exactly one view and its time: --as-recorded RUN_OR_TIME, or --corrected-as-of TIME.")
+    if regime is not None and corrected_as_of is None:
+        raise InputError("--regime goes with --corrected-as-of. As-recorded gives the regime that then held.")
+    if as_recorded is not None and not isinstance(as_recorded, datetime) and not _is_time(as_recorded):
+        return _bound_by(as_recorded, lineage, study)
+    ledger = Ledger.settled(open_study(study).store)
+    found = ledger.find(lineage)
+    if corrected_as_of is not None:
+        cutoff = parse_cutoff(corrected_as_of, ledger.present)
+        return corrected_view(ledger, found.lineage_id, regime or found.regimes[0], cutoff)
+    cutoff = parse_cutoff(as_recorded if isinstance(as_recorded, datetime) else str(as_recorded), ledger.present)
+    version = found.in_force(cutoff)
+    binding = version.bind("as-recorded", cutoff)
+    return View(binding, version, entries_of(ledger.store, binding))
+
+
+def corrected_view(ledger: Ledger, lineage_id: str, regime: str, cutoff: datetime) -> View:
+    version, stopped_at = ledger.lineages[lineage_id].corrected(regime, cutoff)
+    binding = version.bind("corrected-as-of", cutoff)
+    return View(binding, version, entries_of(ledger.store, binding), stopped_at)
+
+
+def entries_of(store: Store, binding: Binding) -> Entries:
+    """The denominator that a result bound, whatever has been appended since."""
+    return Entries.load(store, binding.entries)
+
+
+def version_json(version: Version) -> dict[str, Any]:
+    said = version.manifest.model_dump(exclude={"entries", "changes", "identified_by"})
+    times = {"effective_at": iso(version.effective_at), "recorded_at": iso(version.recorded_at)}
+    return {**said, "digest": version.digest, "entries_digest": version.manifest.entries, **times}
+
+
+def version_blocks(version: Version) -> Iterator[Block]:
+    manifest = version.manifest
+    yield f'Lineage {manifest.lineage_id}, regime "{manifest.regime}", digest {version.digest}'
+    yield f"Effective {iso(version.effective_at)}, recorded {iso(version.recorded_at)}."
+    counts = [*manifest.outcomes.items(), ("(all)", manifest.entry_count)]
+    yield Table("Outcomes", [{"outcome": outcome, "entries": count} for outcome, count in counts])
+
+
+def _is_time(given: RunLike) -> bool:
+    """A run's id begins with a time too, but goes on with its seal."""
+    if not isinstance(given, str):
+        return False
+    try:
+        datetime.fromisoformat(given.strip())
+    except ValueError:
+        return given.strip().lower() == "now"
+    return True
+
+
+def _bound_by(run: RunLike, lineage: str, study: StudyLike) -> View:
+    files = find_run(run, study)
+    ledger = Ledger(files.store)
+    bindings = files.failure.protocol.bindings if files.failure else files.record.manifests
+    lineage_id = ledger.find(lineage).lineage_id
+    for binding in bindings:
+        if binding.lineage_id == lineage_id:
+            return View(binding, ledger.bound(binding)[1], entries_of(files.store, binding))
+    bound = " and ".join(map(str, bindings))
+    raise InputError(f'The run {files.run_id} bound no version of "{lineage}". It bound {bound}.')

@@ -1,0 +1,103 @@
+"""Pinning a protocol's questions and judgments as manifest versions, without the user having to know."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.errors import InputError
+from workbench.evaluation.judgments import LabelEntry, Places
+from workbench.lineage.appending import Listing
+from workbench.lineage.entries import Entries
+from workbench.lineage.graph import Lineage
+from workbench.lineage.ledger import Ledger
+from workbench.lineage.pinning import Pin, choose_cohort, lineage_for, pin, pin_version
+from workbench.protocol.question_files import read_judgments, read_leads, read_questions
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import Store
+from workbench.store.views import Binding
+
+__all__ = ["bind_pages", "pin_judgments", "pin_questions", "read_leads"]
+
+
+def pin_questions(
+    store: Store,
+    path: Path,
+    *,
+    cohort: str | None = None,
+    regime: str | None = None,
+    reason: str = "",
+    previous: Binding | None = None,
+) -> Pin:
+    """Closes version 1, finds the version that has these entries, or appends one. `previous` is the last pin.
+
+    Raises `InputError`, showing the delta, where the file has changed and there is no reason.
+    """
+    listing = read_questions(path)
+    cohort = choose_cohort(store, listing, cohort, previous)
+    return pin(Ledger(store), listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
+
+
+def pin_judgments(
+    store: Store,
+    path: Path | None,
+    snapshot: Snapshot,
+    *,
+    cohort: str | None = None,
+    regime: str | None = None,
+    reason: str = "",
+    previous: Binding | None = None,
+    version: int | str | None = None,
+) -> Pin:
+    """As `pin_questions`. Without a file, `cohort` and `version` name labels that the study already holds."""
+    ledger = Ledger(store)
+    if path is None:
+        return _pin_held(ledger, cohort, regime, version, previous)
+    if version is not None:
+        raise InputError("[judgments] has both `path` and `version`. A file chooses its own version: remove one.")
+    listing = read_judgments(path)
+    last = ledger.lineages.get(previous.lineage_id) if previous else None
+    cohort = choose_cohort(store, bind_pages(store, listing, last, snapshot), cohort, previous)
+    listing = bind_pages(store, listing, lineage_for(ledger, cohort, regime, previous), snapshot)
+    return pin(ledger, listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
+
+
+def bind_pages(store: Store, listing: Listing, lineage: Lineage | None, snapshot: Snapshot | None) -> Listing:
+    """Binds each span to its page's text: as the lineage first had it, or else as the snapshot has it.
+
+    So a span is not bound anew when its page is edited, unless the file states the new `page_digest`.
+    """
+    labels = {key: LabelEntry._make(state) for key, state in listing.entries.states.items()}
+    unbound = {key: label for key, label in labels.items() if not label.unit_id and not label.page_digest}
+    if not unbound:
+        return listing
+    known: dict[str, list[str]] = defaultdict(list)
+    for version in lineage.versions.values() if lineage and lineage.kind == "judgments" else ():
+        for key, state in Entries.load(store, version.manifest.entries).states.items():
+            known[key] += filter(None, [LabelEntry._make(state).page_digest])
+    places = Places(snapshot) if snapshot else None
+    states = dict(listing.entries.states)
+    for key, label in unbound.items():
+        current = places.page_digest(label.document_id, label.page) if places else ""
+        states[key] = tuple(
+            label._replace(page_digest=current if current in known[key] else [current, *known[key]][-1])
+        )
+    return replace(listing, entries=Entries(listing.entries.columns, states))
+
+
+def _pin_held(
+    ledger: Ledger, cohort: str | None, regime: str | None, version: int | str | None, previous: Binding | None
+) -> Pin:
+    if cohort is None:
+        raise InputError("[judgments] needs a `path`, or the `cohort` and `version` of labels that the study holds.")
+    lineage = lineage_for(ledger, cohort, regime, previous) or ledger.find(cohort)
+    if lineage.kind != "judgments":
+        raise InputError(f'[judgments]: the cohort "{cohort}" does not hold judgments.')
+    if version is None:
+        raise InputError(
+            f'[judgments] has no `path`, so it must say which version of "{cohort}" it pins. '
+            f"For all the labels so far, add `version = {lineage.head().manifest.version}`."
+        )
+    found = lineage.named(version)
+    if regime not in (None, found.manifest.regime):
+        raise InputError(f'[judgments]: "{cohort}" {found} is under the regime "{found.manifest.regime}".')
+    return pin_version(ledger, lineage, found, previous)

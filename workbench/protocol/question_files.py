@@ -1,0 +1,125 @@
+"""Reading people's files of questions, judgments and leads."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.errors import did_you_mean
+from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
+from workbench.lineage.appending import Listing
+from workbench.lineage.entries import State
+from workbench.lineage.listings import GROUNDS, collect
+from workbench.store.questions import Lead, Question
+from workbench.store.snapshot import Snapshot
+from workbench.tables import columns
+from workbench.tables.columns import MAX_QUESTION_LENGTH, ColumnSpec
+from workbench.tables.reader import stream_table
+from workbench.tables.rows import Row
+
+#: Grades become gains and C integers in trec_eval. No scale in use comes near.
+MAX_GRADE = 1000
+_LABELLERS = ("model", "people")
+
+_QUESTIONS = (
+    ColumnSpec("question_id", (*columns.OWN_QUESTION_ID.other_names, "occurrence_id")),
+    columns.QUESTION_TEXT,
+    ColumnSpec("kind", required=False),
+    *GROUNDS,
+)
+_PLACE = (
+    columns.QUESTION_ID,
+    columns.UNIT_ID.optional(),
+    columns.DOCUMENT_ID.optional(),
+    *(ColumnSpec(name, required=False) for name in ("page", "start", "end")),
+)
+_JUDGMENTS = (
+    *_PLACE,
+    ColumnSpec("grade", (*columns.GRADE.other_names, "outcome")),
+    *(ColumnSpec(name, required=False) for name in ("role", "labelled_by", "page_digest")),
+    *GROUNDS,
+)
+
+
+def read_questions(path: Path) -> Listing:
+    """A question may be empty: it then finds nothing, and stays in the denominator."""
+
+    def entry(row: Row) -> tuple[str, State | None]:
+        text = row["text"]
+        if len(text) > MAX_QUESTION_LENGTH:
+            raise row.error(f"the question has {len(text):,} characters. Shorten it to {MAX_QUESTION_LENGTH:,}.")
+        return row.text("question_id"), None if row["reason"] and not text else ("asked", text, row["kind"].lower())
+
+    entries, stated = collect(path, stream_table(path, _QUESTIONS), QUESTION_COLUMNS, entry, "question")
+    return Listing(path.name, "questions", entries, ["text"], stated)
+
+
+def read_judgments(path: Path) -> Listing:
+    """A row that repeats another exactly is read once; two grades for one pair are refused."""
+    rows = stream_table(path, _JUDGMENTS)
+    entries, stated = collect(path, rows, LabelEntry._fields, _judgment, "judgment", _require_agreement)
+    return Listing(path.name, "judgments", entries, (), stated)
+
+
+def read_leads(path: Path, questions: Sequence[Question], snapshot: Snapshot) -> list[Lead]:
+    """A lead has every unit that its spans touch, or none if it lies outside the corpus."""
+    asked = dict.fromkeys(question.question_id for question in questions)
+    units: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for row in stream_table(path, (*_PLACE, ColumnSpec("lead_id", ("lead",), required=False))):
+        lead = _place(row)
+        if lead.question_id not in asked:
+            near = did_you_mean(lead.question_id, asked) or " Correct the id, or remove the row."
+            raise row.error(f'the question "{lead.question_id}" is not among the questions.{near}')
+        units[lead.question_id, row["lead_id"] or lead.place] |= dict.fromkeys(_touched(lead, snapshot))
+    return [Lead(*key, list(found)) for key, found in units.items()]
+
+
+def _touched(lead: LabelEntry, snapshot: Snapshot) -> list[str]:
+    if lead.unit_id:
+        return [lead.unit_id] if lead.unit_id in snapshot.positions else []
+    start = int(lead.start)
+    end = max(int(lead.end or 0), start + 1)
+    spans = snapshot.page_spans(lead.document_id, int(lead.page))
+    return [snapshot.unit_ids[position] for first, last, position in spans if first < end and start < last]
+
+
+def _place(row: Row) -> LabelEntry:
+    """The question, and the unit or the span, that a row names."""
+    question_id = row.text("question_id")
+    # `doc_id` is the unit in a table of passages, and the document in a table of spans.
+    spanned = row["page"] and row["start"]
+    if row["unit_id"] and not (spanned and not row.has("document_id")):
+        return LabelEntry("", question_id, row["unit_id"])
+    if not row.has("page") and not row.has("unit_id") and row["document_id"]:
+        return LabelEntry("", question_id, row["document_id"])
+    if not spanned:
+        raise row.error("it names no place. Give a unit_id, or a document_id with page, start and end.")
+    document_id = row.text("document_id" if row.has("document_id") or not row.has("unit_id") else "unit_id")
+    page, start, end = row.integer("page"), row.integer("start"), row.optional_integer("end")
+    if page < 1 or start < 0 or (end is not None and end < start):
+        raise row.error("that is not a span. Pages count from 1 and bytes from 0, and the end follows the start.")
+    return LabelEntry("", question_id, "", document_id, str(page), str(start), "" if end is None else str(end))
+
+
+def _judgment(row: Row) -> tuple[str, State | None]:
+    place = _place(row)
+    if row["reason"] and not row["grade"]:
+        return place.occurrence_id, None
+    grade, labelled_by = row.integer("grade"), row["labelled_by"].lower()
+    if abs(grade) > MAX_GRADE:
+        raise row.error(f"the grade {grade} is beyond {MAX_GRADE}. Is this the right column?")
+    # Any other value is somebody's name, which is not stored: the protocol then says who labelled.
+    labeller = labelled_by if labelled_by in _LABELLERS else ""
+    page_digest = "" if place.unit_id else row["page_digest"]
+    return place.occurrence_id, (str(grade), *place[1:-3], row["role"].lower(), labeller, page_digest)
+
+
+def _require_agreement(row: Row, first: State | None, second: State | None, number: int) -> None:
+    if first == second:
+        return
+    one, other = (LabelEntry._make(state) if state else None for state in (first, second))
+    grades = " and ".join(f"{label.outcome} {label.role}".strip() if label else "none" for label in (one, other))
+    place = _place(row)
+    raise row.error(
+        f'question "{place.question_id}" and {place.place} have conflicting grades, {grades}, in row {number} and '
+        "here. Keep one."
+    )
