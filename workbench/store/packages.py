@@ -13,12 +13,15 @@ GapKind = Literal[
     "ambiguous-term",
     "unknown-words",
     "missing-benefit",
+    "assumed-benefit",
     "unstated-context",
     "several-benefits",
     "absent-definition",
     "no-profile",
     "required-missing",
+    "required-outside",
     "open-obligation",
+    "qualification-missing",
     "conflict",
     "newer-version",
     "scope-mismatch",
@@ -43,7 +46,7 @@ class Gap(NamedTuple):
 
     kind: GapKind
     subject: str = ""
-    items: Sequence[str] = ()
+    items: tuple[str, ...] = ()
 
 
 class Omission(NamedTuple):
@@ -112,7 +115,7 @@ class PackageRecord(NamedTuple):
     @property
     def undated_rates(self) -> list[str]:
         """Delivered units that state a rate which neither they nor their document date."""
-        return [unit_id for gap in self.gaps if gap.kind == "undated-rate" for unit_id in gap.items]
+        return [gap.subject for gap in self.gaps if gap.kind == "undated-rate"]
 
     def to_json(self) -> dict[str, Any]:
         """A field that has a default is left out where it is empty, here and in gaps and omissions."""
@@ -129,7 +132,7 @@ class PackageRecord(NamedTuple):
     def from_json(cls, line: Mapping[str, Any]) -> PackageRecord:
         try:
             parts = {
-                "gaps": [Gap(**gap) for gap in line["gaps"]],
+                "gaps": [Gap(**{**gap, "items": tuple(gap.get("items", ()))}) for gap in line["gaps"]],
                 "omissions": [Omission(**omission) for omission in line["omissions"]],
                 "superseded": [Superseded(**hit) for hit in line.get("superseded", ())],
                 "steps": {unit_id: Step(*step) for unit_id, step in line.get("steps", {}).items()},

@@ -1,0 +1,152 @@
+"""What a question asks of a package, and what it leaves unsaid. It is the same for every arm."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from workbench.cards.concepts import Concept
+from workbench.cards.vocabulary import Vocabulary
+from workbench.evidence.profiles import Profile, Profiles
+from workbench.store.catalogue import Catalogue
+from workbench.store.packages import Gap
+from workbench.store.snapshot import Snapshot
+
+#: Types of concept, in any case, that are benefits; and those that belong to one, so that naming them settles it too.
+BENEFIT_TYPES = frozenset({"benefit", "scheme"})
+BENEFIT_PART_TYPES = frozenset({"benefitcomponent", "benefitvariant"})
+
+#: "Given these inputs": in a question's first sentence, such words point at an earlier conversation.
+_POINTING = re.compile(
+    r"\b(?:these|those|the above|the aforementioned)\s+"
+    r"(?!(?:who|whose|which|that|with|without|in|on|of|over|under|aged|are|were|days)\b)(\w+)",
+    re.I,
+)
+_SENTENCE_END = re.compile(r"[.?!]\s")
+_TERM = r"""(?:(?:an?|the term|the word|the)\s+)?["“‘']?([\w’' -]{2,60}?)["”’']?"""
+_TERM_END = r"(?=\s+(?:for|in|under|when|if|on|as|to|according|within)\b|\s*[?.,;]|\s*$)"
+_ASKS_MEANING = re.compile(
+    rf"\b(?:(?:who|what)\s+(?:counts|qualifies|is\s+(?:counted|classed|regarded))\s+as|meant\s+by"
+    rf"|(?:definition|meaning)\s+of|^define)\s+{_TERM}{_TERM_END}|\bwhat\s+does\s+{_TERM}\s+mean\b",
+    re.I,
+)
+#: Far cheaper than the pattern, which few questions match.
+_MEANING_HINTS = ("mean", "defin", "counts as", "counted as", "classed as", "regarded as", "qualifies as")
+
+
+class Demand(NamedTuple):
+    #: Those that no package could close.
+    gaps: list[Gap]
+    profiles: list[Profile]
+    names_benefit: bool
+    #: The term whose meaning it asks for, if any.
+    term: str
+
+    @property
+    def required(self) -> set[str]:
+        return {name for profile in self.profiles for name in (*profile.units, *profile.outside)}
+
+
+class Benefits:
+    """The benefits of a corpus: its catalogue's scopes, and its vocabulary's concepts of such a type."""
+
+    def __init__(self, snapshot: Snapshot, vocabulary: Vocabulary, catalogue: Catalogue) -> None:
+        self._snapshot = snapshot
+        self._vocabulary = vocabulary
+        self._catalogue = catalogue
+        scopes = sorted({scope for entry in catalogue.entries.values() for scope in entry.scope})
+        self._labels = {scope: self._label(scope) for scope in scopes}
+        typed = (concept.label for concept in vocabulary.concepts if _type(concept) in BENEFIT_TYPES)
+        self._all = {*self._labels.values(), *typed}
+        self._of_units: dict[int, Sequence[str]] = {}
+
+    def named(self, text: str, concepts: Iterable[Concept]) -> list[str]:
+        """Those that a question names: as a concept, or in the catalogue's own words."""
+        named = {concept.label for concept in concepts if concept.label in self._all}
+        if self._labels:
+            named.update(self._spelt[scope.lower()] for scope in self._pattern.findall(text))
+        return sorted(named)
+
+    def gap(self, hits: Sequence[int]) -> list[Gap]:
+        """For a question that names none."""
+        if len(self._all) < 2:
+            return []
+        spanned = tuple(dict.fromkeys(label for hit in hits for label in self._of_unit(hit)))
+        return [Gap("missing-benefit" if len(spanned) > 1 else "assumed-benefit", "", spanned)] if spanned else []
+
+    def _of_unit(self, position: int) -> Sequence[str]:
+        if position not in self._of_units:
+            document = self._snapshot.documents[self._snapshot.unit_documents[position]]
+            scoped = [self._labels[scope] for scope in self._catalogue.of(document.document_id).scope]
+            self._of_units[position] = scoped or self.named("", self._vocabulary.concepts_of(position))
+        return self._of_units[position]
+
+    def _label(self, scope: str) -> str:
+        concepts = self._vocabulary.resolve(scope).concepts
+        return concepts[0].label if len(concepts) == 1 else scope
+
+    @cached_property
+    def _spelt(self) -> dict[str, str]:
+        return {scope.lower(): label for scope, label in self._labels.items()}
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        # An abbreviation counts only in capitals: "IS" is a benefit, "is" is not.
+        spellings = (re.escape(scope) if scope.isupper() else f"(?ai:{re.escape(scope)})" for scope in self._labels)
+        return re.compile(rf"\b(?:{'|'.join(sorted(spellings, key=len, reverse=True))})\b")
+
+
+def demand_of(
+    text: str, unknown_words: Sequence[str], vocabulary: Vocabulary, profiles: Profiles, benefits: Benefits
+) -> Demand:
+    resolution = vocabulary.resolve(text)
+    concepts = resolution.concepts
+    gaps = [
+        Gap("ambiguous-term", phrase, tuple(meaning.label for meaning in meanings))
+        for phrase, meanings in resolution.ambiguous
+    ]
+    # The corpus may know a concept by another of its names.
+    aliased = {word for phrase, _ in resolution.mentions for word in phrase.lower().split()} if unknown_words else ()
+    if unknown := tuple(word for word in unknown_words if word not in aliased):
+        gaps.append(Gap("unknown-words", "", unknown))
+    if pointer := _dangling_pointer(text):
+        gaps.append(Gap("unstated-context", pointer))
+    named = benefits.named(text, concepts)
+    if len(named) > 1:
+        gaps.append(Gap("several-benefits", "", tuple(named)))
+    applying = profiles.applying_to(concept.concept_id for concept in concepts)
+    for profile in applying:
+        if profile.outside:
+            gaps.append(Gap("required-outside", profile.profile_id, profile.outside))
+        if profile.open_obligations:
+            gaps.append(Gap("open-obligation", profile.profile_id, profile.open_obligations))
+    if not applying:
+        gaps.append(Gap("no-profile"))
+    names_part = any(_type(concept) in BENEFIT_PART_TYPES for concept in concepts)
+    return Demand(gaps, applying, bool(named) or names_part, _term_asked_about(text))
+
+
+def defines(term: str, heading: str, text: str) -> bool:
+    """Whether a unit says what a term means, in one of the ways that rulebooks do."""
+    words = r"[\s-]+".join(re.escape(word.removesuffix("s")) + "s?" for word in re.findall(r"\w+", term))
+    named = rf"""(?:an?\s+|the\s+)?["“‘']?{words}\d?["”’']?"""
+    headed = rf"^(?:(?:meaning|definition)\s+of|(?:what|who)\s+(?:is|are))\s+{named}|^{named}$"
+    stated = rf"\b{words}\d?[\"”’']?\d?\s+(?:means?|(?:is|are)\s+defined|includes)\b|(?:^|[.\d]\s)\s*{named}\s+(?:is|are)\s+(?:an?|any|the|one)\b"
+    return bool(re.search(headed, heading, re.I) or re.search(stated, text, re.I | re.M))
+
+
+def _type(concept: Concept) -> str:
+    return re.sub(r"[\W_]", "", concept.type.lower())
+
+
+def _dangling_pointer(text: str) -> str:
+    found = _POINTING.search(text)
+    if not found or _SENTENCE_END.search(before := text[: found.start()]):
+        return ""
+    return "" if found[1].lower().removesuffix("s") in before.lower() else found[0]
+
+
+def _term_asked_about(text: str) -> str:
+    lower = text.lower()
+    found = _ASKS_MEANING.search(text) if any(hint in lower for hint in _MEANING_HINTS) else None
+    return (found[1] or found[2]).strip() if found else ""

@@ -1,0 +1,104 @@
+"""Gaps as a package shows them, and those that a unit brings with it whatever the question."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from workbench.cards.bounds import clip
+from workbench.store.links import Link
+from workbench.store.packages import Gap, GapKind
+from workbench.store.snapshot import DOUBTFUL_BOUNDARY
+
+#: A package shows this much of a gap. The run keeps all of it.
+SHOWN_ITEMS = 12
+SHOWN_LENGTH = 120
+
+#: What each kind means, in the order in which a package lists them.
+DETAILS: Mapping[GapKind, str] = {
+    "no-evidence": "There is no evidence to show.",
+    "ambiguous-term": "This term is ambiguous, and none of its meanings was chosen.",
+    "unknown-words": "The corpus lacks these words of the question.",
+    "missing-benefit": "The question names no benefit, and the hits span several.",
+    "assumed-benefit": "The question names no benefit, and the hits cover only this one.",
+    "unstated-context": "The question refers to something that it does not state.",
+    "several-benefits": "A unit that names these benefits together is not thereby a rule about both.",
+    "absent-definition": "No delivered unit defines this term.",
+    "conflict": "Another text of this paragraph differs, and the policy cannot order them.",
+    "newer-version": "A unit that was not retrieved supersedes this one.",
+    "no-profile": "No profile says what a complete answer requires.",
+    "required-missing": "The profile requires these units, which were not delivered.",
+    "required-outside": "The profile requires these units, which are outside the corpus.",
+    "open-obligation": "The profile has these open obligations.",
+    "scope-mismatch": "It cites these, which a review found to be about something else.",
+    "outside-reference": "It cites these, which are outside the corpus.",
+    "ambiguous-reference": "It cites these, which could mean several units.",
+    "unresolved-boundary": "Where it starts or ends is not settled.",
+    "undated-rate": "It states a rate without the date from which that applies.",
+    "qualification-missing": "These units update or qualify delivered ones, and were left out.",
+}
+ORDER = {kind: place for place, kind in enumerate(DETAILS)}
+
+_AMOUNT = re.compile(r"[£$€]\s?\d")
+_RATE = re.compile(r"\b(?:rates?|weekly|monthly|(?:an?|per|each)\s+(?:hour|day|week|month|year))\b", re.I)
+#: The sums in a worked example are its story, not rates.
+_EXAMPLE = re.compile(r"^\s*Example\b", re.M)
+_DATE = re.compile(
+    r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?,?\s+(?:\d\d?,\s+)?\d{4}"
+    r"|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?|(?:19|20)\d\d[-/–]\d\d)\b"
+)
+
+
+def shown_gap(gap: Gap) -> dict[str, Any]:
+    """Its size is bounded, however long the question or the profile."""
+    shown: dict[str, Any] = {"kind": gap.kind}
+    if gap.subject:
+        shown["subject"] = _bounded(gap.subject)
+    shown["detail"] = DETAILS[gap.kind]
+    if gap.items:
+        shown["items"] = [_bounded(item) for item in gap.items[:SHOWN_ITEMS]]
+    if len(gap.items) > SHOWN_ITEMS:
+        shown["more"] = len(gap.items) - SHOWN_ITEMS
+    return shown
+
+
+def describe(gap: Gap) -> str:
+    """A gap in words."""
+    shown = shown_gap(gap)
+    subject = f"{shown['subject']}: " if gap.subject else ""
+    more = f" and {shown['more']} more" if "more" in shown else ""
+    items = f" ({'; '.join(shown['items'])}{more})" if gap.items else ""
+    return f"{subject}{shown['detail'].removesuffix('.')}{items}."
+
+
+def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Link], *, dated: bool) -> list[Gap]:
+    """`unit` is hydrated; `dated` says whether its document has a date of publication or effect."""
+    cited: dict[GapKind, dict[str, None]] = {}
+    for link in links:
+        if kind := _link_gap(link):
+            cited.setdefault(kind, {})[link.cited] = None
+    gaps = [Gap(kind, unit["unit_id"], tuple(items)) for kind, items in cited.items()]
+    if DOUBTFUL_BOUNDARY in flags or unit.get("role") == "unresolved":
+        gaps.append(Gap("unresolved-boundary", unit["unit_id"]))
+    if not dated and _states_undated_rate(unit["text"], unit["heading"]):
+        gaps.append(Gap("undated-rate", unit["unit_id"]))
+    return gaps
+
+
+def _link_gap(link: Link) -> GapKind | None:
+    if link.scope_mismatch:
+        return "scope-mismatch"
+    # Nearly every rule cites its law in a footnote. A gap for each would bury the others.
+    if link.status == "resolved" or link.form == "legislation":
+        return None
+    return "outside-reference" if link.status == "outside" else "ambiguous-reference"
+
+
+def _states_undated_rate(text: str, heading: str) -> bool:
+    if "£" not in text and "$" not in text and "€" not in text:
+        return False
+    rule = f"{heading}\n{_EXAMPLE.split(text, maxsplit=1)[0]}"
+    return bool(_AMOUNT.search(rule) and _RATE.search(rule) and not _DATE.search(rule))
+
+
+def _bounded(text: str) -> str:
+    return text if len(text) <= SHOWN_LENGTH else clip(text, SHOWN_LENGTH)

@@ -1,0 +1,46 @@
+"""Fetching whole units from the store, each checked against the digest under which it was frozen."""
+
+from typing import Any
+
+from workbench.errors import CheckError
+from workbench.store.catalogue import Catalogue
+from workbench.store.digests import digest_bytes, short
+from workbench.store.snapshot import Snapshot
+
+DATE_ROLES = ("published", "effective", "captured")
+
+
+def position_of(snapshot: Snapshot, unit_id: str) -> int:
+    if unit_id not in snapshot.positions:
+        raise CheckError(f'The unit "{unit_id}" is not in the snapshot {short(snapshot.digest)}.')
+    return snapshot.positions[unit_id]
+
+
+def hydrate_unit(snapshot: Snapshot, position: int) -> dict[str, Any]:
+    """What a package shows of a unit whatever the question. Raises `CheckError`, by name, if it has changed."""
+    unit_id, text = snapshot.unit_ids[position], snapshot.text(position)
+    if digest_bytes(text.encode()) != snapshot.unit_digest(position):
+        raise CheckError(
+            f'The spans of the unit "{unit_id}" no longer give the text that was frozen in the snapshot '
+            f"{short(snapshot.digest)}. Restore the store from a copy."
+        )
+    unit = {
+        "unit_id": unit_id,
+        "document_id": snapshot.documents[snapshot.unit_documents[position]].document_id,
+        "label": snapshot.column("label")[position],
+        "heading": snapshot.column("heading")[position],
+        "spans": [{"page": page, "start": start, "end": end} for page, start, end in snapshot.spans(position)],
+        "text": text,
+    }
+    if (role := snapshot.column("role")[position]) != "rule":
+        unit["role"] = role
+    return unit
+
+
+def describe_document(snapshot: Snapshot, catalogue: Catalogue, index: int) -> dict[str, str]:
+    """A document's title, address and dates by role, as far as they are known."""
+    document = snapshot.documents[index]
+    entry = catalogue.of(document.document_id)
+    known = {"title": entry.title or document.title, "url": entry.url or document.url}
+    known |= {role: getattr(entry, role) for role in DATE_ROLES}
+    return {name: value for name, value in known.items() if value}

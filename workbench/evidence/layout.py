@@ -1,0 +1,137 @@
+"""The JSON in which a package is delivered, and the bytes that each part of it takes."""
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import orjson
+
+from workbench.evidence.gaps import shown_gap
+from workbench.store.digests import bulk_json, digest_bytes
+from workbench.store.packages import Gap, Omission, PackageRecord, Status, Step, Superseded
+
+Json: TypeAlias = dict[str, Any]
+
+NOTICE = "This package does not establish whether a rule applies to a person."
+#: A package lists this many omissions at most, and counts them all.
+LISTED_OMISSIONS = 16
+#: Of a unit that is too large. `workbench read` gives any of its parts by number.
+LISTED_READS = 8
+#: Omissions that are listed before the gap that sums them up.
+_FIRST_OMISSIONS = 3
+
+
+class Notes(NamedTuple):
+    """What a package lists beside its units."""
+
+    gaps: list[Json]
+    superseded: list[Json]
+    omissions: list[Json]
+
+
+def size_of(value: object) -> int:
+    """Of a value in a list: its JSON and a comma."""
+    return len(orjson.dumps(value)) + 1
+
+
+def package_json(
+    status: Status, units: list[Json], documents: Json, notes: Notes, counts: tuple[int, int, int]
+) -> Json:
+    """`counts` are those of all gaps, superseded hits and omissions, listed or not."""
+    return {
+        "status": status,
+        "notice": NOTICE,
+        "gaps": notes.gaps,
+        "gap_count": counts[0],
+        "units": units,
+        "documents": documents,
+        "superseded": notes.superseded,
+        "superseded_count": counts[1],
+        "omissions": notes.omissions,
+        "omission_count": counts[2],
+    }
+
+
+#: The most that an empty package takes, with the line feed that follows it on standard output.
+FRAME_BYTES = size_of(package_json("insufficient", [], {}, Notes([], [], []), (9_999_999,) * 3))
+
+
+def unit_json(unit: Json, rank: int, rationale: str, path: list[Json]) -> Json:
+    """`unit` is hydrated. A unit that only a link brought has no rank."""
+    shown = {**unit, "rank": rank or None, "rationale": rationale, "path": path}
+    shown["text"] = shown.pop("text")
+    return shown
+
+
+#: What `unit_json` adds to a hydrated unit, apart from the values.
+UNIT_KEY_BYTES = len(',"rank":,"rationale":,"path":')
+
+
+def path_of(unit_id: str, steps: Mapping[str, Step], hits: Container[str]) -> list[Json]:
+    """The links from a hit to a unit, in that order. Empty for a hit that no link reached."""
+    path: list[Json] = []
+    while unit_id in steps:
+        unit_id, kind, origin = steps[unit_id]
+        path.insert(0, {"from": unit_id, "kind": kind, "origin": origin})
+        if unit_id in hits:
+            break
+    return path
+
+
+def omission_json(omission: Omission, reads: Callable[[str], Sequence[Json]]) -> Json:
+    shown: Json = {"unit_id": omission.unit_id, "reason": omission.reason}
+    if omission.needed_by:
+        shown["needed_by"] = omission.needed_by
+    if omission.reason == "too-large":
+        spans = reads(omission.unit_id)
+        shown |= {"read_count": len(spans), "reads": list(spans[:LISTED_READS])}
+    return shown
+
+
+def list_notes(
+    gaps: Sequence[Gap],
+    superseded: Sequence[Superseded],
+    omissions: Sequence[Omission],
+    reads: Callable[[str], Sequence[Json]],
+    room: int,
+) -> Notes:
+    """As many as fit in `room` bytes: gaps first, then superseded hits, then omissions."""
+    whole = Notes(
+        [shown_gap(gap) for gap in gaps],
+        [hit._asdict() for hit in superseded],
+        [omission_json(omission, reads) for omission in omissions[:LISTED_OMISSIONS]],
+    )
+    if size_of(tuple(whole)) <= room:
+        return whole
+    notes = Notes([], [], [])
+    own = len(gaps) - bool(gaps and gaps[-1].kind == "qualification-missing")
+    for listed, items in (
+        (notes.gaps, whole.gaps[:own]),
+        (notes.superseded, whole.superseded),
+        (notes.omissions, whole.omissions[:_FIRST_OMISSIONS]),
+        (notes.gaps, whole.gaps[own:]),
+        (notes.omissions, whole.omissions[_FIRST_OMISSIONS:]),
+    ):
+        for item in items:
+            # Where the spans have no room, their count is still enough to read the unit by.
+            shown = item | {"reads": []} if "reads" in item and size_of(item) > room else item
+            if (size := size_of(shown)) <= room:
+                listed.append(shown)
+                room -= size
+    return notes
+
+
+def package_digest(record: PackageRecord, unit_digests: Sequence[str]) -> str:
+    """Covers the units and every decision; not the arm, the question's id, the rationales or the sizes."""
+    return digest_bytes(
+        bulk_json(
+            {
+                "status": record.status,
+                "unit_ids": record.unit_ids,
+                "unit_digests": unit_digests,
+                "steps": {unit_id: tuple(step) for unit_id, step in record.steps.items()},
+                "gaps": [tuple(gap) for gap in record.gaps],
+                "omissions": [tuple(omission) for omission in record.omissions],
+                "superseded": [tuple(hit) for hit in record.superseded],
+            }
+        )
+    )

@@ -1,0 +1,87 @@
+"""What packing needs to know of each unit. It is verified and measured once, and then no text is touched again."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.evidence.closure import Edge, edges_of
+from workbench.evidence.gaps import shown_gap, unit_gaps
+from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
+from workbench.evidence.layout import UNIT_KEY_BYTES, Json, size_of
+from workbench.evidence.reads import parts_of
+from workbench.evidence.versions import Versions
+from workbench.store.catalogue import Catalogue
+from workbench.store.links import Links
+from workbench.store.packages import Gap
+from workbench.store.snapshot import Snapshot
+
+
+class Entry(NamedTuple):
+    unit_id: str
+    digest: str
+    #: Its label, or else its id.
+    name: str
+    role: str
+    heading: str
+    has_text: bool
+    source_bytes: int
+    #: In a package, without the values of its rank, rationale and path.
+    size: int
+    document_id: str
+    #: Of its document's description, which a package holds once.
+    document_size: int
+    edges: Sequence[Edge]
+    gaps: Sequence[Gap]
+    gaps_size: int
+    #: The position of a copy that supersedes it.
+    current: int | None
+
+
+class Shelf(dict[int, Entry]):
+    """Entries by position, made when first asked for."""
+
+    def __init__(self, snapshot: Snapshot, links: Links, catalogue: Catalogue, versions: Versions, budget: int) -> None:
+        self.snapshot = snapshot
+        self._links = links
+        self._catalogue = catalogue
+        self._versions = versions
+        self._budget = budget
+        self._documents: dict[str, tuple[dict[str, str], int]] = {}
+        self._reads: dict[str, list[Json]] = {}
+
+    def __missing__(self, position: int) -> Entry:
+        unit, links = hydrate_unit(self.snapshot, position), self._links.of(position)
+        document_id = unit["document_id"]
+        if document_id not in self._documents:
+            described = describe_document(self.snapshot, self._catalogue, int(self.snapshot.unit_documents[position]))
+            self._documents[document_id] = described, size_of(document_id) + size_of(described)
+        described, document_size = self._documents[document_id]
+        dated = "effective" in described or "published" in described
+        gaps = unit_gaps(unit, self.snapshot.column("flags")[position], links, dated=dated)
+        self[position] = entry = Entry(
+            unit_id=unit["unit_id"],
+            digest=self.snapshot.unit_digest(position),
+            name=unit["label"] or unit["unit_id"],
+            role=unit.get("role", "rule"),
+            heading=unit["heading"],
+            has_text=bool(unit["text"].strip()),
+            source_bytes=sum(span["end"] - span["start"] for span in unit["spans"]),
+            size=size_of(unit) + UNIT_KEY_BYTES,
+            document_id=document_id,
+            document_size=document_size,
+            edges=edges_of(position, links) if links else (),
+            gaps=gaps,
+            gaps_size=sum(size_of(shown_gap(gap)) for gap in gaps),
+            current=self._versions.current_of(position),
+        )
+        return entry
+
+    def document(self, document_id: str) -> dict[str, str]:
+        """The description of a document that has a unit on the shelf."""
+        return dict(self._documents[document_id][0])
+
+    def reads(self, unit_id: str) -> list[Json]:
+        """The spans in which a unit can be read within the budget."""
+        if unit_id not in self._reads:
+            unit = hydrate_unit(self.snapshot, position_of(self.snapshot, unit_id))
+            self._reads[unit_id] = [part.span._asdict() for part in parts_of(unit, self._budget)]
+        return self._reads[unit_id]

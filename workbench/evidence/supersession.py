@@ -1,0 +1,190 @@
+"""Who supersedes whom: a pure function of hits and a policy, whatever the order of the hits."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from workbench.evidence.policies.schema import Match, Policy
+
+Metadata: TypeAlias = Mapping[str, Any]
+
+_YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
+
+
+class Hit(NamedTuple):
+    hit_id: str
+    #: The score that it had before any supersession.
+    score: float
+    metadata: Metadata
+
+
+class Displaced(NamedTuple):
+    #: The index of the hit that displaced it.
+    by: int
+    rule: Literal["higher-tier", "newer"]
+
+
+class Retained(NamedTuple):
+    relevance: float
+    superior_relevance: float
+
+
+class Outcome(NamedTuple):
+    """By index of the hit. No hit is in both."""
+
+    displaced: dict[int, Displaced]
+    retained: dict[int, Retained]
+    #: For each group, the hits that take part and were not displaced.
+    survivors: list[list[int]]
+
+
+def resolve(hits: Sequence[Hit], policy: Policy) -> Outcome:
+    outcome = Outcome({}, {}, [])
+    for tiers in _groups(hits, policy):
+        best, *lower = (tiers[tier] for tier in sorted(tiers))
+        standing = [best, *_by_tier(best, lower, hits, policy, outcome)] if lower else [best]
+        for tier in standing:
+            if len(tier) > 1:
+                _by_date(tier, hits, policy, outcome)
+        outcome.survivors.append([index for tier in standing for index in tier if index not in outcome.displaced])
+    return outcome
+
+
+def group_of(metadata: Metadata, policy: Policy) -> str:
+    """Empty for a hit that is in no group."""
+    for name in policy.group_by:
+        value = metadata.get(name)
+        if value is not None and value != "":
+            return str(value)
+    return ""
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def folded(value: object) -> str:
+    return "" if value is None else str(value).strip().casefold()
+
+
+def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]]]:
+    """For each group, the indices of the hits that take part, by tier."""
+    matches = [*policy.takes_part, *policy.exempt, *(match for tier in policy.tiers for match in tier)]
+    fields = sorted({policy.class_field, *(name for match in matches for name in match)})
+    # A bundle has few kinds of hit, so each kind meets the policy once.
+    kinds: dict[tuple[Any, ...], int | None] = {}
+    groups: dict[str, dict[int, list[int]]] = {}
+    for index, (_, _, metadata) in enumerate(hits):
+        if not (group := group_of(metadata, policy)):
+            continue
+        kind = tuple(map(metadata.get, fields))
+        try:
+            tier = kinds[kind]
+        except KeyError:
+            tier = kinds[kind] = _tier(metadata, policy)
+        except TypeError:
+            tier = _tier(metadata, policy)
+        if tier is not None:
+            if group not in groups:
+                groups[group] = defaultdict(list)
+            groups[group][tier].append(index)
+    return iter(groups.values())
+
+
+def _tier(metadata: Metadata, policy: Policy) -> int | None:
+    """`None` for a hit that takes no part."""
+
+    def matches(options: Sequence[Match]) -> bool:
+        return any(
+            all(folded(metadata.get(name)) in map(folded, values) for name, values in match.items())
+            for match in options
+        )
+
+    if policy.classes and (stated := folded(metadata.get(policy.class_field))):
+        if stated not in map(folded, policy.classes):
+            return None
+    elif not matches(policy.takes_part) or matches(policy.exempt):
+        return None
+    rest = policy.tiers.index([]) if [] in policy.tiers else len(policy.tiers)
+    return next((tier for tier, options in enumerate(policy.tiers) if matches(options)), rest)
+
+
+def _by_tier(
+    best: list[int], lower: list[list[int]], hits: Sequence[Hit], policy: Policy, outcome: Outcome
+) -> list[list[int]]:
+    """Settles the hits below the best tier, and returns those that stay, by tier."""
+    superior, _, top = max((_relevance(hits[index], policy), hits[index].hit_id, index) for index in best)
+    displaced = Displaced(top, "higher-tier")
+    standing: list[list[int]] = []
+    for tier in lower:
+        standing.append([])
+        for index in tier:
+            relevance = _relevance(hits[index], policy)
+            # In binary 0.8 - 0.15 is above 0.65, and a hit exactly at the margin must be superseded.
+            if policy.margin is not None and round(relevance - superior - policy.margin, 9) > 0:
+                outcome.retained[index] = Retained(relevance, superior)
+            elif not (policy.dates_by_role and all(_is_newer(hits[index], hits[other], policy) for other in best)):
+                outcome.displaced[index] = displaced
+                continue
+            standing[-1].append(index)
+    return standing
+
+
+def _by_date(tier: list[int], hits: Sequence[Hit], policy: Policy, outcome: Outcome) -> None:
+    if policy.dates_by_role:
+        for index in tier:
+            newer = [other for other in tier if _is_newer(hits[other], hits[index], policy)]
+            # Dates of different roles can disagree in a circle, which must not displace every copy.
+            if current := [other for other in newer if not any(_is_newer(hits[i], hits[other], policy) for i in tier)]:
+                outcome.displaced[index] = Displaced(max(current, key=lambda other: hits[other].hit_id), "newer")
+                outcome.retained.pop(index, None)
+        return
+    dated = [(when, hits[index].hit_id, index) for index in tier if (when := _first_date(hits[index], policy))]
+    if dated:
+        newest, _, top = max(dated)
+        displaced = Displaced(top, "newer")
+        for when, _, index in dated:
+            if when < newest:
+                outcome.displaced[index] = displaced
+                outcome.retained.pop(index, None)
+
+
+def _relevance(hit: Hit, policy: Policy) -> float:
+    for name in policy.relevance_fields:
+        value = hit.metadata.get(name)
+        if value is not None and is_number(value):
+            return float(value)
+    return hit.score
+
+
+def _is_newer(hit: Hit, other: Hit, policy: Policy) -> bool:
+    """By the first date field in which the two are both dated and differ."""
+    for name in policy.date_fields:
+        own, others = _instant(hit.metadata.get(name)), _instant(other.metadata.get(name))
+        if own and others and own != others:
+            return own > others
+    return False
+
+
+def _first_date(hit: Hit, policy: Policy) -> datetime | None:
+    for name in policy.date_fields:
+        if name in hit.metadata and (when := _instant(hit.metadata[name])):
+            return when
+    return None
+
+
+def _instant(value: object) -> datetime | None:
+    """ISO 8601. No zone means UTC, and a year, month or day means its first instant."""
+    if not isinstance(value, str | date):
+        return None
+    text = str(value).strip()
+    if len(text) < 8 and _YEAR_OR_MONTH.fullmatch(text):
+        text = f"{text}-01-01"[:10]
+    try:
+        when = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return when if when.tzinfo else when.replace(tzinfo=UTC)

@@ -1,0 +1,98 @@
+"""Rationales that a person or a model supplies: reading them, and the validator that each must pass."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from workbench.cards.grounding import Source, find_quotation
+from workbench.evidence.rationales import MAX_LENGTH
+from workbench.ranking.analyzers import Analyzer
+from workbench.ranking.stopwords import read_stopwords
+from workbench.store.records import Stored
+from workbench.store.store import Store
+from workbench.tables.columns import QUESTION_ID, UNIT_ID, ColumnSpec
+from workbench.tables.reader import read_table
+
+#: By question id, then by unit id.
+Supplied: TypeAlias = Mapping[str, Mapping[str, str]]
+
+#: The share of a line's own words that its unit must have. Below half, most of the line comes from elsewhere.
+FOOTING = 0.5
+#: Words with which any rationale speaks about its unit. They are neither footing nor the lack of it.
+_ABOUT = (
+    "address answer apply concern cover define describe detail directly discuss explain give guidance list match "
+    "mention paragraph passage provide question relevant rule say set show specify state text unit"
+)
+_URL = re.compile(
+    r"""(?:\b[a-z][a-z+.-]*://|\bwww\.|\b(?:[\w-]+\.)+(?:com|org|net|gov|edu|int|eu|uk|io)\b)[^\s"”)]*""", re.I
+)
+_QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|«([^»]+)»|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
+_MARKUP = re.compile(r"</?[a-z!][^>]*>|\]\(|```|^\s*[{\[]", re.I)
+#: 77031, C1988 and 4.2.1 are paragraphs; 28 and 2025 are more likely quantities.
+_PARAGRAPH_NUMBER = re.compile(r"[A-Z]+\d{3,}|\d{5,}|\d+(?:\.\d+){2,}")
+_COLUMNS = [QUESTION_ID, UNIT_ID, ColumnSpec("rationale", ("reason", "why", "explanation", "text"))]
+
+
+class SuppliedRationales(Stored):
+    lines: dict[str, dict[str, str]]
+
+
+def write_rationales(store: Store, path: Path | None) -> str:
+    """Freezes a table of `question_id`, `unit_id` and `rationale`, if there is one. Packing validates each line."""
+    lines: dict[str, dict[str, str]] = {}
+    for row in read_table(path, _COLUMNS) if path else ():
+        own, unit_id = lines.setdefault(row.text("question_id"), {}), row.text("unit_id")
+        if own.setdefault(unit_id, row["rationale"]) != row["rationale"]:
+            raise row.error(f'question "{row["question_id"]}" has another rationale for "{unit_id}". Keep one.')
+    return store.put(SuppliedRationales(lines=lines).to_bytes(), "supplied rationales", holds_source_text=bool(lines))
+
+
+def load_rationales(store: Store, digest: str) -> Supplied:
+    return SuppliedRationales.from_bytes(store.get(digest, "supplied rationales"), "The supplied rationales").lines
+
+
+def rationale_fault(
+    line: object, unit_id: str, units: Mapping[str, Mapping[str, Any]], *, title: str = "", ids: Collection[str] = ()
+) -> str | None:
+    """Why a line may not stand as a unit's rationale, or `None` if it may. The reason never repeats the line.
+
+    `units` are the package's, by id; `title` is that of the unit's document; `ids` are all those of the corpus.
+    """
+    if unit_id not in units:
+        return "the package does not cite its unit"
+    if not isinstance(line, str) or not line.strip() or _MARKUP.search(line) or not _is_one_line(line):
+        return "it is not one line of plain text"
+    if len(line) > MAX_LENGTH:
+        return f"it is longer than {MAX_LENGTH} characters"
+    cited = set(units) | {unit["label"] for unit in units.values()}
+    words = []
+    for word in line.split():
+        name = word.strip(".,;:()[]\"'“”‘’")
+        if not (_PARAGRAPH_NUMBER.fullmatch(name) or (name in ids and len(name) > 4 and not name.isalpha())):
+            words.append(word)
+        elif name not in cited:
+            return "it names an id that the package does not cite"
+    unit = units[unit_id]
+    return _invention(" ".join(words), f"{unit['heading']}\n{unit['text']}", title)
+
+
+def _is_one_line(line: str) -> bool:
+    return not any(unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") for char in line)
+
+
+def _invention(line: str, text: str, title: str) -> str | None:
+    if any(url.rstrip(".,;:") not in text for url in _URL.findall(line)):
+        return "it has a URL that the unit does not contain"
+    if any(not find_quotation("".join(quoted).strip(".,;: "), text) for quoted in _QUOTATION.findall(line)):
+        return "it has a quotation that the unit does not contain"
+    if Source([text]).lacks_figures(line):
+        return "it has a date or number that the unit does not contain"
+    if Source([text, title]).lacks_names(line):
+        return "it has a name that the unit does not contain"
+    analyzer = Analyzer("english", read_stopwords(None))
+    own = set(analyzer.unit_terms(line)) - set(analyzer.unit_terms(_ABOUT))
+    if not own or len(own.intersection(analyzer.unit_terms(f"{title}\n{text}"))) < FOOTING * len(own):
+        return "its wording has no footing in the unit"
+    return None
