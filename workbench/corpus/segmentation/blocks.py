@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from workbench.corpus.segmentation.labels import division_of, split_range
 from workbench.corpus.segmentation.lines import Line
 from workbench.corpus.source import Mark
 
@@ -27,12 +28,14 @@ FAR_INDENT = 16
 MARKER = re.compile(
     r"(?:[•●▪■◦‣·*+–-]\s"
     r"|\(?(?:\d{1,3}|[a-z]{1,2}|[ivx]{1,5})\)|(?:[a-z]|[ivx]{1,5})\.\s|\[\d{1,4}\]|§"
-    r"|[A-Z]{0,3}-?\d+(?:\.[\w.()]*|(?=[\s\[]|$)))\s*"
+    r"|[A-Z]{0,3}-?\d+(?:\.[\w.()]*|(?=[\s\[]|[-–]\s?[A-Z]?\d{4}|$)))\s*"
 )
 #: A line that ends so cannot be the end of a sentence, so a number after it is a cross-reference.
-_DANGLING = re.compile(r"(?:\b(?:[Ss]ee|in|at|of|to|under|by|and|or|[Pp]ara(?:graph)?s?|[Rr]ules?)|[,(]|\d\s*[-–])$")
+_DANGLING = re.compile(
+    r"(?:\b(?:[Ss]ee|in|at|of|to|under|by|and|or|[Pp]ara(?:graph)?s?)|\b(?:[Ss]ee|in|at|of|to|under) (?:[A-Z]{2,4}|[Rr]ule|[Ss]ection)|[,(]|\d\s*[-–])$"
+)
 _OPEN_RANGE = re.compile(r"\d{3}\s*[-–]$")
-_CLOSED_RANGE = re.compile(r"\d{4}\s*[-–]\s*[A-Z]?\d{4,}$|[A-Z\d]\d{4}$")
+_CLOSED_RANGE = re.compile(r"\d{4}\s*[-–]\s*[A-Z]?\d{4,}$|[A-Z\d]\d{4}$|(?:   |\t|\.\. ?)\d+(?: ?[-–] ?\d+)?$")
 _BARE_RANGE = re.compile(r"[A-Z]?\d+(?:\s*[-–]\s*[A-Z]?\d+)?$")
 #: A footnote's mark may follow the full stop.
 _SENTENCE_END = re.compile(r"(?:[.!?][\"'”’)\]]*|[a-z)]\.\s?\d{1,2})$")
@@ -41,7 +44,14 @@ _ASIDE = re.compile(r"(?:Notes?|NOTES?|NB|N\.B\.|Example|EXAMPLE)\s*\d*\s*(?:[:.
 _CITATION = re.compile(r"\d{1,2} ?\D.*?(?:\b(?:Act|[Rr]egs?|Regulations|Order|Sch|s|SI|para|[Aa]rt|v)\b|R\(\w+\))")
 _COLUMNS = re.compile(r"\S(?: {3,}|\t| \| )\s*\S")
 _FIGURES = re.compile(r"(?:[£$€]?\d[\d,.]*%?\s+)+[£$€]?\d[\d,.]*%?$")
-_NOT_WORD = re.compile(r"[\W_]+")
+_NOT_WORD = re.compile(r"\[[^\]]*\]|[\W_]")
+_POINTER = re.compile(r"\s*\[(?i:see)\b[^\]]*\]")
+_POINTER_BEFORE_NUMBER = re.compile(rf"^(?:{_POINTER.pattern})+\s*(?=[A-Z]?\d+[.\d]* [A-Z])")
+_LEAD_IN = re.compile(
+    r"\b(?:is|are|be|if|where|when|that|and|or|of|to|in|at|the|a|for|see|includes?|means|must|may|has|have)\d?$"
+)
+_WORD = re.compile(r"[^\W\d_]{2}")
+_COUNTED_TITLE = re.compile(r"\d{1,3}(?: [a-z]+){1,5}$")
 
 
 @dataclass(slots=True)
@@ -72,6 +82,8 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
     blocks: list[Block] = []
     above: Line | None = None
     for line in lines:
+        if line.text[0] == "[":
+            line = replace(line, text=_POINTER_BEFORE_NUMBER.sub("", line.text))
         adjacent = above is not None and (above.page, above.end) == (line.page, line.start)
         runs_on = above is not None and _breaks_off(above, line, width)
         if above and adjacent and _continues(blocks[-1], above, line, runs_on, width):
@@ -97,9 +109,20 @@ def ends_sentence(text: str) -> bool:
 def is_title(words: str) -> bool:
     """Whether the words could be a heading. Only their place can say that they are one."""
     first = words.lstrip("\"'“‘")[:1]
+    opens = first.isalnum() and not first.islower()
     return (
-        len(words) <= LONGEST_TITLE and first.isalpha() and not first.islower() and not _UNFINISHED.search(words[-8:])
+        opens and len(words) <= LONGEST_TITLE and not _UNFINISHED.search(words[-8:]) and _WORD.search(words) is not None
     )
+
+
+def is_lead_in(text: str) -> bool:
+    """Whether a line ends on a word that leaves its sentence open. A few real headings do so too."""
+    return _LEAD_IN.search(text[-12:]) is not None
+
+
+def without_pointers(title: str) -> str:
+    """A title without an editor's `[See Memo 9/25]`."""
+    return _POINTER.sub("", title) if "[" in title else title
 
 
 def title_key(text: str) -> str:
@@ -110,7 +133,7 @@ def title_key(text: str) -> str:
 def _breaks_off(above: Line, line: Line, width: int) -> bool:
     if above.mark or line.mark or line.gap > 1 or ends_sentence(above.text):
         return False
-    if _DANGLING.search(above.text[-12:]):
+    if _DANGLING.search(above.text[-16:]) and (line.gap == 0 or not line.text[:2].isalpha()):
         return True
     reach = above.indent + len(above.text) + len(line.text.split(maxsplit=1)[0])
     # In a file that is not wrapped at all, the longest lines are whole paragraphs.
@@ -122,7 +145,7 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
         return above.mark is line.mark and block.marked == "heading"
     if line.gap > 1 or _ASIDE.match(line.text):
         return False
-    if _OPEN_RANGE.search(above.text[-8:]):
+    if _OPEN_RANGE.search(above.text[-8:]) or (runs_on and _closes_bracket(above.text, line.text)):
         return True
     long_title = (
         line.gap == 0 and len(above.text) >= FULL_HEADING * min(width, 120) and is_title(block.text.lstrip("• "))
@@ -132,6 +155,10 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
     if MARKER.match(line.text):
         return line.gap == 0 and (long_title or line.indent > FAR_INDENT) and _BARE_RANGE.match(line.text) is not None
     return runs_on or line.text[0].islower() or (long_title and line.text[0] != "[")
+
+
+def _closes_bracket(above: str, text: str) -> bool:
+    return above.rfind("(") > above.rfind(")") and ")" in text.partition("(")[0]
 
 
 def _shape(block: Block) -> Shape:
@@ -147,9 +174,11 @@ def _shape(block: Block) -> Shape:
         return "footnote"
     if (_COLUMNS.search(block.words) and not ends_sentence(text)) or _FIGURES.match(text):
         return "row"
-    if block.words != text:
+    if block.words != text and not (_COUNTED_TITLE.match(text) and block.gap > 1):
         return "item"
-    return "title" if is_title(text) and not block.runs_on else "prose"
+    # A page often ends on a citation or an item without a full stop, so a heading may seem to continue it.
+    continues = block.runs_on and not (block.gap == PAGE_TOP and (split_range(text)[1] or division_of(text)))
+    return "title" if is_title(text) and not continues else "prose"
 
 
 def _is_citation(block: Block) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from workbench.corpus.segmentation.blocks import LONGEST_TITLE, MARKER, Block, is_title, title_key
@@ -16,10 +17,9 @@ _CAPTION = re.compile(
     r"|(?:in|on) this (?:chapter|section|part|page):?$|arrangement of \w+$",
     re.I,
 )
-_LOCATOR = re.compile(r"(?:(?:\s?\.){4,}\s*|\s{3,}|\t)(?:\d{1,4}(?:\s*[-–]\s*\d{1,4})?|[ivx]{1,5})$")
+_LOCATOR = re.compile(r"(?:\.\s?\.\s?\.\s*|\s{3}|\t)(?P<first>\d{1,4}|[ivx]{1,5})(?:\s*[-–]\s*(?P<last>\d{1,4}))?$")
 _LEADER = re.compile(r"(?:\.\s?){4,}\s*\w+$")
 _PAGE = re.compile(r"\s+(?:\d{1,4}|[ivx]{1,5})$")
-_LINK = re.compile(r"\[(.+)\]\(#[^)]*\)$")
 _BULLETS = "•●▪■◦‣·*+–- "
 
 
@@ -29,8 +29,8 @@ class Entry(NamedTuple):
     position: int
     key: str
     covers: Range | None
-    #: It ends in a page or a paragraph number, set apart from its words.
-    located: bool
+    #: Pages or paragraphs, which one cannot tell, set apart from its words.
+    locator: Range | None
 
 
 @dataclass
@@ -44,14 +44,16 @@ class Contents:
 def find_contents(blocks: Sequence[Block]) -> Contents:
     entries = [_entry(position, block) for position, block in enumerate(blocks)]
     # Where each title last stands over some text, as the heading that an entry promises would.
-    headed = {entry.key: entry.position for entry in entries if entry and _leads_to_text(entries, entry.position)}
+    headed = {entry.key: entry.position for entry in entries if entry and _leads_to_text(blocks, entry.position)}
     contents = Contents()
     for run in _runs(blocks, entries):
         if listed := _listed(blocks, run, headed):
             first, last = listed[0].position, listed[-1].position
             contents.lists.update(dict.fromkeys(range(first, last + 1), first))
+            by_paragraph = "paragraph" in listed[0].key
             for entry in listed:
-                contents.titles.setdefault(entry.key, []).extend([entry.covers] if entry.covers else [])
+                covers = entry.covers or (entry.locator if by_paragraph else None)
+                contents.titles.setdefault(entry.key, []).extend([covers] if covers else [])
     for position, block in enumerate(blocks):
         if block.marked == "contents":
             contents.lists[position] = contents.lists.get(position - 1, position)
@@ -62,22 +64,19 @@ def _entry(position: int, block: Block) -> Entry | None:
     if len(block.text) > LONGEST_TITLE + 100 or block.shape == "footnote" or block.marked in ("verbatim", "table"):
         return None
     text = block.text.lstrip(_BULLETS)
-    if link := _LINK.search(text):
-        return Entry(position, title_key(link[1]), None, True)
-    locator = _LOCATOR.search(text) if text[-1:].isalnum() else None
-    title, covers = (text[: locator.start()], None) if locator else split_range(text)
+    if _CAPTION.match(text):
+        return Entry(position, title_key(text), None, None)
+    found = _LOCATOR.search(text) if text[-1:].isalnum() else None
+    title, covers = (text[: found.start()].rstrip(". \t"), None) if found else split_range(text)
     marker = MARKER.match(title)
-    if (
-        is_title(title[marker.end() :] if marker else title)
-        or _CAPTION.match(text)
-        or (covers and not marker and is_title(text))
-    ):
-        return Entry(position, title_key(title), covers, locator is not None)
-    return None
+    if not is_title(title[marker.end() :] if marker else title) or (block.shape == "row" and not (found or covers)):
+        return None
+    locator = Range(key_of(found["first"]), key_of(found["last"] or found["first"])) if found else None
+    return Entry(position, title_key(title), None if marker else covers, locator)
 
 
-def _leads_to_text(entries: Sequence[Entry | None], position: int) -> bool:
-    return None in entries[position + 1 : position + 4]
+def _leads_to_text(blocks: Sequence[Block], position: int) -> bool:
+    return any(block.shape in ("prose", "item") for block in blocks[position + 1 : position + 4])
 
 
 def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[list[Entry]]:
@@ -87,7 +86,7 @@ def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[
     for block, entry in zip(blocks, entries, strict=True):
         if entry is None and block.shape == "pointer":
             continue
-        repeats = entry is not None and not entry.located and (entry.key, entry.covers) in seen
+        repeats = entry is not None and not entry.locator and (entry.key, entry.covers) in seen
         if run and (entry is None or repeats or _CAPTION.match(block.text)):
             yield run
             run, seen = [], set()
@@ -101,39 +100,45 @@ def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[
 def _listed(blocks: Sequence[Block], run: list[Entry], headed: dict[str, int]) -> list[Entry]:
     """The part of a run that is a contents list, without the headings above and below it."""
     end = run[-1].position
-    promised = [entry for entry in run if headed.get(entry.key, -1) > end]
+    promised = {entry for entry in run if headed.get(entry.key, -1) > end}
     if _CAPTION.match(blocks[run[0].position].text):
         sure = [entry for entry in run[1:] if _under_caption(blocks[entry.position], entry, headed, end)]
         return _from_to(run, run[0], sure[-1]) if sure else []
     if ahead := _ranges_ahead(blocks, run, promised):
         return ahead
-    located = [entry for entry in run if entry.located]
+    located = [entry for entry in run if entry.locator]
     if sum(bool(_LEADER.search(blocks[entry.position].text)) or entry in promised for entry in located) >= 2:
         return _from_to(run, located[0], located[-1])
-    if len(promised) >= FEWEST_BARE_ENTRIES and 2 * len(promised) > len(run):
-        return _from_to(run, promised[0], promised[-1])
-    return []
+    opening = list(
+        takewhile(lambda entry: blocks[entry.position].shape != "item" or _bulleted(blocks[entry.position]), run)
+    )
+    bare = [entry for entry in opening if entry in promised and not blocks[entry.position].marked]
+    listed = _from_to(run, bare[0], bare[-1]) if len(bare) >= FEWEST_BARE_ENTRIES else []
+    return listed if 2 * len(bare) > len(listed) else []
+
+
+def _bulleted(block: Block) -> bool:
+    return block.text[0] in _BULLETS
 
 
 def _under_caption(block: Block, entry: Entry, headed: dict[str, int], end: int) -> bool:
     if block.marked == "heading":
         return False
     unpaged = title_key(_PAGE.sub("", block.text))
-    bulleted = block.text[0] in _BULLETS
     return (
-        bulleted
-        or entry.located
+        _bulleted(block)
+        or entry.locator
         or entry.covers is not None
         or max(headed.get(entry.key, 0), headed.get(unpaged, 0)) > end
     )
 
 
-def _ranges_ahead(blocks: Sequence[Block], run: list[Entry], promised: list[Entry]) -> list[Entry]:
+def _ranges_ahead(blocks: Sequence[Block], run: list[Entry], promised: set[Entry]) -> list[Entry]:
     """Titles whose paragraphs are still to come, so that they cannot be the headings of the text below them."""
     ranged = [(entry, entry.covers) for entry in run if entry.covers and blocks[entry.position].marked != "heading"]
     if not ranged:
         return []
-    coming = _next_number(blocks, run[-1].position + 1) or ranged[0][1].first
+    coming = _next_number(blocks, ranged[-1][0].position + 1) or ranged[0][1].first
     ahead = [entry for entry, covers in ranged if covers.first > coming]
     if not ahead or (len(ranged) == 1 and ahead[0] not in promised):
         return []
@@ -148,7 +153,7 @@ def _heads(covers: Range, below: Range) -> bool:
 
 
 def _next_number(blocks: Sequence[Block], position: int) -> Key | None:
-    for block in blocks[position : position + 2]:
+    for block in blocks[position : position + 6]:
         if block.shape == "item" and (key := key_of(block.text.removesuffix(block.words))):
             return key
     return None

@@ -4,8 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from workbench.corpus.segmentation.blocks import FAR_INDENT, PAGE_TOP, Block, ends_sentence, is_title, title_key
+from workbench.corpus.segmentation.blocks import (
+    FAR_INDENT,
+    PAGE_TOP,
+    Block,
+    ends_sentence,
+    is_lead_in,
+    is_title,
+    title_key,
+)
 from workbench.corpus.segmentation.contents import Contents
 from workbench.corpus.segmentation.labels import division_of, split_range
 from workbench.corpus.segmentation.numbering import Number
@@ -15,9 +24,8 @@ LONGEST_PLAIN_TITLE = 12
 #: Headings stacked on one another. More short lines than this in a row are a list.
 DEEPEST_STACK = 4
 
-_LEAD_IN = re.compile(
-    r"\b(?:is|are|be|if|where|when|that|and|or|of|to|the|a|for|includes?|means|must|may|has|have)\d?$"
-)
+#: Lines of a sum, which have the shape of titles.
+_WORKING = re.compile(r" = |[£$€]\d[\d,.]*$")
 
 
 @dataclass(frozen=True)
@@ -36,25 +44,35 @@ def find_headings(layout: Layout) -> set[int]:
     blocks = layout.blocks
     gaps = Counter(block.gap for block in blocks if block.gap != PAGE_TOP)
     usual_gap = gaps.most_common(1)[0][0] if gaps else 0
-    inside = _inside_paragraph(layout)
+    inside, in_list = _inside_paragraph(layout), _in_plain_list(layout)
     headings: set[int] = set()
-    stack, over_opening = 0, False
+    below = "nothing"
     for position in reversed(range(len(blocks))):
-        if blocks[position].shape == "pointer":
+        block = blocks[position]
+        if block.shape == "pointer":
             continue
         if position in layout.contents.lists:
-            stack, over_opening = 0, True
-        elif _is_stated(layout, position) or (
-            position not in layout.numbers
-            and stack < DEEPEST_STACK
-            and (
-                _tops(layout, position) if over_opening else _opens_text(layout, position, usual_gap, inside[position])
-            )
-        ):
-            headings.add(position)
-            stack, over_opening = stack + 1, True
+            below = "heading"
+            continue
+        if _is_stated(layout, position):
+            found = True
+        elif position in layout.numbers or block.marked or below == "nothing":
+            found = False
+        elif _is_named(layout, position):
+            found = True
+        elif block.shape != "title" or block.indent >= FAR_INDENT:
+            found = below != "text" and block.shape == "title" and block.text.isupper()
+        elif below == "number":
+            found = _stands_apart(blocks, position)
+        elif position in in_list or _WORKING.search(block.text):
+            found = False
+        elif below == "heading":
+            found = _stands_apart(blocks, position)
         else:
-            stack, over_opening = 0, position in layout.numbers
+            found = _opens_text(layout, position, usual_gap, inside[position])
+        if found:
+            headings.add(position)
+        below = "heading" if found else "number" if position in layout.numbers else "text"
     return headings
 
 
@@ -73,39 +91,52 @@ def _is_stated(layout: Layout, position: int) -> bool:
     return bool(below and number_above and is_title(block.words) and below.label.startswith(number_above + "."))
 
 
-def _tops(layout: Layout, position: int) -> bool:
-    """Whether a block just above a numbered paragraph, a heading or a contents list is a heading too."""
+def _is_named(layout: Layout, position: int) -> bool:
+    """It is the document's first line, a contents list promises it, or it calls itself a chapter or an appendix."""
     block = layout.blocks[position]
-    if _is_listed(layout, block) and block.shape != "footnote":
+    if block.shape == "title" and (position == 0 or (division_of(block.text) and block.gap != 0)):
         return True
-    if block.shape != "title":
-        return False
-    above = layout.blocks[position - 1] if position else None
-    if above is None or block.text.isupper() or division_of(block.text):
-        return True
-    # The rest of a citation, a signature, or the last of a list without bullets.
-    return block.indent < FAR_INDENT and not (above.text.endswith(":") and above.shape != "title")
+    return block.shape in ("title", "aside") and _is_listed(layout, block)
+
+
+def _stands_apart(blocks: Sequence[Block], position: int) -> bool:
+    """It is not what a colon introduces, nor the rest of a citation."""
+    above = blocks[position - 1]
+    cited = above.shape == "footnote" and blocks[position].indent > 4 and above.text.endswith((";", ","))
+    return not cited and not (above.text.endswith(":") and len(above.text.split()) > 2)
 
 
 def _opens_text(layout: Layout, position: int, usual_gap: int, inside: bool) -> bool:
     """Whether a title above unnumbered text is a heading. Inside a numbered paragraph that takes more evidence."""
-    blocks = layout.blocks
-    block = blocks[position]
-    if position + 1 == len(blocks) or block.marked:
+    above, block, below = layout.blocks[position - 1 : position + 2]
+    if (
+        len(block.text.split()) > LONGEST_PLAIN_TITLE
+        or is_lead_in(block.text)
+        or block.runs_on
+        or below.words[:1].islower()
+    ):
         return False
-    if block.shape in ("title", "aside") and _is_listed(layout, block):
-        return True
-    if block.shape != "title" or block.indent >= FAR_INDENT:
+    if inside and any(other.shape == "row" for other in layout.blocks[position + 1 : position + 3]):
         return False
-    if position == 0 or (division_of(block.text) and block.gap != 0):
+    if block.gap > usual_gap and (below.shape != "title" or len(below.text.split()) > LONGEST_PLAIN_TITLE):
         return True
-    below, above = blocks[position + 1], blocks[position - 1]
-    if len(block.text.split()) > LONGEST_PLAIN_TITLE or _LEAD_IN.search(block.text) or below.words[:1].islower():
-        return False
-    if block.gap > usual_gap and below.shape != "title":
-        return True
-    closed = ends_sentence(above.text) or above.shape in ("footnote", "title") or position - 1 in layout.contents.lists
+    closed = (
+        ends_sentence(above.text)
+        or above.shape in ("footnote", "title", "row")
+        or position - 1 in layout.contents.lists
+    )
     return closed and below.shape in ("prose", "aside", "row", "item") and (not inside or block.text.isupper())
+
+
+def _in_plain_list(layout: Layout) -> set[int]:
+    """The blocks of each run of titles that is too long to be a stack of headings."""
+    blocks = layout.blocks
+    runs = groupby(
+        range(len(blocks)),
+        lambda at: blocks[at].shape == "title" and not blocks[at].marked and at not in layout.contents.lists,
+    )
+    lists = (list(run) for titles, run in runs if titles)
+    return {position for run in lists if len(run) > DEEPEST_STACK for position in run}
 
 
 def _is_listed(layout: Layout, block: Block) -> bool:
@@ -116,7 +147,7 @@ def _inside_paragraph(layout: Layout) -> list[bool]:
     """For each block, whether it lies between a numbered paragraph and the one that follows on from it."""
     inside = [False] * len(layout.blocks)
     numbers = list(layout.numbers.values())
-    for number, following in zip(numbers, numbers[1:], strict=False):
+    for number, following in pairwise(numbers):
         if following.key > number.key:
             inside[number.position : following.position] = [True] * (following.position - number.position)
     return inside

@@ -10,6 +10,7 @@ _STATED_RANGE = re.compile(
     rf"(?:\s|\()(?:[Pp]aras?(?:graphs?)?\.? )?(?:(?P<first>{_NUMBER}){_TO}(?P<last>{_NUMBER})\)?|(?P<only>{_SERIAL}))$"
 )
 _YEARS = re.compile(r"(?:19|20)\d\d")
+_CITING = re.compile(r"(?:,|\b[Ss]ee(?: \w+)?)$")
 _PARTS = re.compile(r"\d+|[A-Za-z]+")
 _DIVISION = re.compile(
     r"(?P<kind>appendix|annex|schedule|volume|chapter|part|section|article)"
@@ -61,7 +62,7 @@ def split_range(text: str) -> tuple[str, Range | None]:
     if not text[-2:].rstrip(")")[-1:].isdigit():
         return text, None
     found = _STATED_RANGE.search(text, max(0, len(text) - 48))
-    if found is None or _YEARS.fullmatch(found["first"] or ""):
+    if found is None or _YEARS.fullmatch(found["first"] or "") or _CITING.search(text[: found.start()][-12:]):
         return text, None
     first, last = key_of(found["first"] or found["only"]), key_of(found["last"] or found["only"])
     # "P4087 - 4099" leaves out what the two ends share.

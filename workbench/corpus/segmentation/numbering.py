@@ -7,9 +7,10 @@ the outermost one, and the others are its sub-lists.
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import Block, ends_sentence, is_title
+from workbench.corpus.segmentation.blocks import Block, ends_sentence, is_lead_in, is_title
 from workbench.corpus.segmentation.labels import Key, key_of
 from workbench.errors import InputError
 
@@ -81,6 +82,7 @@ class Number(NamedTuple):
     #: What follows it in the block.
     words: str
     weight: float
+    doubtful: bool = False
 
     @property
     def empty(self) -> bool:
@@ -119,9 +121,9 @@ def find_numbers(
     most = 0.0 if stated else LEAST_SHARE * len(body)
     for scheme in SCHEMES if stated is None else stated:
         numbers = _best_sequence(blocks, list(_candidates(blocks, openers if stated is None else body, scheme)), scheme)
-        if (reach := _reach(blocks, numbers, within.stop)) > most and (not scheme.common or _is_unbroken(numbers)):
+        if (reach := _reach(blocks, numbers, within.stop)) > most and _is_convincing(numbers, scheme):
             best, most = numbers, reach
-    return best
+    return _with_doubts(best)
 
 
 def _candidates(blocks: Sequence[Block], positions: Sequence[int], scheme: Scheme) -> Iterator[Number]:
@@ -146,13 +148,10 @@ def _below_title(blocks: Sequence[Block], position: int) -> bool:
     if position == 0:
         return True
     above = blocks[position - 1]
-    return above.marked == "heading" or (above.shape == "title" and not _leads_in(above, blocks[position]))
-
-
-def _leads_in(above: Block, block: Block) -> bool:
-    """`The conditions are` has the shape of a title; what gives it away is the list that finishes its sentence."""
-    return block.words[:1].islower() or (
-        block.runs_on and block.gap == 0 and above.text[-1].islower() and len(above.text) > 80
+    # "The conditions are" has the shape of a title. What gives it away is the list that finishes its sentence.
+    leads_in = is_lead_in(above.text) and blocks[position].words[:1].islower()
+    return above.marked == "heading" or (
+        above.shape == "title" and not leads_in and len(above.text.split()) <= LONGEST_NUMBERED_TITLE
     )
 
 
@@ -221,7 +220,7 @@ def _step(last: Key, number: Number, scheme: Scheme) -> float:
     if _is_next(last, number.key):
         return IS_NEXT
     # A rule's guidance (4.2.Guidance) may stand before its paragraphs (4.2.1) or after them.
-    return scheme.skip if number.key > last or (len(last) > 2 and last[:1] == number.key[:1]) else scheme.back
+    return scheme.skip if number.key >= last or (len(last) > 2 and last[:1] == number.key[:1]) else scheme.back
 
 
 def _is_next(last: Key, key: Key) -> bool:
@@ -232,9 +231,24 @@ def _is_next(last: Key, key: Key) -> bool:
     return key[shared] == last[shared] + 1 and all(part == 1 for part in key[shared + 1 :])
 
 
-def _is_unbroken(numbers: Sequence[Number]) -> bool:
-    steps = sum(_is_next(a.last, b.key) for a, b in zip(numbers, numbers[1:], strict=False))
-    return steps > 0 and 3 * steps >= 2 * (len(numbers) - 1)
+def _is_convincing(numbers: Sequence[Number], scheme: Scheme) -> bool:
+    """Enough of its numbers look like the starts of paragraphs, and those of a common form mostly count up."""
+    steps = sum(_is_next(a.last, b.key) for a, b in pairwise(numbers))
+    unbroken = steps > 0 and 3 * steps >= 2 * (len(numbers) - 1)
+    return 3 * sum(number.weight >= OPENS_LINE for number in numbers) >= len(numbers) and (
+        unbroken or not scheme.common
+    )
+
+
+def _with_doubts(numbers: Sequence[Number]) -> list[Number]:
+    """A number is in doubt if it repeats or goes back, or if only its place in the sequence speaks for it."""
+    return [
+        number._replace(
+            doubtful=number.weight <= AT_SUB_LIST_END + OPENS_LINE
+            or (len(before) == len(number.key) and (1,) != number.key <= before)
+        )
+        for before, number in zip([(), *(number.key for number in numbers)], numbers, strict=False)
+    ]
 
 
 def _reach(blocks: Sequence[Block], numbers: Sequence[Number], end: int) -> int:

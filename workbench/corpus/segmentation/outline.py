@@ -1,9 +1,11 @@
 """Nests a document's headings, and checks each against the paragraphs below it."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import title_key
+from workbench.corpus.segmentation.blocks import title_key, without_pointers
 from workbench.corpus.segmentation.headings import Layout
 from workbench.corpus.segmentation.labels import (
     APPENDICES,
@@ -20,9 +22,14 @@ from workbench.store.snapshot import HeadingStatus
 #: Flag of a unit whose number lies outside the range that the heading above it states.
 RANGE_MISMATCH = "range-mismatch"
 
+_OWN_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*(?=\.? [A-Z])")
+
 
 class Heading(NamedTuple):
     text: str
+    printed: str
+    #: A contents list names it, or it states a range.
+    named: bool
     #: The paragraphs that it says it covers, and those that a contents list gives it.
     stated: Range | None
     listed: Range | None
@@ -60,11 +67,7 @@ def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
     for index, piece in enumerate(pieces):
         if piece.role == "heading" and (heading := _read(layout, pieces, index, coming[index])):
             stacked = index > 0 and pieces[index - 1].role == "heading"
-            while path and not _encloses(path[-1], heading, coming[index], stacked):
-                path.pop()
-                stacked = False
-            if not (stacked and path and _restates(heading, path[-1])):
-                path.append(heading)
+            path = _opened(path, heading, coming[index], stacked)
         yield _place(path, piece.number.key if piece.number and piece.role == "rule" else None)
 
 
@@ -83,7 +86,8 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     block = layout.blocks[piece.start]
     if piece.number and not piece.number.words:
         return None
-    text = " ".join(block.text.split())
+    printed = " ".join(block.text.split())
+    text = without_pointers(printed)
     title, stated = split_range(text)
     if stated and (coming is None or not _alike(stated.first, coming)):
         stated = None
@@ -92,9 +96,11 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     below = pieces[index + 1 : index + 5]
     return Heading(
         text=text,
+        printed=printed,
+        named=stated is not None or title_key(title) in layout.contents.titles,
         stated=stated,
         listed=max(listed, default=None),
-        key=key_of(block.text.removesuffix(block.words)),
+        key=piece.number.key if piece.number else key_of(_own_number(text)),
         level=block.mark.level if block.mark else layout.bookmarked.get(piece.start, 0),
         rank=DIVISION_RANKS[division.kind] if division else 0,
         height=next((at for at, other in enumerate(below) if other.role != "heading"), len(below)) + text.isupper(),
@@ -106,37 +112,51 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     )
 
 
+def _own_number(title: str) -> str:
+    found = _OWN_NUMBER.match(title)
+    return found[0] if found else ""
+
+
 def _alike(one: Key, other: Key) -> bool:
     """Whether two numbers could be of one scheme: `Ages 16 - 17` states no range in a manual that counts 77031."""
     return len(one) == len(other) > 1 or (len(one) == len(other) and (one[0] >= 1000) == (other[0] >= 1000))
 
 
-def _encloses(outer: Heading, inner: Heading, coming: Key | None, stacked: bool) -> bool:
-    """Whether a new heading falls under an open one. The first kind of evidence that both have decides."""
+def _opened(path: Sequence[Heading], heading: Heading, coming: Key | None, stacked: bool) -> list[Heading]:
+    """The path after a new heading. One that stands directly below another is its child, if nothing says otherwise."""
+    if stacked and path and _stated_order(path[-1], heading) is not False:
+        return [*path] if _restates(heading, path[-1]) else [*path, heading]
+    return [*takewhile(lambda outer: _encloses(outer, heading, coming), path), heading]
+
+
+def _stated_order(outer: Heading, inner: Heading) -> bool | None:
+    """Whether one heading falls under another by their own words, numbers or markup, if these say."""
     if outer.is_title:
         return True
-    if outer.rank and inner.rank and outer.rank != inner.rank and not inner.appendix:
+    if outer.rank and inner.rank:
         return outer.rank < inner.rank
-    if outer.level and inner.level and (outer.level != inner.level or not stacked):
+    if outer.level and inner.level and outer.level != inner.level:
         return outer.level < inner.level
-    if inner.rank:
-        return stacked and not outer.rank
     if outer.key and inner.key:
         return inner.key[: len(outer.key)] == outer.key != inner.key
-    if stacked:
-        return True
+    return False if inner.appendix or (outer.level and inner.level and not outer.rank) else None
+
+
+def _encloses(outer: Heading, inner: Heading, coming: Key | None) -> bool:
+    """Whether a new heading falls under an open one. The first kind of evidence that there is decides."""
+    if (stated := _stated_order(outer, inner)) is not None:
+        return stated
     if outer.covers and coming:
-        return (
-            outer.covers.encloses(inner.covers)
-            or outer.covers == inner.covers
-            and bool(outer.stated)
-            and not inner.stated
-            if inner.covers
-            else outer.covers.holds(coming)
-        )
-    if outer.rank or outer.level or outer.key:
-        return not (inner.key or inner.level) or bool(outer.rank)
-    return not (inner.covers or inner.level or inner.key) and outer.height > inner.height
+        wider = outer.covers.encloses(inner.covers) if inner.covers else True
+        return outer.covers.holds(coming) and (wider or bool(outer.stated and not inner.stated))
+    if outer.rank or inner.rank:
+        return bool(outer.rank)
+    # Whatever is marked, numbered or listed stands above what is not.
+    return (bool(outer.level or outer.key), outer.named, outer.height) > (
+        bool(inner.level or inner.key),
+        inner.named,
+        inner.height,
+    )
 
 
 def _restates(heading: Heading, above: Heading) -> bool:
@@ -155,7 +175,7 @@ def _place(path: Sequence[Heading], key: Key | None) -> Place:
         status = "checked"
     return Place(
         heading=sound[-1].text if sound else "",
-        detected_heading=path[-1].text if path else "",
+        detected_heading=path[-1].printed if path else "",
         status=status,
         section_path=[heading.text for heading in sound],
         appendix=next((heading.appendix for heading in path if heading.appendix), ""),

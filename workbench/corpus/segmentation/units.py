@@ -13,7 +13,7 @@ from workbench.corpus.segmentation.labels import APPENDICES, division_of
 from workbench.corpus.segmentation.lines import Line, read_lines
 from workbench.corpus.segmentation.numbering import Number, Scheme, find_numbers
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH, Place, place_pieces
-from workbench.corpus.segmentation.pieces import Piece, cut
+from workbench.corpus.segmentation.pieces import Piece, cut, with_captions
 from workbench.corpus.source import Content
 from workbench.store.snapshot import RUNNING, HeadingStatus, Role, Span
 
@@ -47,24 +47,31 @@ def segment(content: Content, schemes: Sequence[Scheme] | None = None) -> list[S
     layout = Layout(blocks, contents, numbers, _bookmarked(content, blocks, contents))
     pieces = cut(layout, find_headings(layout))
     places = list(place_pieces(layout, pieces))
+    names = _names(blocks, pieces, places)
     segments = [
-        Segment(
-            f"{content.document_id}:{name}",
-            piece.number.label if piece.number else "",
-            piece.role,
-            place.heading,
-            place.detected_heading,
-            place.status,
-            place.section_path,
-            [*piece.flags, RANGE_MISMATCH] if place.mismatch else piece.flags,
-            _spans(blocks[piece.start : piece.stop]),
+        _segment(
+            f"{content.document_id}:{names[index]}", pieces[index], places[index], blocks[start : pieces[index].stop]
         )
-        for piece, place, name in zip(pieces, places, _names(blocks, pieces, places), strict=True)
+        for index, start in with_captions(blocks, pieces)
     ]
     if running := _spans(line for line in lines if line.running):
         name = f"{content.document_id}:{RUNNING}"
         segments.append(Segment(name, "", "front matter", "", "", "unresolved", [], [RUNNING], running))
     return segments
+
+
+def _segment(unit_id: str, piece: Piece, place: Place, blocks: Sequence[Block]) -> Segment:
+    return Segment(
+        unit_id=unit_id,
+        label=piece.number.label if piece.number else "",
+        role=piece.role,
+        heading=place.heading,
+        detected_heading=place.detected_heading,
+        heading_status=place.status,
+        section_path=place.section_path,
+        flags=[*piece.flags, RANGE_MISMATCH] if place.mismatch else piece.flags,
+        spans=_spans(blocks),
+    )
 
 
 def _numbers(blocks: Sequence[Block], contents: Contents, schemes: Sequence[Scheme] | None) -> dict[int, Number]:
