@@ -13,6 +13,13 @@ READERS = {
     ".json": "page_text",
     ".txt": "plain_text",
     ".text": "plain_text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".docx": "word",
+    ".pdf": "pdf",
 }
 
 

@@ -1,0 +1,157 @@
+"""Writing a PDF's lines as text, and marking what their type and place show: headings, and running headers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+
+from workbench.corpus.readers.pdf_layout import Line, Page, Word
+from workbench.corpus.source import Mark
+
+#: Share of a page's height, at the top and at the bottom, in which running headers lie.
+MARGIN = 0.09
+#: Type this much larger than the body's is a heading's, bold or not.
+LARGER = 1.12
+#: A heading has at most this many lines and characters.
+HEADING_LINES, HEADING_LENGTH = 3, 200
+#: Lines further apart than this many times the usual distance belong to two paragraphs.
+PARAGRAPH_GAP = 1.2
+#: Spaces. Further indentation or white within a line says nothing more.
+_MAX_SPACES = 120
+
+_CAPTION = re.compile(r"(?:table|figure|fig\.|diagram|notes?|example)\b(?:\s+[A-Z]?\d|\s*:|$)", re.IGNORECASE)
+#: A line's size, to half a point, and whether it is all bold.
+Type = tuple[float, bool]
+
+
+def write_pages(pages: Sequence[Page]) -> tuple[list[str], list[Mark]]:
+    """The text keeps indents and wide gaps as spaces, and has a blank line between paragraphs."""
+    lines = [line for page in pages for line in page.directions[0]]
+    if not lines:
+        return [""] * len(pages), []
+    types: Counter[Type] = Counter()
+    for word in (word for line in lines for word in line.words):
+        types[_rounded(word.size), word.bold] += len(word.text)
+    body = types.most_common(1)[0][0]
+    steps = [(b.main.baseline - a.main.baseline) / b.main.size for a, b in pairwise(lines) if _type(a) == _type(b)]
+    usual = sorted(step for step in steps if step > 0.8)
+    leading = min(2.0, usual[len(usual) // 4]) if usual else 1.2
+    levels = sorted({_type(line) for line in lines}, reverse=True)
+    texts, marks = [], []
+    for number, (page, running) in enumerate(zip(pages, _running(pages, body), strict=True), 1):
+        own = [line for index, line in enumerate(page.directions[0]) if index not in running]
+        margin = min((line.words[0].left - line.shift for line in own), default=0.0)
+        text = ""
+        for kind, block in _blocks(page, running, leading):
+            start, left = len(text), margin if kind == "body" else min(line.words[0].left for line in block)
+            text += "".join(_written(line, left, body[0]) + "\n" for line in block)
+            if kind == "running":
+                marks.append(Mark("running", number, start, len(text)))
+            elif kind == "body":
+                marks += _headings(number, block, text, start, body, levels)
+            text += "\n"
+        texts.append(text)
+    return texts, marks
+
+
+def _rounded(size: float) -> float:
+    return round(2 * size) / 2
+
+
+def _type(line: Line) -> Type:
+    lettered = [word for word in line.words if any(map(str.isalpha, word.text))] or line.words
+    return _rounded(min(word.size for word in lettered)), all(word.bold for word in lettered)
+
+
+def _words(line: Line) -> str:
+    return " ".join(word.text for word in line.words)
+
+
+def _blocks(page: Page, running: set[int], leading: float) -> Iterator[tuple[str, list[Line]]]:
+    for is_running, group in groupby(enumerate(page.directions[0]), lambda item: item[0] in running):
+        lines = [line for _, line in group]
+        start = 0
+        for index, (above, line) in enumerate(pairwise(lines), 1):
+            step = (line.main.baseline - above.main.baseline) / min(line.main.size, above.main.size)
+            if step > PARAGRAPH_GAP * leading and not is_running:
+                yield "body", lines[start:index]
+                start = index
+        yield "running" if is_running else "body", lines[start:]
+    yield from (("turned", list(lines)) for lines in page.directions[1:])
+
+
+def _written(line: Line, margin: float, body_size: float) -> str:
+    def spaces(points: float) -> str:
+        return " " * min(_MAX_SPACES, round(points / (body_size / 2)))
+
+    parts = [spaces(line.words[0].left - line.shift - margin), line.words[0].text]
+    for before, word in pairwise(line.words):
+        parts += [spaces(word.left - before.right).ljust(2) if _is_wide(before, word) else " ", word.text]
+    return "".join(parts)
+
+
+def _is_wide(before: Word, word: Word) -> bool:
+    return word.left - before.right > 1.2 * max(before.size, word.size)
+
+
+def _headings(
+    page: int, block: Sequence[Line], text: str, start: int, body: Type, levels: Sequence[Type]
+) -> Iterator[Mark]:
+    """Runs of lines in one type that stands out. Bold alone counts only at the top of a paragraph."""
+    at_top = True
+    for (size, bold), group in groupby(block, _type):
+        lines, end = list(group), start
+        for _ in lines:
+            end = text.index("\n", end) + 1
+        words = " ".join(map(_words, lines))
+        larger = size >= LARGER * body[0] and words[-1] not in ",;:"
+        emphasised = at_top and bold and not body[1] and size >= body[0] - 0.5 and words[-1] not in ".,;:"
+        in_cells = any(_is_wide(a, b) for line in lines for a, b in pairwise(line.words[1:]))
+        fits = len(lines) <= HEADING_LINES and len(words) <= HEADING_LENGTH and re.search(r"[^\W\d]{2}", words)
+        if (larger or emphasised) and fits and not in_cells and not _CAPTION.match(words):
+            yield Mark("heading", page, start, end, levels.index((size, bold)) + 1, words)
+        else:
+            at_top = False
+        start = end
+
+
+def _running(pages: Sequence[Page], body: Type) -> list[set[int]]:
+    """For each page, its lines in a margin, at a height where most pages repeat themselves, or beside such a line."""
+    heights: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
+    for number, page in enumerate(pages):
+        for index, line in enumerate(page.directions[0]):
+            if height := _height_in_margin(page, line):
+                # Page numbers change. In large or bold type at the top, a number that changes is a chapter's.
+                size, bold = _type(line)
+                numbered = height < 0 or (size <= body[0] and not bold)
+                wording = re.sub(r"\d+|\b[ivxl]+\b", "#", _words(line)) if numbered else _words(line)
+                heights[height].append((number, index, wording))
+    running: list[set[int]] = [set() for _ in pages]
+    for lines in heights.values():
+        counts = Counter(wording for _, _, wording in lines)
+        if median(counts[wording] for _, _, wording in lines) >= 2 and len(lines) >= min(3, len(pages)):
+            for number, index, _ in lines:
+                running[number].add(index)
+    for page, found in zip(pages, running, strict=True):
+        known = [page.directions[0][index].main for index in found]
+        found.update(
+            index
+            for index, line in enumerate(page.directions[0])
+            if _height_in_margin(page, line) and any(_overlap(line.main, word) for word in known)
+        )
+    return running
+
+
+def _height_in_margin(page: Page, line: Line) -> int:
+    """Points from the top, or negative from the bottom, to the nearest four. 0 outside the margins."""
+    down, up, margin = (
+        line.main.baseline - page.top,
+        page.bottom - line.main.baseline,
+        MARGIN * (page.bottom - page.top),
+    )
+    return max(1, round(down / 4)) if down < margin else -max(1, round(up / 4)) if up < margin else 0
+
+
+def _overlap(one: Word, other: Word) -> bool:
+    return one.baseline - one.size < other.baseline and other.baseline - other.size < one.baseline
