@@ -42,7 +42,6 @@ _SENTENCE_END = re.compile(r"(?:[.!?][\"'”’)\]]*|[a-z)]\.\s?\d{1,2})$")
 _UNFINISHED = re.compile(r"(?:(?<!\betc)[.,;:—–-]|\.[\"'”’)\]]+|[a-z)]\.\d)$")
 _ASIDE = re.compile(r"(?:Notes?|NOTES?|NB|N\.B\.|Example|EXAMPLE)\s*\d*\s*(?:[:.–-]|$)|Example \d")
 _CITATION = re.compile(r"\d{1,2} ?\D.*?(?:\b(?:Act|[Rr]egs?|Regulations|Order|Sch|s|SI|para|[Aa]rt|v)\b|R\(\w+\))")
-_COLUMNS = re.compile(r"\S(?: {3,}|\t| \| )\s*\S")
 _FIGURES = re.compile(r"(?:[£$€]?\d[\d,.]*%?\s+)+[£$€]?\d[\d,.]*%?$")
 _NOT_WORD = re.compile(r"\[[^\]]*\]|[\W_]")
 _POINTER = re.compile(r"\s*\[(?i:see)\b[^\]]*\]")
@@ -93,7 +92,10 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
             gap = line.gap if above and above.page == line.page else PAGE_TOP
             blocks.append(Block(line.page, line.start, line.end, line.text, line.indent, gap, line.mark, runs_on))
         above = line
-    for block in blocks:
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        # A citation is complete without a full stop, and its own further lines are indented.
+        if before and before.shape == "footnote" and block.indent == 0:
+            block.runs_on = False
         if block.mark and block.mark.text:
             block.text = block.mark.text
         marker = MARKER.match(block.text)
@@ -150,11 +152,26 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
     long_title = (
         line.gap == 0 and len(above.text) >= FULL_HEADING * min(width, 120) and is_title(block.text.lstrip("• "))
     )
-    if _CLOSED_RANGE.search(above.text[-20:]) and not line.text[0].islower():
+    if not line.text[0].islower() and (
+        above.text[-1].isdigit()
+        and _CLOSED_RANGE.search(above.text[-20:])
+        or (_has_columns(above.text[8:]) and _has_columns(line.text))
+    ):
         return False
+    if (
+        line.text[:2] in ("- ", "– ")
+        and long_title
+        and block.text[0].isalpha()
+        and _CLOSED_RANGE.search(line.text[-20:])
+    ):
+        return True
     if MARKER.match(line.text):
         return line.gap == 0 and (long_title or line.indent > FAR_INDENT) and _BARE_RANGE.match(line.text) is not None
     return runs_on or line.text[0].islower() or (long_title and line.text[0] != "[")
+
+
+def _has_columns(text: str) -> bool:
+    return "   " in text or "\t" in text or " | " in text
 
 
 def _closes_bracket(above: str, text: str) -> bool:
@@ -170,17 +187,22 @@ def _shape(block: Block) -> Shape:
         return "pointer"
     if _ASIDE.match(text):
         return "aside"
-    if text[0].isdigit() and (block.indent >= FAR_INDENT or block.indent or text[:2] == "1 ") and _is_citation(block):
+    if text[0].isdigit() and _is_citation(block):
         return "footnote"
-    if (_COLUMNS.search(block.words) and not ends_sentence(text)) or _FIGURES.match(text):
+    if (_has_columns(block.words) and not ends_sentence(text)) or _FIGURES.match(text):
         return "row"
     if block.words != text and not (_COUNTED_TITLE.match(text) and block.gap > 1):
         return "item"
     # A page often ends on a citation or an item without a full stop, so a heading may seem to continue it.
     continues = block.runs_on and not (block.gap == PAGE_TOP and (split_range(text)[1] or division_of(text)))
-    return "title" if is_title(text) and not continues else "prose"
+    return "title" if not continues and is_title(text) and text.count(")") <= text.count("(") else "prose"
 
 
 def _is_citation(block: Block) -> bool:
-    number, _, _ = block.text.partition(" ")
-    return number.isdigit() and len(number) <= 2 and (block.indent >= FAR_INDENT or bool(_CITATION.match(block.text)))
+    """A footnote opens with a bare number, and is set to the right or cites a law."""
+    number = block.text[:4].partition(" ")[0]
+    if not (number.isdigit() and len(number) <= 2):
+        return block.indent >= 3 * FAR_INDENT and _CITATION.match(block.text) is not None
+    # At the margin, "2 The Act applies" is more likely a paragraph.
+    at_margin = not block.indent and (number != "1" or ends_sentence(block.text))
+    return block.indent >= FAR_INDENT or (not at_margin and _CITATION.match(block.text) is not None)

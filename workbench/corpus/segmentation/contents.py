@@ -64,9 +64,11 @@ def _entry(position: int, block: Block) -> Entry | None:
     if len(block.text) > LONGEST_TITLE + 100 or block.shape == "footnote" or block.marked in ("verbatim", "table"):
         return None
     text = block.text.lstrip(_BULLETS)
+    if text.endswith((".", ",", ";")) and not text.endswith("etc.") or block.words[:1].islower():
+        return None
     if _CAPTION.match(text):
         return Entry(position, title_key(text), None, None)
-    found = _LOCATOR.search(text) if text[-1:].isalnum() else None
+    found = _LOCATOR.search(text, max(0, len(text) - 20)) if text[-1:] in "0123456789ivx" else None
     title, covers = (text[: found.start()].rstrip(". \t"), None) if found else split_range(text)
     marker = MARKER.match(title)
     if not is_title(title[marker.end() :] if marker else title) or (block.shape == "row" and not (found or covers)):
@@ -114,7 +116,9 @@ def _listed(blocks: Sequence[Block], run: list[Entry], headed: dict[str, int]) -
     )
     bare = [entry for entry in opening if entry in promised and not blocks[entry.position].marked]
     listed = _from_to(run, bare[0], bare[-1]) if len(bare) >= FEWEST_BARE_ENTRIES else []
-    return listed if 2 * len(bare) > len(listed) else []
+    # Headings have text between them. Lines that come again side by side are just the same list twice.
+    later = [headed[entry.key] for entry in bare]
+    return listed if listed and 2 * len(bare) > len(listed) and max(later) - min(later) >= len(later) else []
 
 
 def _bulleted(block: Block) -> bool:

@@ -54,6 +54,8 @@ class Division(NamedTuple):
 
 def key_of(label: str) -> Key:
     """A word inside a number, as in 4.2.Guidance.1, sorts after the digits that may stand in its place."""
+    if label.isdecimal():
+        return (int(label),)
     return tuple(int(part) if part.isdigit() else 10**6 + ord(part[0]) for part in _PARTS.findall(label))
 
 
@@ -61,7 +63,7 @@ def split_range(text: str) -> tuple[str, Range | None]:
     """A title, and the paragraphs that it says it covers: `Couples 77100 - 77114`, `Child 77009`."""
     if not text[-2:].rstrip(")")[-1:].isdigit():
         return text, None
-    found = _STATED_RANGE.search(text, max(0, len(text) - 48))
+    found = _STATED_RANGE.search(text, max(0, len(text) - 36))
     if found is None or _YEARS.fullmatch(found["first"] or "") or _CITING.search(text[: found.start()][-12:]):
         return text, None
     first, last = key_of(found["first"] or found["only"]), key_of(found["last"] or found["only"])

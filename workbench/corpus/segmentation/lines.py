@@ -12,7 +12,10 @@ MARGIN_LINES = 4
 #: A line runs if it stands in the margin of this many pages in a row, or of left-hand or right-hand pages.
 RUNNING_PAGES = 3
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
+#: A line's indent, its words, and the line ends and blank lines after them.
+_LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*\Z|[{_BLANK}]*[\r\n])")
+_PRINTED = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _PAGE_NUMBER = re.compile(r"(?<![\w.,/])\d{1,4}(?![\w.,)])")
 #: Text that may well open or close several pages in a row: an example, a numbered paragraph, a footnote.
@@ -45,29 +48,22 @@ def read_lines(content: Content) -> list[Line]:
 
 
 def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:
+    if not _PRINTED.search(text):
+        return [Line(page, 0, len(text.encode()), "", 0, 0, None, running=True)] if text else []
     lines: list[Line] = []
     ahead = sorted(marks, key=lambda mark: mark.start, reverse=True)
-    characters = size = gap = 0
-    for raw in _LINE.findall(text):
-        visible = raw if raw.isascii() else _INVISIBLE.sub("", raw).replace("\u00a0", " ")
-        if words := visible.strip():
-            while ahead and ahead[-1].end <= characters:
-                ahead.pop()
-            mark = ahead[-1] if ahead and ahead[-1].start < characters + len(raw) else None
-            indent = len(visible[: visible.index(words[0])].expandtabs(4))
-            start = size if lines else 0
-            if lines:
-                lines[-1].end = start
-            lines.append(Line(page, start, 0, words, indent, gap, mark, mark is not None and mark.kind == "running"))
-            gap = 0
-        else:
-            gap += 1
-        characters += len(raw)
-        size += len(raw.encode())
-    if lines:
-        lines[-1].end = size
-    elif size:
-        lines.append(Line(page, 0, size, "", 0, 0, None, running=True))
+    start = gap = 0
+    for found in _LINE.finditer(text):
+        indent, words, blanks = found.groups()
+        while ahead and ahead[-1].end <= found.start(2):
+            ahead.pop()
+        mark = ahead[-1] if ahead and ahead[-1].start < found.end(2) else None
+        if not words.isascii():
+            words = _INVISIBLE.sub("", words).replace("\u00a0", " ")
+        end = start + len(found[0].encode())
+        width = len(indent.rpartition("\n")[2].expandtabs(4))
+        lines.append(Line(page, start, end, words.rstrip(), width, gap, mark, bool(mark and mark.kind == "running")))
+        start, gap = end, (blanks.count("\n") or blanks.count("\r")) - 1
     return lines
 
 

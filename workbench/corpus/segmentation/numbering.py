@@ -42,6 +42,8 @@ class Scheme(NamedTuple):
     like_lists: bool = False
     #: Years, postcodes and footnotes have this form too, so it counts only in an unbroken sequence.
     common: bool = False
+    #: No list is numbered so, and no other scheme need be tried where this one holds most of the text.
+    outermost: bool = False
 
 
 def _opening(number: str) -> re.Pattern[str]:
@@ -53,7 +55,7 @@ def _opening(number: str) -> re.Pattern[str]:
 _LEVEL = r"\d{1,3}[A-Z]?|\(\w{1,4}\)|[A-Z][a-z]+(?=\.|\t|$)"
 SCHEMES = (
     # 77031, P4087. Manuals leave gaps in these for later use.
-    Scheme(_opening(r"(?P<label>[A-Z]{1,3}\d{4,6}|\d{5,6})\.?")),
+    Scheme(_opening(r"(?P<label>[A-Z]{1,3}\d{4,6}|\d{5,6})\.?"), outermost=True),
     # 4.2.1, B1.3, 4.2.1.(2), 4.2.Guidance.1
     Scheme(_opening(rf"(?P<label>[A-Z]{{0,2}}\d{{1,3}}[A-Z]?(?:\.(?:{_LEVEL}))+)\.?"), skip=-0.3, back=-2.5),
     # 3. or 3)
@@ -123,6 +125,8 @@ def find_numbers(
         numbers = _best_sequence(blocks, list(_candidates(blocks, openers if stated is None else body, scheme)), scheme)
         if (reach := _reach(blocks, numbers, within.stop)) > most and _is_convincing(numbers, scheme):
             best, most = numbers, reach
+            if scheme.outermost and 2 * reach > len(body):
+                break
     return _with_doubts(best)
 
 
@@ -225,10 +229,10 @@ def _step(last: Key, number: Number, scheme: Scheme) -> float:
 
 def _is_next(last: Key, key: Key) -> bool:
     """4.2.1 is followed by 4.2.2, 4.3, 4.3.1, 5.1 or 4.2.1.1."""
-    shared = next((at for at, (a, b) in enumerate(zip(last, key, strict=False)) if a != b), None)
-    if shared is None:
-        return len(key) > len(last)
-    return key[shared] == last[shared] + 1 and all(part == 1 for part in key[shared + 1 :])
+    for level, (before, after) in enumerate(zip(last, key, strict=False), 1):
+        if before != after:
+            return after == before + 1 and set(key[level:]) <= {1}
+    return len(key) > len(last)
 
 
 def _is_convincing(numbers: Sequence[Number], scheme: Scheme) -> bool:
