@@ -41,8 +41,9 @@ def close(
         )
     if not (cohort.strip() and regime.strip()):
         raise InputError("A manifest needs the names of its cohort and its regime, and one of them is empty.")
+    effective_at = ledger.instant(effective)
     manifest = _manifest(ledger.store, listing, lineage_id_of(cohort, regime), cohort, regime, [], None, "")
-    return ledger.append(manifest, effective)
+    return ledger.append(manifest, effective_at)
 
 
 def replace(
@@ -56,7 +57,7 @@ def replace(
     effective: datetime | str | None = None,
 ) -> Version:
     """Appends the version that supersedes `parents`, which must be every version that nothing supersedes yet."""
-    store = ledger.store
+    store, effective_at = ledger.store, ledger.instant(effective)
     _require_heads(lineage, parents)
     regime = _regime(ledger, lineage, parents, regime)
     olds = {parent.digest: Entries.load(store, parent.manifest.entries) for parent in parents}
@@ -67,7 +68,7 @@ def replace(
     _require_own_ids(store, lineage, listing, [change for made in changes.values() for change in made], olds)
     stored = write_changes(store, changes)
     manifest = _manifest(store, listing, lineage.lineage_id, lineage.cohort, regime, parents, stored, grounds.note)
-    return ledger.append(manifest, effective)
+    return ledger.append(manifest, effective_at)
 
 
 def changes_of(store: Store, version: Version) -> list[Change]:
@@ -131,7 +132,7 @@ def _regime(ledger: Ledger, lineage: Lineage, parents: Sequence[Version], stated
 
 
 def _require_same_cohort(lineage: Lineage, listing: Listing, olds: Sequence[Entries]) -> None:
-    if not any(shares_occurrences(old, listing.entries) for old in olds):
+    if not any(shares_occurrences(old, listing.entries, listing.identified_by) for old in olds):
         raise InputError(
             f'{listing.source} shares no occurrence with "{lineage.cohort}", so it is a new cohort and not a '
             "correction. Give it a name of its own: `cohort` in a protocol, or `workbench manifest close --cohort`."

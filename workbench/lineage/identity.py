@@ -8,6 +8,8 @@ from workbench.lineage.entries import Change, Entries, State
 
 #: Of the smaller table. Files that merely number their rows alike share ids, but not half of their entries.
 SAME_COHORT_SHARE = 0.5
+#: So few occurrences may all be reworded in one correction.
+ALL_REWORDED = 3
 
 
 def normalise(text: str) -> str:
@@ -18,8 +20,13 @@ def normalise(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", folded.casefold()))
 
 
-def shares_occurrences(old: Entries, new: Entries) -> bool:
-    return not old.states.keys().isdisjoint(new.states)
+def shares_occurrences(old: Entries, new: Entries, identified_by: Sequence[str]) -> bool:
+    """Whether any occurrence is in both. Many shared ids that each name another thing are only numbered alike."""
+    shared = old.states.keys() & new.states.keys()
+    if not identified_by or len(shared) <= ALL_REWORDED:
+        return bool(shared)
+    indices = [new.columns.index(name) for name in identified_by]
+    return any(_identity(old.states[key], indices) == _identity(new.states[key], indices) for key in shared)
 
 
 def resembles(old: Entries, new: Entries) -> bool:
@@ -36,21 +43,21 @@ def returns(
     It is known by the identifying columns, or by an id that differs as a spreadsheet alters one: `007` and `7`.
     """
     indices = [columns.index(name) for name in identified_by]
-
-    def identity(state: State | None) -> State:
-        cells = tuple(normalise(state[index]) for index in indices) if state else ()
-        return cells if any(cells) else ()
-
     gone: dict[str | State, Change] = {}
     for change in corrected:
         if change.after is None:
             gone[_loosely(change.occurrence_id)] = change
-        if (was := identity(change.before)) and was != identity(change.after):
+        if (was := _identity(change.before, indices)) and was != _identity(change.after, indices):
             gone[was] = change
     for change in added if gone else ():
-        earlier = gone.get(identity(change.after)) or gone.get(_loosely(change.occurrence_id))
+        earlier = gone.get(_identity(change.after, indices)) or gone.get(_loosely(change.occurrence_id))
         if earlier and earlier.occurrence_id != change.occurrence_id:
             yield change, earlier
+
+
+def _identity(state: State | None, indices: Sequence[int]) -> State:
+    cells = tuple(normalise(state[index]) for index in indices) if state else ()
+    return cells if any(cells) else ()
 
 
 def _loosely(occurrence_id: str) -> str:

@@ -63,12 +63,17 @@ class Ledger:
             raise CheckError(f"The manifest {binding} is missing from the store. Restore it from a copy.")
         return lineage, lineage.versions[binding.digest]
 
-    def append(self, manifest: Manifest, effective: datetime | str | None) -> Version:
+    def instant(self, given: datetime | str | None) -> datetime | None:
+        return None if given is None else parse_instant(given, self.present)
+
+    def append(self, manifest: Manifest, effective_at: datetime | None) -> Version:
         """No caller chooses the recorded time: it is later than every other in the store."""
         recorded_at = max(now(), self.present + _TICK)
-        effective_at = recorded_at if effective is None else parse_instant(effective, recorded_at)
         version = Version(
-            digest=manifest.digest(), manifest=manifest, effective_at=effective_at, recorded_at=recorded_at
+            digest=manifest.digest(),
+            manifest=manifest,
+            effective_at=effective_at or recorded_at,
+            recorded_at=recorded_at,
         )
         self.store.append(version)
         return version

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.errors import InputError, at
 from workbench.lineage.appending import Listing
 from workbench.lineage.entries import Entries, State
-from workbench.lineage.reasons import Stated
+from workbench.lineage.reasons import Stated, is_reason
 from workbench.tables.columns import ColumnSpec, fold
 from workbench.tables.reader import stream_table
 from workbench.tables.rows import Row
@@ -25,12 +25,17 @@ def read_cohort(path: Path, keep: Sequence[str] = (), identified_by: Sequence[st
         raise InputError(f'"{clash}" is one of a manifest\'s own columns. Name only further ones.')
 
     def entry(row: Row) -> tuple[str, State | None]:
-        removed = row["reason"] and not row["outcome"]
+        removed = removes(row, "outcome")
         return row.text("occurrence_id"), None if removed else (row.text("outcome"), *(row[name] for name in others))
 
     rows = stream_table(path, [*own, *map(ColumnSpec, others)])
     entries, stated = collect(path, rows, ("outcome", *others), entry, "occurrence")
     return Listing(path.name, "cohort", entries, identified_by, stated)
+
+
+def removes(row: Row, column: str) -> bool:
+    """A row with a reason and no outcome says why its occurrence was removed."""
+    return not row[column] and is_reason(row["reason"])
 
 
 def collect(

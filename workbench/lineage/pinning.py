@@ -11,11 +11,13 @@ from workbench.lineage.identity import resembles, shares_occurrences
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.manifest import Version
 from workbench.lineage.reasons import Grounds
+from workbench.store.digests import bulk_json, digest_bytes, short
 from workbench.store.store import Store
 from workbench.store.views import Binding
 
 #: Of a protocol that names none.
 DEFAULT_REGIME = "initial"
+_SUFFIX = "@"
 
 
 class Pin(NamedTuple):
@@ -24,13 +26,19 @@ class Pin(NamedTuple):
     notices: list[str]
 
 
-def choose_cohort(store: Store, listing: Listing, stated: str | None, previous: Binding | None) -> str:
-    """The file's name, unless it is last time's file under another name: a correction is not a new lineage."""
-    if stated is not None:
-        return stated
-    if previous and resembles(Entries.load(store, previous.entries), listing.entries):
+def default_cohort(store: Store, listing: Listing, previous: Binding | None) -> str:
+    """The file's name, with two exceptions, so that neither a correction nor a new cohort is filed as the other.
+
+    Last time's file under another name stays in its cohort. Other content under last time's name gets one of its own.
+    """
+    if previous is None:
+        return listing.source
+    old = Entries.load(store, previous.entries)
+    if previous.cohort.partition(_SUFFIX)[0] != listing.source:
+        return previous.cohort if resembles(old, listing.entries) else listing.source
+    if shares_occurrences(old, listing.entries, listing.identified_by):
         return previous.cohort
-    return listing.source
+    return f"{listing.source}{_SUFFIX}{short(digest_bytes(bulk_json(listing.entries.states)))[:6]}"
 
 
 def lineage_for(ledger: Ledger, cohort: str, regime: str | None, previous: Binding | None) -> Lineage | None:
@@ -47,7 +55,9 @@ def pin(
     """`previous` is what the protocol's last version pinned; `reason` is the free text given to `freeze`."""
     lineage = lineage_for(ledger, cohort, regime, previous)
     if lineage is None:
-        return Pin(_bind(ledger, close(ledger, listing, cohort, regime or DEFAULT_REGIME), previous), [])
+        first = close(ledger, listing, cohort, regime or DEFAULT_REGIME)
+        notice = f'{listing.source} starts the new cohort "{cohort}", and corrects no earlier run. `cohort` names it.'
+        return Pin(_bind(ledger, first, previous), [notice] if previous else [])
     head = lineage.head()
     pinned = lineage.versions.get(previous.digest) if previous else None
     regime = regime or (pinned or head).manifest.regime
@@ -55,10 +65,10 @@ def pin(
     if same is not None:
         return pin_version(ledger, lineage, same, previous)
     old = Entries.load(ledger.store, head.manifest.entries)
-    if lineage.kind != listing.kind or not (shares_occurrences if pinned else resembles)(old, listing.entries):
+    if lineage.kind != listing.kind or not _belongs(old, listing, pinned):
         raise InputError(
             f'{listing.source}: this study already has a cohort "{cohort}" with other entries, so this file is not a '
-            f'correction of it. Give it a name of its own: add `cohort = "..."` under [{listing.kind}].'
+            f'correction of it. Give it a name of its own: set `cohort = "..."` under [{listing.kind}].'
         )
     changes = delta(old, listing.entries)
     undone = list(_undone(ledger.store, lineage, changes, pinned))
@@ -94,6 +104,13 @@ def _bind(ledger: Ledger, version: Version, previous: Binding | None) -> Binding
     if previous and previous.digest == version.digest:
         return previous
     return version.bind("as-recorded", max(ledger.present, version.recorded_at))
+
+
+def _belongs(old: Entries, listing: Listing, pinned: Version | None) -> bool:
+    """A protocol that is new to a cohort may have met it by the accident of a file's name, so more is asked of it."""
+    if pinned:
+        return shares_occurrences(old, listing.entries, listing.identified_by)
+    return resembles(old, listing.entries)
 
 
 def _same_version(

@@ -4,6 +4,7 @@ import getpass
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from workbench.errors import InputError, did_you_mean
@@ -56,9 +57,19 @@ class Grounds:
     def explain(self, change: Change, implied: str = "") -> Change:
         """The change with its reason, which stays empty where none was given or implied."""
         row = self.stated.get(change.occurrence_id)
-        own = check_reason(row.reason, row.where) if row and row.reason else ""
+        prose = bool(self.reasons) and not self._has_codes
+        own = check_reason(row.reason, row.where) if row and row.reason and not prose else ""
         reason = own or self.reasons.get(change.kind) or implied
         return change._replace(reason=reason, by=(row.by if row else "") or self.by)
+
+    @cached_property
+    def _has_codes(self) -> bool:
+        """Labellers also call a column `reason` that explains each grade. Without any code in it, it is theirs."""
+        return any(is_reason(row.reason) for row in self.stated.values())
+
+
+def is_reason(text: str) -> bool:
+    return _spelling(text) in REASONS
 
 
 def check_reason(reason: str, where: str) -> str:

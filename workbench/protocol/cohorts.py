@@ -10,13 +10,12 @@ from workbench.lineage.appending import Listing
 from workbench.lineage.entries import Entries
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
-from workbench.lineage.pinning import Pin, choose_cohort, lineage_for, pin, pin_version
-from workbench.protocol.question_files import read_judgments, read_leads, read_questions
+from workbench.lineage.pinning import Pin, default_cohort, lineage_for, pin, pin_version
+from workbench.protocol.question_files import read_judgments, read_questions
+from workbench.store.protocols import FrozenProtocol
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 from workbench.store.views import Binding
-
-__all__ = ["bind_pages", "pin_judgments", "pin_questions", "read_leads"]
 
 
 def pin_questions(
@@ -33,7 +32,7 @@ def pin_questions(
     Raises `InputError`, showing the delta, where the file has changed and there is no reason.
     """
     listing = read_questions(path)
-    cohort = choose_cohort(store, listing, cohort, previous)
+    cohort = cohort or default_cohort(store, listing, previous)
     return pin(Ledger(store), listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
 
 
@@ -56,7 +55,7 @@ def pin_judgments(
         raise InputError("[judgments] has both `path` and `version`. A file chooses its own version: remove one.")
     listing = read_judgments(path)
     last = ledger.lineages.get(previous.lineage_id) if previous else None
-    cohort = choose_cohort(store, bind_pages(store, listing, last, snapshot), cohort, previous)
+    cohort = cohort or default_cohort(store, bind_pages(store, listing, last, snapshot), previous)
     listing = bind_pages(store, listing, lineage_for(ledger, cohort, regime, previous), snapshot)
     return pin(ledger, listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
 
@@ -82,6 +81,13 @@ def bind_pages(store: Store, listing: Listing, lineage: Lineage | None, snapshot
             label._replace(page_digest=current if current in known[key] else [current, *known[key]][-1])
         )
     return replace(listing, entries=Entries(listing.entries.columns, states))
+
+
+def newest_pinning(store: Store, lineage_id: str) -> FrozenProtocol | None:
+    """The protocol that was last frozen with any version of a lineage."""
+    protocols = store.records(FrozenProtocol).values()
+    pinning = [frozen for frozen in protocols if any(pin.lineage_id == lineage_id for pin in frozen.bindings)]
+    return max(pinning, key=lambda frozen: frozen.frozen_at, default=None)
 
 
 def _pin_held(

@@ -8,7 +8,7 @@ from workbench.errors import did_you_mean
 from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
 from workbench.lineage.appending import Listing
 from workbench.lineage.entries import State
-from workbench.lineage.listings import GROUNDS, collect
+from workbench.lineage.listings import GROUNDS, collect, removes
 from workbench.store.questions import Lead, Question
 from workbench.store.snapshot import Snapshot
 from workbench.tables import columns
@@ -47,7 +47,7 @@ def read_questions(path: Path) -> Listing:
         text = row["text"]
         if len(text) > MAX_QUESTION_LENGTH:
             raise row.error(f"the question has {len(text):,} characters. Shorten it to {MAX_QUESTION_LENGTH:,}.")
-        return row.text("question_id"), None if row["reason"] and not text else ("asked", text, row["kind"].lower())
+        return row.text("question_id"), None if removes(row, "text") else ("asked", text, row["kind"].lower())
 
     entries, stated = collect(path, stream_table(path, _QUESTIONS), QUESTION_COLUMNS, entry, "question")
     return Listing(path.name, "questions", entries, ["text"], stated)
@@ -102,7 +102,7 @@ def _place(row: Row) -> LabelEntry:
 
 def _judgment(row: Row) -> tuple[str, State | None]:
     place = _place(row)
-    if row["reason"] and not row["grade"]:
+    if removes(row, "grade"):
         return place.occurrence_id, None
     grade, labelled_by = row.integer("grade"), row["labelled_by"].lower()
     if abs(grade) > MAX_GRADE:

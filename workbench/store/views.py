@@ -28,6 +28,19 @@ class Binding(Model):
         return f'"{self.cohort}" version {self.version} ({short(self.digest)})'
 
 
+class Correction(Model):
+    """One occurrence that a replacement added, removed or changed, in words."""
+
+    cohort: str
+    version: int
+    occurrence_id: str
+    change: str
+    before: str | None
+    after: str | None
+    reason: str
+    by: str
+
+
 class LabelProblem(NamedTuple):
     question_id: str
     #: The unit's id, or the document, page and offsets.

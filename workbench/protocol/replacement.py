@@ -1,0 +1,88 @@
+"""Closing and replacing manifests from files, outside `freeze`. The user's file is only ever read."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from workbench.errors import InputError
+from workbench.lineage import appending
+from workbench.lineage.appending import Listing, changes_of
+from workbench.lineage.entries import Entries
+from workbench.lineage.graph import Lineage
+from workbench.lineage.history import Appended
+from workbench.lineage.ledger import Ledger
+from workbench.lineage.listings import read_cohort
+from workbench.lineage.reasons import Grounds
+from workbench.protocol.cohorts import bind_pages, newest_pinning
+from workbench.protocol.question_files import read_judgments, read_questions
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import Store
+from workbench.store.study import StudyLike, open_study
+
+
+def close(
+    file: Path | str,
+    *,
+    cohort: str,
+    regime: str,
+    keep: Sequence[str] = (),
+    identified_by: Sequence[str] = (),
+    effective: datetime | str | None = None,
+    study: StudyLike = None,
+) -> Appended:
+    """Version 1 of any cohort, from a table of `occurrence_id,outcome`.
+
+    No other column is stored unless `keep` or `identified_by` names it. The latter say which thing an occurrence
+    is, so that it cannot come back under a new id.
+    """
+    store = open_study(study).store
+    listing = read_cohort(Path(file), keep, identified_by)
+    with store.lock():
+        return Appended(appending.close(Ledger(store), listing, cohort.strip(), regime.strip(), effective))
+
+
+def replace(
+    lineage: str,
+    file: Path | str,
+    *,
+    supersedes: Sequence[int | str] | int | str,
+    reason: str | None = None,
+    regime: str | None = None,
+    cohort: str | None = None,
+    by: str | None = None,
+    note: str = "",
+    effective: datetime | str | None = None,
+    study: StudyLike = None,
+) -> Appended:
+    """Appends the file, which lists the whole cohort, as the next version. `supersedes` names each side of a fork.
+
+    A file of questions or judgments is read as `freeze` reads it. Of two writers at once, one gets `InputError`.
+    """
+    store = open_study(study).store
+    names = [supersedes] if isinstance(supersedes, int | str) else supersedes
+    with store.lock():
+        ledger = Ledger(store)
+        found = ledger.find(lineage)
+        if cohort not in (None, found.cohort):
+            raise InputError(
+                f'{found.lineage_id} is the lineage of "{found.cohort}". "{cohort}" is a new cohort and not a '
+                "correction: give it a lineage of its own with `workbench manifest close`."
+            )
+        parents = {version.digest: version for version in map(found.named, names)}
+        listing = _read_like(store, found, Path(file))
+        grounds = Grounds.from_code(reason, by, note, listing.stated)
+        version = appending.replace(
+            ledger, found, listing, list(parents.values()), grounds, regime=regime, effective=effective
+        )
+    return Appended(version, changes_of(store, version), listing.entries.columns)
+
+
+def _read_like(store: Store, lineage: Lineage, path: Path) -> Listing:
+    if lineage.kind == "questions":
+        return read_questions(path)
+    if lineage.kind == "judgments":
+        frozen = newest_pinning(store, lineage.lineage_id)
+        snapshot = Snapshot(store, frozen.corpus.snapshot) if frozen else None
+        return bind_pages(store, read_judgments(path), lineage, snapshot)
+    first = lineage.first.manifest
+    return read_cohort(path, Entries.load(store, first.entries).columns[1:], first.identified_by)

@@ -1,0 +1,203 @@
+"""A reanalysis on disk: its schema, how it shows beside the run, and finding one."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import AwareDatetime
+
+from workbench.display import Block, Heading, Result, Table, plural
+from workbench.errors import InputError, did_you_mean
+from workbench.lineage.history import corrections_table
+from workbench.lineage.times import iso
+from workbench.report.summary import analysis_blocks, binding_line, signed
+from workbench.store.analysis import Analysis
+from workbench.store.digests import Digest
+from workbench.store.records import Model, Stored
+from workbench.store.runs import RunFiles
+from workbench.store.seals import SEAL_FILE, uuid_of
+from workbench.store.study import Study, StudyLike, open_study, study_holding
+from workbench.store.views import Binding, Correction, JudgmentReport
+
+#: Beside `runs/`, so that nothing is ever added to a run's folder.
+FOLDER = "analyses"
+RECORD_FILE = "analysis.json"
+
+
+class Moved(Model):
+    """One measure of one question under one arm. `None` is outside the denominator."""
+
+    question_id: str
+    arm: str
+    measure: str
+    before: float | None
+    after: float | None
+
+
+class ReanalysisRecord(Stored):
+    """`analysis.json`. It follows from the run and the bound manifests, and holds no time but the cutoff."""
+
+    run_id: str
+    run_seal: Digest
+    cutoff: AwareDatetime
+    manifests: list[Binding]
+    results_digest: Digest
+    analysis: Analysis
+    #: The run's own, copied so that the two can be read side by side.
+    as_recorded: Analysis
+    judgment_report: JudgmentReport
+    corrections: list[Correction]
+    moved: list[Moved]
+    #: For each question that moved, the occurrences whose correction concerns it.
+    moved_by: dict[str, list[str]]
+    notices: list[str]
+
+
+class SideBySide(Result):
+    """A run's rankings under corrected manifests, beside the run's own analysis."""
+
+    @property
+    @abstractmethod
+    def record(self) -> ReanalysisRecord: ...
+
+    @property
+    def arms(self) -> dict[str, dict[str, float | None]]:
+        """Arm to measure to mean."""
+        return self.record.analysis.means
+
+    @property
+    def changed_decisions(self) -> list[dict[str, str]]:
+        pairs = zip(self.record.as_recorded.decisions, self.record.analysis.decisions, strict=True)
+        return [
+            {"arm": new.arm, "before": old.verdict, "after": new.verdict}
+            for old, new in pairs
+            if old.verdict != new.verdict
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        record = self.record
+        shown = record.model_dump(mode="json", exclude={"format", "analysis", "as_recorded", "judgment_report"})
+        return {
+            "view": "corrected-as-of",
+            **_figures(record.analysis),
+            **shown,
+            "as_recorded": _figures(record.as_recorded),
+            "decision_changed": bool(self.changed_decisions),
+            "changed_decisions": self.changed_decisions,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        record = self.record
+        yield Heading(f"The run {record.run_id}, corrected as of {iso(record.cutoff)}")
+        yield Table("Side by side", list(self._side_by_side()))
+        changed = [f"{one['arm']}, from {one['before']} to {one['after']}" for one in self.changed_decisions]
+        yield f"The decision changed: {'; '.join(changed)}." if changed else "No decision changed."
+        yield f"{plural(len(record.corrections), 'correction')} moved {plural(len(record.moved_by), 'question')}."
+        yield from record.notices
+        yield corrections_table(record.corrections)
+        yield Table(f"What moved in {record.analysis.deciding_measure}", list(self._moved()))
+        yield Heading("The corrected analysis")
+        yield from analysis_blocks(record.analysis)
+        yield from map(binding_line, [*record.as_recorded.bindings, *record.manifests])
+
+    def _side_by_side(self) -> Iterator[dict[str, object]]:
+        before, after = self.record.as_recorded, self.record.analysis
+        for old, new in zip(before.arms, after.arms, strict=True):
+            for measure in after.measures:
+                was, mean = old.means[measure], new.means[measure]
+                yield {
+                    "arm": new.name,
+                    "measure": measure,
+                    "as recorded": was,
+                    "corrected": mean,
+                    "change": None if was is None or mean is None else signed(mean - was),
+                    "scored before": old.counts.scored,
+                    "scored now": new.counts.scored,
+                }
+
+    def _moved(self) -> Iterator[dict[str, object]]:
+        for one in self.record.moved:
+            if one.measure == self.record.analysis.deciding_measure:
+                yield one.model_dump(exclude={"measure"}) | {"moved by": self.record.moved_by[one.question_id] or None}
+
+
+class Preview(SideBySide):
+    """One that is not kept, and so has no id."""
+
+    def __init__(self, record: ReanalysisRecord) -> None:
+        self._record = record
+
+    @property
+    def record(self) -> ReanalysisRecord:
+        return self._record
+
+
+class Reanalysis(SideBySide):
+    """A sealed folder. Each file is checked against the seal as it is read."""
+
+    def __init__(self, folder: Path, study: Study) -> None:
+        self.folder = folder
+        self.files = RunFiles(folder, study)
+
+    @cached_property
+    def record(self) -> ReanalysisRecord:
+        return ReanalysisRecord.from_bytes(self.files.read(RECORD_FILE), RECORD_FILE)
+
+    @property
+    def analysis_id(self) -> str:
+        """The cutoff and the start of the seal. The same run, manifests and cutoff always give the same id."""
+        return self.files.run_id
+
+    @property
+    def seal_digest(self) -> str:
+        return self.files.seal_digest or ""
+
+    def to_json(self) -> dict[str, Any]:
+        own = {"folder": str(self.folder), "seal": self.seal_digest, "uuid": uuid_of(self.seal_digest)}
+        return {"analysis_id": self.analysis_id, **own, **super().to_json()}
+
+    def blocks(self) -> Iterator[Block]:
+        yield from super().blocks()
+        yield f"Analysis: {'/'.join(self.folder.parts[-3:])}. The run is unchanged."
+
+
+def analyses_in(study: Study) -> list[Reanalysis]:
+    """Every reanalysis of a study, by cutoff."""
+    folders = [seal.parent for seal in (study.root / FOLDER).glob(f"*/*/{SEAL_FILE}")]
+    return [Reanalysis(folder, study) for folder in sorted(folders, key=lambda folder: folder.name)]
+
+
+def analyses_of(run: RunFiles) -> list[Reanalysis]:
+    """Known by their seals, so that no other run's reanalysis is read."""
+    return [
+        found
+        for found in analyses_in(run.study)
+        if found.files.seal and any(item.digest == run.seal_digest for item in found.files.seal.inputs)
+    ]
+
+
+def find_analysis(name: Reanalysis | Path | str, study: StudyLike = None) -> Reanalysis:
+    """The reanalysis of that folder, id or short id."""
+    if isinstance(name, Reanalysis):
+        return name
+    if (Path(name) / "data" / RECORD_FILE).is_file():
+        return Reanalysis(Path(name).resolve(), open_study(study or study_holding(Path(name))))
+    known = analyses_in(open_study(study))
+    for found in known:
+        if str(name) in (found.folder.name, found.folder.name.partition("-")[2], found.seal_digest):
+            return found
+    near = did_you_mean(str(name), (found.folder.name for found in known))
+    raise InputError(f'"{name}" is neither the folder nor the id of a reanalysis in this study.{near}')
+
+
+def _figures(analysis: Analysis) -> dict[str, Any]:
+    return {
+        "arms": analysis.means,
+        "counts": {arm.name: arm.counts.model_dump() for arm in analysis.arms},
+        "manifests": [binding.model_dump(mode="json") for binding in analysis.bindings],
+        **analysis.model_dump(mode="json", include={"comparisons", "decisions"}),
+    }

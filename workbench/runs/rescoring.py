@@ -1,0 +1,222 @@
+"""Scoring a run's rankings under other versions of its manifests. Nothing here ranks again, or writes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from workbench.display import plural
+from workbench.errors import CheckError, InputError
+from workbench.evaluation.analyse import analyse
+from workbench.evaluation.decision import STAGES, provisional_reasons
+from workbench.evaluation.judgments import pool_cohort, questions_of, resolve_judgments
+from workbench.lineage.history import net_changes
+from workbench.lineage.ledger import Ledger
+from workbench.lineage.times import iso, parse_cutoff
+from workbench.lineage.views import View, corrected_view, entries_of
+from workbench.protocol.cohorts import newest_pinning
+from workbench.protocol.opened import OpenProtocol
+from workbench.runs.analyses import Moved, Preview, Reanalysis, ReanalysisRecord
+from workbench.store.analysis import Analysis
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.questions import Question
+from workbench.store.runs import RunFiles, RunLike, find_run, results_digest
+from workbench.store.study import StudyLike
+from workbench.store.views import Binding, Correction, JudgmentReport
+
+Row = dict[str, Any]
+
+
+class Scores(NamedTuple):
+    analysis: Analysis
+    rows: list[Row]
+    report: JudgmentReport
+    results_digest: str
+
+
+def preview(
+    run: RunLike, *, corrected_as_of: datetime | str, judgments: str | None = None, study: StudyLike = None
+) -> Preview:
+    """What `reanalyse` would give, without keeping it."""
+    return Preview(rescore(find_run(run, study), corrected_as_of, judgments)[0])
+
+
+def rescore(
+    run: RunFiles, corrected_as_of: datetime | str, judgments: str | None
+) -> tuple[ReanalysisRecord, list[Row]]:
+    """The record of a reanalysis, and the lines of its `measures.jsonl`."""
+    recorded, ledger = run.record, Ledger.settled(run.store)
+    cutoff = parse_cutoff(corrected_as_of, ledger.present)
+    views = [_corrected(ledger, binding, cutoff) for binding in recorded.manifests]
+    corrections = [
+        correction
+        for binding, view in zip(recorded.manifests, views, strict=True)
+        for correction in net_changes(run.store, *ledger.bound(binding), view.version)
+    ]
+    if recorded.protocol.judgments is None:
+        views += _later_judgments(ledger, recorded.protocol, judgments, cutoff)
+    elif judgments is not None and ledger.find(judgments).lineage_id != recorded.manifests[1].lineage_id:
+        raise InputError(
+            f"The run bound {recorded.manifests[1]}. Other judgments need a protocol and a run of their own."
+        )
+    bindings = [view.binding for view in views]
+    opened = OpenProtocol(run.store, recorded.protocol_digest)
+    scores = _score(run, opened, bindings)
+    moved = list(_moved(run.measures, scores.rows, scores.analysis.measures))
+    causes = _causes(run, corrections, bindings)
+    notices = [notice for view in views for notice in view.notices]
+    notices += [*_unranked(opened.questions, questions_of(run.store, bindings[0])), *scores.report.notices()]
+    if len(bindings) == 1:
+        notices.append("The study has no judgments of these questions yet. Judge a pool, or freeze with [judgments].")
+    elif len(recorded.manifests) == 1:
+        notices.insert(0, f"The run was made without judgments. Its measures come from {bindings[1]}.")
+    record = ReanalysisRecord(
+        run_id=run.run_id,
+        run_seal=run.seal_digest or "",
+        cutoff=cutoff,
+        manifests=bindings,
+        results_digest=scores.results_digest,
+        analysis=scores.analysis,
+        as_recorded=recorded.analysis,
+        judgment_report=scores.report,
+        corrections=corrections,
+        moved=moved,
+        moved_by={one.question_id: causes[one.question_id] for one in moved},
+        notices=notices,
+    )
+    return record, scores.rows
+
+
+def inconsistencies(sealed: RunFiles) -> Iterator[str]:
+    """For `verify`: how a sealed reanalysis differs from scoring its run again under the versions that it bound."""
+    again = Reanalysis(sealed.folder, sealed.study)
+    record = again.record
+    try:
+        run = find_run(record.run_seal, sealed.study)
+        scores = _score(run, OpenProtocol(run.store, run.record.protocol_digest), record.manifests)
+    except (InputError, CheckError) as error:
+        yield f"its run {record.run_id} cannot be read: {error}"
+        return
+    stored = _digest(run, sealed.measures)
+    if not record.results_digest == stored == scores.results_digest or _verdicts(record.analysis) != _verdicts(
+        scores.analysis
+    ):
+        yield "its results are not those of its run under the manifests that it names"
+    if record.as_recorded != run.record.analysis:
+        yield "its as-recorded figures are not those of its run"
+
+
+def _score(run: RunFiles, opened: OpenProtocol, bindings: Sequence[Binding]) -> Scores:
+    frozen, store = opened.frozen, run.store
+    for name in opened.unknown_stages.keys() & STAGES.keys():
+        raise CheckError(f"The run needs version {frozen.stages[name]} of {name}, which this release lacks. Upgrade.")
+    asked, judged = bindings[0], bindings[1] if len(bindings) > 1 else None
+    questions = questions_of(store, asked)
+    judgments, report = resolve_judgments(store, judged, questions, opened.snapshot)
+    stating = frozen if frozen.judgments or not judged else newest_pinning(store, judged.lineage_id)
+    labelled_by = stating.judgments.labelled_by if stating and stating.judgments else None
+    analysis, rows = analyse(
+        questions=questions,
+        judgments=judgments,
+        leads=opened.leads,
+        bindings=bindings,
+        arms=frozen.arms,
+        rankings=run.rankings,
+        packages=run.packages,
+        snapshot=opened.snapshot,
+        candidates=frozen.candidates,
+        measures=frozen.measures,
+        rule=opened.rule,
+        provisional=provisional_reasons(
+            held_out=run.record.exposure.held_out, model_labelled=report.model_labelled(labelled_by)
+        ),
+    )
+    return Scores(analysis, rows, report, _digest(run, rows))
+
+
+def _digest(run: RunFiles, rows: Sequence[Row]) -> str:
+    """As a run's, over the questions that were both ranked and kept: without corrections it equals the run's."""
+    kept = {(row["arm"], row["question_id"]): row for row in rows}
+    pairs = [pair for pair in zip(run.rankings, run.packages, strict=True) if pair[0][:2] in kept]
+    return results_digest(
+        run.record.protocol.measures,
+        [ranking for ranking, _ in pairs],
+        [package.digest for _, package in pairs],
+        [kept[ranking[:2]] for ranking, _ in pairs],
+    )
+
+
+def _verdicts(analysis: Analysis) -> list[object]:
+    """What a reader takes from an analysis, without the last bits of a float, which differ between machines."""
+    means = [None if mean is None else round(mean, 9) for arm in analysis.means.values() for mean in arm.values()]
+    counts = [arm.counts for arm in analysis.arms]
+    return [analysis.bindings, means, counts, [decision.verdict for decision in analysis.decisions]]
+
+
+def _corrected(ledger: Ledger, binding: Binding, cutoff: datetime) -> View:
+    lineage, bound = ledger.bound(binding)
+    view = corrected_view(ledger, binding.lineage_id, binding.regime, cutoff)
+    if bound not in lineage.history(view.version):
+        raise InputError(
+            f"The run bound {binding}, which counts from {iso(bound.counts_from)}. "
+            f"The cutoff {iso(cutoff)} is earlier, so it gives no correction of that: give a later time."
+        )
+    return view
+
+
+def _later_judgments(ledger: Ledger, frozen: FrozenProtocol, named: str | None, cutoff: datetime) -> list[View]:
+    """For a run that had none: those named, else its protocol's later ones, else the only ones of its questions."""
+    asked = frozen.questions.binding
+    protocols = sorted(ledger.store.records(FrozenProtocol).values(), key=lambda other: other.frozen_at)
+    pins = [
+        (other.name, other.judgments.binding)
+        for other in protocols
+        if other.judgments and other.questions.binding.lineage_id == asked.lineage_id and other.frozen_at <= cutoff
+    ]
+    pools = [pool for pool in ledger.of_cohort(pool_cohort(asked)) if pool.first.counts_from <= cutoff]
+    regimes = {pool.lineage_id: pool.regimes[0] for pool in pools} | {pin.lineage_id: pin.regime for _, pin in pins}
+    if named is not None:
+        lineage = ledger.find(named)
+        if lineage.kind != "judgments":
+            raise InputError(f'--judgments: the cohort "{lineage.cohort}" does not hold judgments.')
+        regimes = {lineage.lineage_id: regimes.get(lineage.lineage_id, lineage.regimes[0])}
+    elif own := [pin for name, pin in pins if name == frozen.name]:
+        regimes = {own[-1].lineage_id: own[-1].regime}
+    if len(regimes) > 1:
+        choices = ", ".join(f'{key} ("{ledger.lineages[key].cohort}")' for key in regimes)
+        raise InputError(f"The run has no judgments, and several could serve. Name one with --judgments: {choices}.")
+    return [corrected_view(ledger, lineage_id, regime, cutoff) for lineage_id, regime in regimes.items()]
+
+
+def _moved(before: Sequence[Row], after: Sequence[Row], measures: Sequence[str]) -> Iterator[Moved]:
+    old, new = ({(row["question_id"], row["arm"]): row for row in rows} for rows in (before, after))
+    for question_id, arm in sorted(old | new, key=lambda pair: pair[0]):
+        for measure in measures:
+            was, value = (side.get((question_id, arm), {}).get(measure) for side in (old, new))
+            if was != value and (was is None or value is None or round(was * 1e9) != round(value * 1e9)):
+                yield Moved(question_id=question_id, arm=arm, measure=measure, before=was, after=value)
+
+
+def _causes(run: RunFiles, corrections: Sequence[Correction], bindings: Sequence[Binding]) -> dict[str, list[str]]:
+    """Measures are per question, so only a correction of a question, or of its labels, can move it."""
+    labels = [entries_of(run.store, binding) for binding in [*run.record.manifests[1:], *bindings[1:]]]
+    question_of = {row["occurrence_id"]: row["question_id"] for entries in labels for row in entries.rows()}
+    causes = defaultdict(list)
+    for correction in corrections:
+        key = correction.occurrence_id
+        causes[key if correction.cohort == bindings[0].cohort else question_of[key]].append(key)
+    return causes
+
+
+def _unranked(asked: Sequence[Question], corrected: Sequence[Question]) -> Iterator[str]:
+    texts = {question.question_id: question.text for question in asked}
+    kinds = {
+        "Added since the run, and so scored as without results": [q for q in corrected if q.question_id not in texts],
+        "Reworded since the run, and scored on the rankings of the old words": [
+            question for question in corrected if texts.get(question.question_id, question.text) != question.text
+        ],
+    }
+    for what, found in kinds.items():
+        if found:
+            first = found[0].question_id
+            yield f'{what}: {plural(len(found), "question")}, such as "{first}". Freeze and run again to rank them.'
