@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.output import AsJson, show
+from workbench.cli.output import AsJson, InStudy, show
 
 app = typer.Typer()
 
@@ -22,3 +22,17 @@ def supersede(
     from workbench.evidence import bundles
 
     show(bundles.supersede(bundle, policy), as_json)
+
+
+@app.command()
+def read(
+    protocol: Annotated[str, typer.Argument(help="A protocol file, or the name or digest of a frozen protocol.")],
+    unit_id: Annotated[str, typer.Argument(help="As a package lists it.")],
+    part: Annotated[int, typer.Option(help="Which of the unit's reads, from 1.")] = 1,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read a unit in exact parts that each fit the budget."""
+    from workbench.runs.read import read
+
+    show(read(protocol, unit_id, part=part, study=study), as_json)

@@ -95,5 +95,7 @@ def walk(
                 continue
             arrival, joined = Arrival(position, edge), joined + 1
             arrivals.setdefault(edge.target, arrival)
-            heappush(queue, (place + edge.delay, joined, edge.target, links + 1, arrival))
+            # An explanation of an explanation waits until every hit has had its turn.
+            delay = edge.delay + (len(hits) if links and edge.kind not in QUALIFYING else 0)
+            heappush(queue, (place + delay, joined, edge.target, links + 1, arrival))
     return Walk(taken, left, arrivals)

@@ -38,6 +38,8 @@ class Demand(NamedTuple):
     #: Those that no package could close.
     gaps: list[Gap]
     profiles: list[Profile]
+    benefits: list[str]
+    #: Also where it names only a part of one.
     names_benefit: bool
     #: The term whose meaning it asks for, if any.
     term: str
@@ -74,11 +76,18 @@ class Benefits:
         spanned = tuple(dict.fromkeys(label for hit in hits for label in self._of_unit(hit)))
         return [Gap("missing-benefit" if len(spanned) > 1 else "assumed-benefit", "", spanned)] if spanned else []
 
+    def covers(self, position: int, benefits: Sequence[str]) -> bool:
+        """False only where the catalogue gives a unit's document a scope that has none of them."""
+        scope = self._scope(position)
+        return not (scope and benefits) or not set(scope).isdisjoint(benefits)
+
+    def _scope(self, position: int) -> list[str]:
+        document = self._snapshot.documents[self._snapshot.unit_documents[position]]
+        return [self._labels[scope] for scope in self._catalogue.of(document.document_id).scope]
+
     def _of_unit(self, position: int) -> Sequence[str]:
         if position not in self._of_units:
-            document = self._snapshot.documents[self._snapshot.unit_documents[position]]
-            scoped = [self._labels[scope] for scope in self._catalogue.of(document.document_id).scope]
-            self._of_units[position] = scoped or self.named("", self._vocabulary.concepts_of(position))
+            self._of_units[position] = self._scope(position) or self.named("", self._vocabulary.concepts_of(position))
         return self._of_units[position]
 
     def _label(self, scope: str) -> str:
@@ -123,16 +132,17 @@ def demand_of(
     if not applying:
         gaps.append(Gap("no-profile"))
     names_part = any(_type(concept) in BENEFIT_PART_TYPES for concept in concepts)
-    return Demand(gaps, applying, bool(named) or names_part, _term_asked_about(text))
+    return Demand(gaps, applying, named, bool(named) or names_part, _term_asked_about(text))
 
 
 def defines(term: str, heading: str, text: str) -> bool:
     """Whether a unit says what a term means, in one of the ways that rulebooks do."""
     words = r"[\s-]+".join(re.escape(word.removesuffix("s")) + "s?" for word in re.findall(r"\w+", term))
     named = rf"""(?:an?\s+|the\s+)?["“‘']?{words}\d?["”’']?"""
-    headed = rf"^(?:(?:meaning|definition)\s+of|(?:what|who)\s+(?:is|are))\s+{named}|^{named}$"
-    stated = rf"\b{words}\d?[\"”’']?\d?\s+(?:means?|(?:is|are)\s+defined|includes)\b|(?:^|[.\d]\s)\s*{named}\s+(?:is|are)\s+(?:an?|any|the|one)\b"
-    return bool(re.search(headed, heading, re.I) or re.search(stated, text, re.I | re.M))
+    headed = rf"^(?:(?:meaning|definition)\s+of|(?:what|who)\s+(?:is|are))\s+{named}|^{named}(?:$|\s+[-–(])"
+    means = rf"""\b{words}\d?["”’']?\d?\s+(?:means?|(?:is|are)\s+defined|includes)\b"""
+    is_a = rf"(?:^|[.\d]\s)\s*{named}\s+(?:is|are)\s+(?:an?|any|the|one)\b"
+    return bool(re.search(headed, heading, re.I) or re.search(f"{means}|{is_a}", text, re.I | re.M))
 
 
 def _type(concept: Concept) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from orjson import dumps
 
 from workbench.evidence.closure import Arrival
-from workbench.evidence.layout import omission_json, path_of, size_of
+from workbench.evidence.layout import omission_json, path_bytes, path_of, size_of
 from workbench.evidence.rationales import MAX_LENGTH, hit_rationale, link_rationale
 from workbench.evidence.shelf import Entry, Shelf
 from workbench.store.packages import Omission, Reason, Step
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
 OMISSION_BYTES = 100
-OMISSIONS_BYTES = 1024
+OMISSIONS_BYTES = 600
 OMISSIONS_SHARE = 8
 
 
@@ -21,7 +21,7 @@ def built_rationale(
 ) -> str:
     """From what matched, or else from the link that brought the unit. Empty where there is neither."""
     line = hit_rationale(terms, grounds, entry.role, entry.heading) if grounds else ""
-    return line or (link_rationale(step.kind, step.origin, source.name) if step and source else "")
+    return line or (link_rationale(step.kind, source.name) if step and source else "")
 
 
 class Filling:
@@ -56,15 +56,15 @@ class Filling:
         entry = self._shelf[position]
         rank, grounds = self._hits.get(position) or (0, ())
         self._undelivered += not rank
-        step, source, path_size = None, None, len("[]")
+        step, source, path_size = None, None, 0
         if arrival:
             source = self._shelf[arrival.source]
             self.steps[entry.unit_id] = step = Step(source.unit_id, arrival.edge.kind, arrival.edge.origin)
-            path_size = len(dumps(path_of(entry.unit_id, self.steps, self._hit_ids)))
+            path_size = path_bytes(path_of(entry.unit_id, self.steps, self._hit_ids))
         line = built_rationale(entry, self._terms, grounds, step, source)
         if not line or not entry.has_text:
             return "unjustified"
-        size = entry.size + len(dumps(rank or None)) + len(dumps(line)) + path_size
+        size = entry.size + len(dumps(line)) + path_size
         notes = entry.gaps_size + self._extra.get(position, 0)
         # Whether a supplied line passes depends on the whole package, so the longer of the two must have room.
         if entry.unit_id in self._supplied:

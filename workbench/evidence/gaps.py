@@ -22,7 +22,7 @@ DETAILS: Mapping[GapKind, str] = {
     "assumed-benefit": "The question names no benefit, and the hits cover only this one.",
     "unstated-context": "The question refers to something that it does not state.",
     "several-benefits": "A unit that names these benefits together is not thereby a rule about both.",
-    "absent-definition": "No delivered unit defines this term.",
+    "absent-definition": "No delivered unit defines this term for what was asked about.",
     "conflict": "Another text of this paragraph differs, and the policy cannot order them.",
     "newer-version": "A unit that was not retrieved supersedes this one.",
     "no-profile": "No profile says what a complete answer requires.",
@@ -37,6 +37,8 @@ DETAILS: Mapping[GapKind, str] = {
     "qualification-missing": "These units update or qualify delivered ones, and were left out.",
 }
 ORDER = {kind: place for place, kind in enumerate(DETAILS)}
+#: A package may have many of these, and their kinds speak for themselves, so it spends no sentence on each.
+_PLAIN = frozenset({"outside-reference", "ambiguous-reference", "unresolved-boundary", "undated-rate"})
 
 _AMOUNT = re.compile(r"[£$€]\s?\d")
 _RATE = re.compile(r"\b(?:rates?|weekly|monthly|(?:an?|per|each)\s+(?:hour|day|week|month|year))\b", re.I)
@@ -53,7 +55,8 @@ def shown_gap(gap: Gap) -> dict[str, Any]:
     shown: dict[str, Any] = {"kind": gap.kind}
     if gap.subject:
         shown["subject"] = _bounded(gap.subject)
-    shown["detail"] = DETAILS[gap.kind]
+    if gap.kind not in _PLAIN:
+        shown["detail"] = DETAILS[gap.kind]
     if gap.items:
         shown["items"] = [_bounded(item) for item in gap.items[:SHOWN_ITEMS]]
     if len(gap.items) > SHOWN_ITEMS:
@@ -67,7 +70,7 @@ def describe(gap: Gap) -> str:
     subject = f"{shown['subject']}: " if gap.subject else ""
     more = f" and {shown['more']} more" if "more" in shown else ""
     items = f" ({'; '.join(shown['items'])}{more})" if gap.items else ""
-    return f"{subject}{shown['detail'].removesuffix('.')}{items}."
+    return f"{subject}{DETAILS[gap.kind].removesuffix('.')}{items}."
 
 
 def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Link], *, dated: bool) -> list[Gap]:
@@ -77,7 +80,7 @@ def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Lin
         if kind := _link_gap(link):
             cited.setdefault(kind, {})[link.cited] = None
     gaps = [Gap(kind, unit["unit_id"], tuple(items)) for kind, items in cited.items()]
-    if DOUBTFUL_BOUNDARY in flags or unit.get("role") == "unresolved":
+    if DOUBTFUL_BOUNDARY in flags or unit["role"] == "unresolved":
         gaps.append(Gap("unresolved-boundary", unit["unit_id"]))
     if not dated and _states_undated_rate(unit["text"], unit["heading"]):
         gaps.append(Gap("undated-rate", unit["unit_id"]))

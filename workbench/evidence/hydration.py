@@ -17,24 +17,22 @@ def position_of(snapshot: Snapshot, unit_id: str) -> int:
 
 
 def hydrate_unit(snapshot: Snapshot, position: int) -> dict[str, Any]:
-    """What a package shows of a unit whatever the question. Raises `CheckError`, by name, if it has changed."""
+    """A whole unit, with its place. Raises `CheckError`, by name, if it has changed."""
     unit_id, text = snapshot.unit_ids[position], snapshot.text(position)
     if digest_bytes(text.encode()) != snapshot.unit_digest(position):
         raise CheckError(
             f'The spans of the unit "{unit_id}" no longer give the text that was frozen in the snapshot '
             f"{short(snapshot.digest)}. Restore the store from a copy."
         )
-    unit = {
+    return {
         "unit_id": unit_id,
         "document_id": snapshot.documents[snapshot.unit_documents[position]].document_id,
         "label": snapshot.column("label")[position],
+        "role": snapshot.column("role")[position],
         "heading": snapshot.column("heading")[position],
         "spans": [{"page": page, "start": start, "end": end} for page, start, end in snapshot.spans(position)],
         "text": text,
     }
-    if (role := snapshot.column("role")[position]) != "rule":
-        unit["role"] = role
-    return unit
 
 
 def describe_document(snapshot: Snapshot, catalogue: Catalogue, index: int) -> dict[str, str]:

@@ -13,7 +13,7 @@ Json: TypeAlias = dict[str, Any]
 
 NOTICE = "This package does not establish whether a rule applies to a person."
 #: A package lists this many omissions at most, and counts them all.
-LISTED_OMISSIONS = 16
+LISTED_OMISSIONS = 6
 #: Of a unit that is too large. `workbench read` gives any of its parts by number.
 LISTED_READS = 8
 #: Omissions that are listed before the gap that sums them up.
@@ -55,29 +55,47 @@ def package_json(
 FRAME_BYTES = size_of(package_json("insufficient", [], {}, Notes([], [], []), (9_999_999,) * 3))
 
 
-def unit_json(unit: Json, rank: int, rationale: str, path: list[Json]) -> Json:
-    """`unit` is hydrated. A unit that only a link brought has no rank."""
-    shown = {**unit, "rank": rank or None, "rationale": rationale, "path": path}
-    shown["text"] = shown.pop("text")
+def unit_json(unit: Json, rationale: str, path: Sequence[Step]) -> Json:
+    """A hydrated unit as it is delivered. Bytes are for source text, so nothing is said twice and no key is empty."""
+    unit_id, shown = unit["unit_id"], {"unit_id": unit["unit_id"]}
+    if not unit_id.startswith(f"{unit['document_id']}:"):
+        shown["document_id"] = unit["document_id"]
+    if unit["label"] and not unit_id.endswith(f":{unit['label']}"):
+        shown["label"] = unit["label"]
+    if unit["role"] != "rule":
+        shown["role"] = unit["role"]
+    if unit["heading"]:
+        shown["heading"] = unit["heading"]
+    shown["spans"] = [[span["page"], span["start"], span["end"]] for span in unit["spans"]]
+    shown["rationale"] = rationale
+    if path:
+        shown["path"] = [list(step) for step in path]
+    shown["text"] = unit["text"]
     return shown
 
 
-#: What `unit_json` adds to a hydrated unit, apart from the values.
-UNIT_KEY_BYTES = len(',"rank":,"rationale":,"path":')
+def path_bytes(path: Sequence[Step]) -> int:
+    """What a path adds to a delivered unit."""
+    return len(',"path":') + len(orjson.dumps([list(step) for step in path]))
 
 
-def path_of(unit_id: str, steps: Mapping[str, Step], hits: Container[str]) -> list[Json]:
+def document_json(document: Mapping[str, str]) -> Json:
+    """A reader needs a document's title and dates. Its address is in the catalogue, and in the brief."""
+    return {name: value for name, value in document.items() if name != "url"}
+
+
+def path_of(unit_id: str, steps: Mapping[str, Step], hits: Container[str]) -> list[Step]:
     """The links from a hit to a unit, in that order. Empty for a hit that no link reached."""
-    path: list[Json] = []
+    path: list[Step] = []
     while unit_id in steps:
-        unit_id, kind, origin = steps[unit_id]
-        path.insert(0, {"from": unit_id, "kind": kind, "origin": origin})
+        path.insert(0, steps[unit_id])
+        unit_id = path[0].source
         if unit_id in hits:
             break
     return path
 
 
-def omission_json(omission: Omission, reads: Callable[[str], Sequence[Json]]) -> Json:
+def omission_json(omission: Omission, reads: Callable[[str], Sequence[list[int]]]) -> Json:
     shown: Json = {"unit_id": omission.unit_id, "reason": omission.reason}
     if omission.needed_by:
         shown["needed_by"] = omission.needed_by
@@ -91,7 +109,7 @@ def list_notes(
     gaps: Sequence[Gap],
     superseded: Sequence[Superseded],
     omissions: Sequence[Omission],
-    reads: Callable[[str], Sequence[Json]],
+    reads: Callable[[str], Sequence[list[int]]],
     room: int,
 ) -> Notes:
     """As many as fit in `room` bytes: gaps first, then superseded hits, then omissions."""

@@ -27,24 +27,19 @@ REASONS = {
 
 @dataclass(frozen=True, repr=False)
 class Package(Result):
-    """`to_json()` is what is delivered and counted. `record` has every gap and omission, listed or not."""
+    """`to_json()` is the compact form that is delivered and counted. `record` has every gap and omission, listed or not."""
 
     question: str
     record: PackageRecord
     delivered: Json
+    #: Each hydrated unit with its `rank` (`None` if only a link brought it), `rationale` and `path` of `Step`s.
+    units: list[Json]
+    #: The title, address and dates of each of their documents.
+    documents: dict[str, dict[str, str]]
 
     @property
     def status(self) -> str:
         return self.record.status
-
-    @property
-    def units(self) -> list[Json]:
-        return list(self.delivered["units"])
-
-    @property
-    def documents(self) -> dict[str, dict[str, str]]:
-        """The title, address and dates of each delivered unit's document."""
-        return dict(self.delivered["documents"])
 
     def to_json(self) -> Json:
         return self.delivered
@@ -72,7 +67,7 @@ class Package(Result):
         yield Table("Supplied rationales that were rejected", rejected)
 
     def _unit_blocks(self, unit: Json) -> Iterable[Block]:
-        document = self.delivered["documents"][unit["document_id"]]
+        document = self.documents[unit["document_id"]]
         first, last = unit["spans"][0]["page"], unit["spans"][-1]["page"]
         place = [
             document.get("title", unit["document_id"]),
@@ -84,7 +79,7 @@ class Package(Result):
         yield ", ".join(place)
         yield f"Why{' (supplied)' if unit['unit_id'] in self.record.supplied else ''}: {unit['rationale']}"
         if unit["path"]:
-            links = (f"{step['from']} → ({step['kind']}, {step['origin']}) → " for step in unit["path"])
+            links = (f"{source} → ({kind}, {origin}) → " for source, kind, origin in unit["path"])
             yield f"Path: {''.join(links)}{unit['unit_id']}"
         yield Passage(unit["text"].strip("\n"))
 

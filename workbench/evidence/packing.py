@@ -11,6 +11,7 @@ from workbench.evidence.hydration import hydrate_unit, position_of
 from workbench.evidence.layout import (
     FRAME_BYTES,
     Json,
+    document_json,
     list_notes,
     package_digest,
     package_json,
@@ -114,9 +115,11 @@ class Packer:
             )
         units = list(self._units(record, positions))
         documents = {unit["document_id"]: self._shelf.document(unit["document_id"]) for unit in units}
-        size = sum(map(size_of, units)) + sum(size_of(name) + size_of(about) for name, about in documents.items())
-        text = question if isinstance(question, str) else question.text
-        return Package(text, record, self._frame(record, size) | {"units": units, "documents": documents})
+        shown = [unit_json(unit, unit["rationale"], unit["path"]) for unit in units]
+        described = {name: document_json(document) for name, document in documents.items()}
+        size = sum(map(size_of, (*shown, *described, *described.values())))
+        delivered = self._frame(record, size) | {"units": shown, "documents": described}
+        return Package(question if isinstance(question, str) else question.text, record, delivered, units, documents)
 
     def _demand(self, question: Question, rankers: Rankers) -> Demand:
         if question.text not in self._demands:
@@ -217,7 +220,9 @@ class Packer:
             if missing := tuple(unit_id for unit_id in profile.units if unit_id not in unit_ids):
                 yield Gap("required-missing", profile.profile_id, missing)
         if demand.term:
-            texts = ((self._shelf[position].heading, self._snapshot.text(position)) for position in walked.taken)
+            # One benefit's definition settles nothing for another.
+            fitting = (position for position in walked.taken if self._benefits.covers(position, demand.benefits))
+            texts = ((self._shelf[position].heading, self._snapshot.text(position)) for position in fitting)
             if not any(defines(demand.term, heading, text) for heading, text in texts):
                 yield Gap("absent-definition", demand.term)
 
@@ -251,8 +256,11 @@ class Packer:
             step = record.steps.get(unit_id)
             source = self._shelf[position_of(self._snapshot, step.source)] if step else None
             built = built_rationale(self._shelf[position], record.terms, grounds.get(unit_id, ()), step, source)
-            unit, path = hydrate_unit(self._snapshot, position), path_of(unit_id, record.steps, hits)
-            yield unit_json(unit, ranks.get(unit_id, 0), record.supplied.get(unit_id, built), path)
+            yield hydrate_unit(self._snapshot, position) | {
+                "rank": ranks.get(unit_id) or None,
+                "rationale": record.supplied.get(unit_id, built),
+                "path": path_of(unit_id, record.steps, hits),
+            }
 
 
 def _status(gaps: Sequence[Gap], required_unit_is_unqualified: bool) -> Status:

@@ -7,16 +7,16 @@ from workbench.ranking.matches import Matches
 
 MAX_LENGTH = 200
 #: The rarest terms say most, and each byte here is one less for source text.
-NAMED_TERMS = 5
+NAMED_TERMS = 3
 #: So that every reader of JSON holds a mask exactly.
 MAX_TERMS = 52
 
 _LINKS = {
-    "requires": "Needed with {}",
-    "update": "Updates {}",
-    "exception": "States an exception to {}",
-    "references": "Cited by {}",
-    "definition": "Defines a term that {} uses",
+    "requires": "Needed with {}.",
+    "update": "Updates {}.",
+    "exception": "States an exception to {}.",
+    "references": "Cited by {}.",
+    "definition": "Defines a term that {} uses.",
 }
 _ROLES = {
     "contents": "A contents list. ",
@@ -41,34 +41,26 @@ def grounds_of(matches: Matches) -> list[Sequence[int]]:
 def hit_rationale(terms: Sequence[str], grounds: Sequence[int], role: str, heading: str) -> str:
     """Empty where nothing matched. A term is named once: for the heading, else the text, else the card."""
     in_text, in_heading, in_card, *similarity = grounds
-    parts = []
+    # What the unit itself says comes first: a card's title and scope match for a whole document at once.
+    own = in_text | in_heading
+    matched = own if own.bit_count() > 1 else own | in_card
+    places: dict[str, str] = {}
+    for _ in range(min(NAMED_TERMS, matched.bit_count())):
+        rarest = matched & -matched
+        matched ^= rarest
+        place = "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
+        term = terms[rarest.bit_length() - 1]
+        places[place] = f"{places[place]}, {term}" if place in places else f"{place} matches {term}"
+    line = "; ".join(places.values())
     if similarity and similarity[0]:
-        under = f", under “{clip(heading, 60)}”" if heading else ""
-        parts.append(f"similarity {similarity[0] / 100:.2f}{under}")
-    if in_heading:
-        parts.append(f"heading matches {_named(terms, in_heading)}")
-    if in_text := in_text & ~in_heading:
-        parts.append(f"text matches {_named(terms, in_text)}")
-    if in_card := in_card & ~in_heading & ~in_text:
-        parts.append(f"its card matches {_named(terms, in_card)}")
-    if not parts:
-        return ""
-    line = "; ".join(parts)
-    return _bounded(f"{_ROLES.get(role, '')}{line[0].upper()}{line[1:]}.")
+        under = f" under “{clip(heading, 60)}”" if heading else ""
+        line = f"similarity {similarity[0] / 100:.2f}{under}{line and '; '}{line}"
+    return line and _bounded(f"{_ROLES.get(role, '')}{line[0].upper()}{line[1:]}.")
 
 
-def link_rationale(kind: str, origin: str, source: str) -> str:
+def link_rationale(kind: str, source: str) -> str:
     """For a unit that only a link brought. `source` is what a reader calls the unit that links to it."""
-    return _bounded(f"{_LINKS[kind].format(clip(source, 120))} ({origin} link).")
-
-
-def _named(terms: Sequence[str], mask: int) -> str:
-    named = []
-    for _ in range(NAMED_TERMS):
-        named.append(terms[(mask & -mask).bit_length() - 1])
-        if not (mask := mask & (mask - 1)):
-            return ", ".join(named)
-    return f"{', '.join(named)} and {mask.bit_count()} more"
+    return _LINKS[kind].format(clip(source, 120))
 
 
 def _bounded(line: str) -> str:

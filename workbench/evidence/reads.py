@@ -40,7 +40,7 @@ class BoundedRead(Result):
 
     def blocks(self) -> Iterable[Block]:
         page, start, end = self.span
-        yield f"{self.unit_id}, part {self.part} of {self.parts}: {self.document_id}, page {page}, bytes {start} to {end}."
+        yield f"{self.unit_id}, part {self.part} of {self.parts}: page {page}, bytes {start} to {end}."
         yield Passage(self.text)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from workbench.evidence.closure import Edge, edges_of
 from workbench.evidence.gaps import shown_gap, unit_gaps
 from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
-from workbench.evidence.layout import UNIT_KEY_BYTES, Json, size_of
+from workbench.evidence.layout import document_json, size_of, unit_json
 from workbench.evidence.reads import parts_of
 from workbench.evidence.versions import Versions
 from workbench.store.catalogue import Catalogue
@@ -18,13 +18,13 @@ from workbench.store.snapshot import Snapshot
 class Entry(NamedTuple):
     unit_id: str
     digest: str
-    #: Its label, or else its id.
+    #: Its label if that is long enough to tell it from others, or else its id.
     name: str
     role: str
     heading: str
     has_text: bool
     source_bytes: int
-    #: In a package, without the values of its rank, rationale and path.
+    #: In a package, apart from its rationale and path.
     size: int
     document_id: str
     #: Of its document's description, which a package holds once.
@@ -46,26 +46,26 @@ class Shelf(dict[int, Entry]):
         self._versions = versions
         self._budget = budget
         self._documents: dict[str, tuple[dict[str, str], int]] = {}
-        self._reads: dict[str, list[Json]] = {}
+        self._reads: dict[str, list[list[int]]] = {}
 
     def __missing__(self, position: int) -> Entry:
         unit, links = hydrate_unit(self.snapshot, position), self._links.of(position)
         document_id = unit["document_id"]
         if document_id not in self._documents:
             described = describe_document(self.snapshot, self._catalogue, int(self.snapshot.unit_documents[position]))
-            self._documents[document_id] = described, size_of(document_id) + size_of(described)
+            self._documents[document_id] = described, size_of(document_id) + size_of(document_json(described))
         described, document_size = self._documents[document_id]
         dated = "effective" in described or "published" in described
         gaps = unit_gaps(unit, self.snapshot.column("flags")[position], links, dated=dated)
         self[position] = entry = Entry(
             unit_id=unit["unit_id"],
             digest=self.snapshot.unit_digest(position),
-            name=unit["label"] or unit["unit_id"],
-            role=unit.get("role", "rule"),
+            name=unit["label"] if len(unit["label"]) > 3 else unit["unit_id"],
+            role=unit["role"],
             heading=unit["heading"],
             has_text=bool(unit["text"].strip()),
             source_bytes=sum(span["end"] - span["start"] for span in unit["spans"]),
-            size=size_of(unit) + UNIT_KEY_BYTES,
+            size=size_of(unit_json(unit, "", ())) - len('""'),
             document_id=document_id,
             document_size=document_size,
             edges=edges_of(position, links) if links else (),
@@ -79,9 +79,9 @@ class Shelf(dict[int, Entry]):
         """The description of a document that has a unit on the shelf."""
         return dict(self._documents[document_id][0])
 
-    def reads(self, unit_id: str) -> list[Json]:
+    def reads(self, unit_id: str) -> list[list[int]]:
         """The spans in which a unit can be read within the budget."""
         if unit_id not in self._reads:
             unit = hydrate_unit(self.snapshot, position_of(self.snapshot, unit_id))
-            self._reads[unit_id] = [part.span._asdict() for part in parts_of(unit, self._budget)]
+            self._reads[unit_id] = [list(part.span) for part in parts_of(unit, self._budget)]
         return self._reads[unit_id]
