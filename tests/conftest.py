@@ -1,11 +1,16 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import workbench
+from workbench.runs.view import Run
+from workbench.store.study import Study
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,3 +45,18 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sealed_sample(tmp_path_factory):
+    """A run of the sample, shared by all tests: read it, and change only a copy (`sample_run`)."""
+    protocol = workbench.init(tmp_path_factory.mktemp("sample")).protocol
+    workbench.freeze(protocol)
+    return workbench.run(protocol, notebook=False)
+
+
+@pytest.fixture
+def sample_run(sealed_sample, tmp_path):
+    """The sample's run in a study of the test's own."""
+    root = shutil.copytree(sealed_sample.study.root, tmp_path / "study")
+    return Run(root / sealed_sample.folder.relative_to(sealed_sample.study.root), Study(root))

@@ -84,12 +84,7 @@ class Result(ABC):
         return (_renderable(block) for block in _visible(self.blocks()))
 
     def __repr__(self) -> str:
-        from rich.console import Console
-
-        console = Console(width=110, color_system=None, force_jupyter=False)
-        with console.capture() as captured:
-            console.print(self)
-        return captured.get().rstrip()
+        return to_text(self, width=110)
 
 
 def cell_text(value: object) -> str:
@@ -115,6 +110,15 @@ def plural(count: int, noun: str) -> str:
 def printable(text: str) -> str:
     """The text without the characters that would control a terminal."""
     return _CONTROLS.sub(" ", text)
+
+
+def to_text(result: Result, width: int) -> str:
+    from rich.console import Console
+
+    console = Console(width=width, color_system=None, force_jupyter=False)
+    with console.capture() as captured:
+        console.print(result)
+    return "\n".join(line.rstrip() for line in captured.get().split("\n")).strip("\n")
 
 
 def to_html(blocks: Iterable[Block]) -> str:

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from workbench.cli import cards, checks, debates, evidence, export, manifest, runs, study, sweep, trial, units
+from workbench.cli import cards, checks, debates, evidence, export, manifest, pool, runs, study, sweep, trial, units
 from workbench.errors import InputError, WorkbenchError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     # Plain help: rich would double the time that it takes.
     rich_markup_mode=None,
 )
-for module in (study, units, runs, evidence, checks, export, manifest, cards, trial, sweep, debates):
+for module in (study, units, runs, evidence, checks, export, pool, manifest, cards, trial, sweep, debates):
     app.add_typer(module.app)
 
 

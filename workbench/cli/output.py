@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -25,11 +25,18 @@ def show(result: Result, as_json: bool) -> None:
         sys.stdout.buffer.write(orjson.dumps(result.to_json(), option=orjson.OPT_APPEND_NEWLINE))
         sys.stdout.flush()
     if not as_json or not result.ok:
-        from rich.console import Console
-
-        # A pipe has no width of its own, and paths and digests must not be folded there.
-        console = Console(stderr=as_json)
-        console.width = console.width if console.is_terminal else 240
-        console.print(result)
+        _print(result, sys.stderr if as_json else sys.stdout)
     if not result.ok:
         raise typer.Exit(1)
+
+
+def _print(result: Result, stream: TextIO) -> None:
+    from rich.console import Console
+
+    from workbench.display import to_text
+
+    if stream.isatty():
+        Console(file=stream).print(result)
+    else:
+        # A pipe has no width of its own, and paths and digests must not be folded there.
+        typer.echo(to_text(result, width=240).encode(), file=stream)

@@ -13,9 +13,7 @@ from filelock import FileLock, Timeout
 
 from workbench.store.digests import digest_bytes, digest_file, hex_of
 from workbench.store.files import write_atomically
-from workbench.store.records import Record
 from workbench.store.seals import SEAL_FILE, Seal, SealedInput, sealed_id, stamp
-from workbench.store.store import Bound, Store
 from workbench.store.study import Study
 
 
@@ -77,16 +75,6 @@ def tag_files(seal: Seal, seal_bytes: bytes) -> dict[str, bytes]:
         SEAL_FILE: seal_bytes,
     }
     return tags | {"tagmanifest-sha256.txt": _checksums({tag: digest_bytes(data) for tag, data in tags.items()})}
-
-
-def object_input(store: Store, bound: Bound) -> SealedInput:
-    path = store.object_path(bound.digest).relative_to(store.root).as_posix()
-    return SealedInput(path=path, digest=bound.digest, name=bound.name, holds_source_text=bound.holds_source_text)
-
-
-def record_input(store: Store, kind: type[Record], digest: str, name: str) -> SealedInput:
-    path = store.record_path(kind, digest).relative_to(store.root).as_posix()
-    return SealedInput(path=path, digest=digest, name=name, holds_source_text=False)
 
 
 def _checksums(files: dict[str, str]) -> bytes:

@@ -10,7 +10,7 @@ from workbench.errors import CheckError, InputError
 from workbench.runs.sealing import tag_files
 from workbench.store.digests import digest_bytes, digest_file, hex_of
 from workbench.store.protocols import FrozenProtocol
-from workbench.store.runs import RunFiles, RunLike, find_run, results_digest
+from workbench.store.runs import SEALED_AREAS, RunFiles, RunLike, find_run, results_digest
 from workbench.store.seals import SEAL_FILE, Seal, sealed_id
 from workbench.store.study import Study, StudyLike
 
@@ -61,9 +61,11 @@ class Verification(Result):
 def verify(run: RunLike | None = None, *, expect: str | None = None, study: StudyLike = None) -> Verification:
     """Names each file that was changed, added or removed, in the run or among its stored inputs.
 
+    It takes a reanalysis or a trial in the same way.
+
     `expect` is a published seal. It is the only check that a forger who rewrites the store cannot pass.
     """
-    return verify_folder(find_run(run, study), expect=expect)
+    return verify_folder(find_run(run, study, SEALED_AREAS), expect=expect)
 
 
 def verify_folder(run: RunFiles, *, expect: str | None = None, without_text: bool = False) -> Verification:
@@ -84,6 +86,11 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, without_text: boo
         problems.append(Problem(SEAL_FILE, f"the seal is {digest}, which is not the expected one"))
     if not problems and seal.kind == "run":
         problems.extend(_inconsistencies(run, seal))
+    if not problems and seal.kind == "analysis" and not without_text:
+        # Scoring again takes the heavy imports that checking a run does without.
+        from workbench.runs.rescoring import inconsistencies
+
+        problems.extend(Problem("data/analysis.json", cause) for cause in inconsistencies(run))
     left_out = len(seal.inputs) - len(inputs)
     notes = [f"Not checked: {plural(left_out, 'input')} with source text, left out."] if left_out else []
     return Verification(sealed_id(digest, seal), digest, len(in_bag) + len(inputs), problems, notes)
@@ -99,8 +106,7 @@ def _expected_hex(expect: str | None) -> str:
 def _recorded_seal(run: RunFiles) -> tuple[str, Seal] | None:
     """The store's record of the seal. The folder's name finds it even if the bag's own copy was rewritten."""
     short_id = run.folder.name.rpartition("-")[2]
-    records = run.store.root / "records" / Seal.folder
-    named = [f"sha256:{path.stem}" for path in records.glob("*.json") if path.stem[:8] == short_id]
+    named = [digest for digest in run.store.digests(Seal) if hex_of(digest)[:8] == short_id]
     for digest in [*named, *filter(None, [run.seal_digest])]:
         if run.store.record_path(Seal, digest).is_file():
             return digest, run.store.record(Seal, digest)

@@ -32,6 +32,7 @@ class FrozenCorpus(Model):
     vocabulary: Digest
     stopwords: Digest
     profiles: Digest
+    rationales: Digest
     structural_cards: Digest
     semantic_cards: Digest | None
 

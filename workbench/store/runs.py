@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 import orjson
 
 from workbench.errors import CheckError, InputError, did_you_mean
-from workbench.store.analysis import Analysis
+from workbench.store.analysis import Analysis, ArmCost
 from workbench.store.arms import Ranking
 from workbench.store.digests import Digest, bulk_json, digest_bytes
 from workbench.store.exposure import Exposure
@@ -21,10 +21,10 @@ from workbench.store.protocols import FrozenProtocol
 from workbench.store.records import Stored
 from workbench.store.seals import SEAL_FILE, Seal, sealed_id
 from workbench.store.study import Study, StudyLike, open_study, study_holding
-from workbench.store.views import Binding
+from workbench.store.views import Binding, JudgmentReport
 
-#: How a caller names a run: itself, its folder, its id, or the short id alone.
-RunLike: TypeAlias = "RunFiles | Path | str"
+#: The folders of a study that hold sealed bags, each under its protocol's name.
+SEALED_AREAS = ("runs", "analyses", "trials")
 
 
 class FailedRun(Stored):
@@ -48,6 +48,8 @@ class RunRecord(Stored):
     results_digest: Digest
     analysis: Analysis
     exposure: Exposure
+    judgment_report: JudgmentReport
+    costs: dict[str, ArmCost]
     #: Python, the platform and the libraries that compute, each with its version.
     environment: dict[str, str]
     git_commit: str | None
@@ -120,6 +122,10 @@ class RunFiles:
         return data
 
 
+#: How a caller names a run: itself, its folder, its id, or the short id alone.
+RunLike: TypeAlias = RunFiles | Path | str
+
+
 def results_digest(
     measure_names: Sequence[str],
     rankings: Iterable[Ranking],
@@ -134,13 +140,13 @@ def results_digest(
     return "sha256:" + lines.hexdigest()
 
 
-def runs_of(study: Study) -> list[RunFiles]:
-    """Every published run, failed ones too, oldest first."""
-    folders = [path for path in study.runs.glob("*/[0-9]*Z-*") if path.is_dir()]
+def runs_of(study: Study, areas: Sequence[str] = ("runs",)) -> list[RunFiles]:
+    """Every published run, failed ones too, oldest first. `areas` may name others of `SEALED_AREAS`."""
+    folders = [path for area in areas for path in study.root.glob(f"{area}/*/[0-9]*Z-*") if path.is_dir()]
     return [RunFiles(folder, study) for folder in sorted(folders, key=lambda folder: folder.name)]
 
 
-def find_run(run: RunLike | None, study: StudyLike = None) -> RunFiles:
+def find_run(run: RunLike | None, study: StudyLike = None, areas: Sequence[str] = ("runs",)) -> RunFiles:
     """The run of that folder or id. `None` gives the study's newest sealed run."""
     if isinstance(run, RunFiles):
         return run
@@ -152,7 +158,7 @@ def find_run(run: RunLike | None, study: StudyLike = None) -> RunFiles:
     home = open_study(study)
     if run is not None and _is_run_folder(home.root / run):
         return RunFiles(home.root / run, home)
-    return _by_id(run, runs_of(home))
+    return _by_id(run, runs_of(home) if run is None else runs_of(home, areas))
 
 
 def _is_run_folder(folder: Path) -> bool:

@@ -8,6 +8,7 @@ from pydantic import StringConstraints
 
 from workbench.store.digests import Digest, hex_of
 from workbench.store.records import Model, Record
+from workbench.store.store import Bound, object_file, record_file
 
 #: The seal's copy in the bag, a tag file beside `data/`.
 SEAL_FILE = "seal.json"
@@ -28,7 +29,7 @@ class Seal(Record):
 
     folder = "seals"
 
-    #: `run` or `trial`.
+    #: `run`, `analysis` or `trial`.
     kind: str
     #: The protocol's.
     name: str
@@ -36,6 +37,15 @@ class Seal(Record):
     #: Each payload file by its path in the bag.
     files: dict[RelativePath, Digest]
     inputs: list[SealedInput]
+
+
+def object_input(bound: Bound) -> SealedInput:
+    path = object_file(bound.digest)
+    return SealedInput(path=path, digest=bound.digest, name=bound.name, holds_source_text=bound.holds_source_text)
+
+
+def record_input(kind: type[Record], digest: str, name: str) -> SealedInput:
+    return SealedInput(path=record_file(kind, digest), digest=digest, name=name, holds_source_text=False)
 
 
 def stamp(time: datetime) -> str:

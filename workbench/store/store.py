@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +17,7 @@ from workbench.store.files import write_atomically
 from workbench.store.records import Model, Record
 
 R = TypeVar("R", bound=Record)
+_NAMED_BY_DIGEST = re.compile(r"[0-9a-f]{64}(\.json)?")
 
 
 class Bound(Model):
@@ -36,7 +39,7 @@ class Store:
     def put(self, data: bytes, name: str, *, holds_source_text: bool = False) -> str:
         """Keeps the bytes and returns their digest. `name` says what they are, in a few words."""
         digest = digest_bytes(data)
-        self._write(self.object_path(digest), data)
+        self._write(object_file(digest), data)
         return digest
 
     def put_json(self, value: Any, name: str, *, holds_source_text: bool = False) -> str:
@@ -44,32 +47,41 @@ class Store:
 
     def get(self, digest: str, name: str) -> bytes:
         """Raises `CheckError`, with `name` and the file, if the object is missing or changed."""
-        return self._checked(self.object_path(digest), digest, name)
+        return self._checked(object_file(digest), digest, name)
 
     def get_json(self, digest: str, name: str) -> Any:
         return orjson.loads(self.get(digest, name))
 
     def object_path(self, digest: str) -> Path:
-        return self.root / "objects" / hex_of(digest)[:2] / hex_of(digest)
+        return self.root / object_file(digest)
 
     def append(self, record: Record) -> str:
         """Keeps the record and returns its digest. Appending an equal one again changes nothing."""
         data = record.to_bytes()
         digest = digest_bytes(data)
-        self._write(self.record_path(type(record), digest), data)
+        self._write(record_file(type(record), digest), data)
         return digest
 
     def record(self, kind: type[R], digest: str) -> R:
-        path = self.record_path(kind, digest)
-        return kind.from_bytes(self._checked(path, digest, "the record"), self.label(path))
+        file = record_file(kind, digest)
+        return kind.from_bytes(self._checked(file, digest, "a record"), f"store/{file}")
 
     def records(self, kind: type[R]) -> dict[str, R]:
         """Every record of one kind by digest, in the order of the digests."""
-        digests = sorted(f"sha256:{path.stem}" for path in self._list(self.root / "records" / kind.folder))
-        return {digest: self.record(kind, digest) for digest in digests}
+        return {digest: self.record(kind, digest) for digest in self.digests(kind)}
+
+    def digests(self, kind: type[Record] | None = None) -> list[str]:
+        """Those of one kind of record, or of every record and object, from the names of the files alone."""
+        if kind is None:
+            folders = [
+                f"{area}/{path.name}" for area in ("objects", "records") for path in self.root.glob(f"{area}/*/")
+            ]
+        else:
+            folders = [f"records/{kind.folder}"]
+        return sorted(f"sha256:{name[:64]}" for folder in folders for name in self._list(folder))
 
     def record_path(self, kind: type[Record], digest: str) -> Path:
-        return self.root / "records" / kind.folder / f"{hex_of(digest)}.json"
+        return self.root / record_file(kind, digest)
 
     @property
     def cache(self) -> Path:
@@ -85,24 +97,24 @@ class Store:
         with FileLock((self.cache / "lock").resolve(), is_singleton=True):
             yield
 
-    def label(self, path: Path) -> str:
-        """A stored file's name for messages, the same on every machine."""
-        return f"store/{path.relative_to(self.root).as_posix()}"
-
-    def _checked(self, path: Path, digest: str, name: str) -> bytes:
+    def _checked(self, file: str, digest: str, name: str) -> bytes:
         try:
-            data = path.read_bytes()
+            data = (self.root / file).read_bytes()
         except FileNotFoundError:
-            raise CheckError(f"{self.label(path)} ({name}) is missing. Restore it from a copy.") from None
+            raise CheckError(f"store/{file} ({name}) is missing. Restore it from a copy.") from None
         if digest_bytes(data) != digest:
-            raise CheckError(f"{self.label(path)} ({name}) has been changed. Restore it from a copy.")
+            raise CheckError(f"store/{file} ({name}) has been changed. Restore it from a copy.")
         return data
 
-    def _list(self, folder: Path) -> set[Path]:
-        return set(folder.glob("[0-9a-f]*.json"))
+    def _list(self, folder: str) -> set[str]:
+        """The files that are named by a digest: not those of a file manager, an editor or an unfinished write."""
+        path = self.root / folder
+        return set(filter(_NAMED_BY_DIGEST.fullmatch, os.listdir(path))) if path.is_dir() else set()  # noqa: PTH208
 
-    def _write(self, path: Path, data: bytes) -> None:
-        if not path.exists():
+    def _write(self, file: str, data: bytes) -> None:
+        path = self.root / file
+        # The name fixes the content, so other bytes are damage, which this mends.
+        if not path.is_file() or path.read_bytes() != data:
             write_atomically(path, data)
 
 
@@ -115,9 +127,9 @@ class PendingStore(Store):
     def __init__(self, store: Store | None = None) -> None:
         super().__init__(store.root if store else Path("store"))
         self._store = store
-        self._files: dict[Path, bytes] = {}
+        self._files: dict[str, bytes] = {}
         self._bound: dict[str, Bound] = {}
-        self._listed: dict[Path, set[Path]] = {}
+        self._listed: dict[str, set[str]] = {}
 
     @property
     def bound(self) -> list[Bound]:
@@ -145,21 +157,31 @@ class PendingStore(Store):
         with self._store.lock():
             if any(self._store._list(folder) != seen for folder, seen in self._listed.items()):
                 return False
-            for path, data in self._files.items():
-                self._store._write(path, data)
+            for file, data in self._files.items():
+                self._store._write(file, data)
         return True
 
-    def _checked(self, path: Path, digest: str, name: str) -> bytes:
-        if path in self._files:
-            return self._files[path]
+    def _checked(self, file: str, digest: str, name: str) -> bytes:
+        if file in self._files:
+            return self._files[file]
         if self._store is None:
-            raise CheckError(f"{self.label(path)} ({name}) is missing.")
-        return self._store._checked(path, digest, name)
+            raise CheckError(f"store/{file} ({name}) is missing.")
+        return self._store._checked(file, digest, name)
 
-    def _list(self, folder: Path) -> set[Path]:
+    def _list(self, folder: str) -> set[str]:
         if folder not in self._listed:
             self._listed[folder] = self._store._list(folder) if self._store else set()
-        return self._listed[folder] | {path for path in self._files if path.parent == folder}
+        held = (file.rpartition("/") for file in self._files)
+        return self._listed[folder] | {name for parent, _, name in held if parent == folder}
 
-    def _write(self, path: Path, data: bytes) -> None:
-        self._files[path] = data
+    def _write(self, file: str, data: bytes) -> None:
+        self._files[file] = data
+
+
+def object_file(digest: str) -> str:
+    """Where an object lies within `store/`."""
+    return f"objects/{hex_of(digest)[:2]}/{hex_of(digest)}"
+
+
+def record_file(kind: type[Record], digest: str) -> str:
+    return f"records/{kind.folder}/{hex_of(digest)}.json"

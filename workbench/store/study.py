@@ -8,9 +8,6 @@ from workbench.errors import InputError
 from workbench.store.digests import hex_of
 from workbench.store.store import Store
 
-#: How a caller names a study: itself, its folder, or `None` for the one that holds the current folder.
-StudyLike: TypeAlias = "Study | Path | str | None"
-
 
 @dataclass(frozen=True)
 class Study:
@@ -31,6 +28,10 @@ class Study:
     def frozen_copy(self, name: str, digest: str) -> Path:
         """Where people read a frozen protocol. A run reads the same bytes from the store."""
         return self.protocols / "frozen" / name / f"{hex_of(digest)}.json"
+
+
+#: How a caller names a study: itself, its folder, or `None` for the one that holds the current folder.
+StudyLike: TypeAlias = Study | Path | str | None
 
 
 def study_of_protocol(path: Path) -> Study:

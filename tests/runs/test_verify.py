@@ -1,0 +1,67 @@
+import bagit
+import pytest
+
+import workbench
+from tests.studies import edit
+from workbench.runs.sealing import tag_files
+from workbench.store.digests import digest_file
+from workbench.store.seals import sealed_id
+
+
+def problems(run, **options):
+    return {(problem.file, problem.problem) for problem in workbench.verify(run.folder, **options).problems}
+
+
+def forge(run):
+    """Changes the brief, and rewrites every checksum in the bag and its copy of the seal to match."""
+    edit(run.folder / "data/brief.html", "sample", "simple")
+    seal = run.seal.model_copy(update={"files": {name: digest_file(run.folder / name) for name in run.seal.files}})
+    for name, data in tag_files(seal, seal.to_bytes()).items():
+        (run.folder / name).write_bytes(data)
+    return seal
+
+
+def test_a_run_verifies_by_folder_id_and_short_id(sealed_sample):
+    for name in (sealed_sample.folder, sealed_sample.run_id, sealed_sample.run_id[-8:]):
+        assert workbench.verify(name, expect=sealed_sample.seal_digest, study=sealed_sample.study).ok
+
+
+def test_changed_added_and_removed_files_are_named(sample_run):
+    edit(sample_run.folder / "data/rankings.jsonl", "baseline", "baselin3")
+    (sample_run.folder / "data/extra.txt").write_text("")
+    (sample_run.folder / "data/brief.html").unlink()
+    expected = {("data/rankings.jsonl", "changed"), ("data/extra.txt", "added"), ("data/brief.html", "removed")}
+    assert problems(sample_run) == expected
+
+
+def test_every_stored_input_is_checked(sample_run):
+    store = sample_run.store.root
+    inputs = [path for path in store.glob("[or]*/*/*") if path.parent.name != "seals"]
+    for path in inputs:
+        path.write_bytes(path.read_bytes() + b" ")
+    assert problems(sample_run) == {(path.relative_to(store.parent).as_posix(), "changed") for path in inputs}
+
+
+def test_a_bag_whose_own_checksums_were_rewritten_is_caught_by_the_recorded_seal(sample_run):
+    forge(sample_run)
+    assert bagit.Bag(str(sample_run.folder)).validate()
+    assert ("data/brief.html", "changed") in problems(sample_run)
+
+
+def test_a_forger_who_rewrites_the_store_too_is_caught_by_the_published_seal(sample_run):
+    published = sample_run.seal_digest
+    seal = forge(sample_run)
+    forged = sample_run.folder.rename(sample_run.folder.with_name(sealed_id(sample_run.store.append(seal), seal)))
+    assert workbench.verify(forged).ok
+    assert not workbench.verify(forged, expect=published).ok
+
+
+def test_a_short_expected_seal_is_refused(sealed_sample):
+    with pytest.raises(workbench.InputError, match="too short"):
+        workbench.verify(sealed_sample, expect=sealed_sample.seal_digest[:15])
+
+
+def test_the_exit_status_tells_a_failed_check_from_refused_input(sample_run, cli):
+    (sample_run.folder / "data/run.json").write_text("{")
+    assert cli("verify", sample_run.folder, "--json", status=1).json["problems"][0]["file"] == "data/run.json"
+    assert "neither" in cli("verify", "nothing", "--study", sample_run.study.root, status=2).stderr

@@ -1,0 +1,58 @@
+"""All that freezing derives from the sources: units, links, cards and what the arms need."""
+
+from collections.abc import Sequence
+
+from workbench.cards.fields import WrittenBy
+from workbench.cards.semantic import write_semantic_cards
+from workbench.cards.structural import write_structural_cards
+from workbench.cards.vocabulary import Vocabulary, write_vocabulary
+from workbench.corpus.build import build_snapshot
+from workbench.corpus.catalogue import read_catalogue
+from workbench.corpus.links import write_links
+from workbench.evidence.profiles import write_profiles
+from workbench.evidence.settings import EvidenceSettings
+from workbench.evidence.supplied import write_rationales
+from workbench.protocol.draft import Draft
+from workbench.protocol.retriever import Retriever, open_collection
+from workbench.ranking.arms import freeze_arms, needs_semantic_cards
+from workbench.ranking.stopwords import read_stopwords
+from workbench.store.catalogue import write_catalogue
+from workbench.store.protocols import FrozenCorpus
+from workbench.store.questions import Question
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import Store
+
+
+def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
+    return build_snapshot(store, draft.sources, numbering=draft.spec.corpus.numbering)
+
+
+def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, questions: Sequence[Question]) -> Retriever:
+    """Only the arms see the questions, to embed them: nothing that makes a card does."""
+    corpus = _derive_corpus(store, draft, snapshot)
+    collection = open_collection(snapshot, corpus)
+    arms = freeze_arms(draft.arms, draft.spec.arms, draft.base, collection, questions)
+    evidence = EvidenceSettings.model_validate(draft.spec.evidence.model_dump(exclude={"rationales"}))
+    return Retriever(collection, corpus, arms, evidence, draft.spec.budget.candidates, draft.spec.budget.package_bytes)
+
+
+def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorpus:
+    catalogue = read_catalogue(draft.path("corpus.catalogue"))
+    vocabulary = write_vocabulary(store, draft.path("corpus.vocabulary"), snapshot)
+    structural = write_structural_cards(store, snapshot, catalogue)
+    semantic = None
+    if draft.spec.cards or needs_semantic_cards(draft.arms):
+        written_by: WrittenBy = draft.spec.cards.written_by if draft.spec.cards else "extractive"
+        table, prompt = draft.path("cards.path"), draft.path("cards.prompt")
+        semantic = write_semantic_cards(store, snapshot, structural, table, written_by, prompt)
+    return FrozenCorpus(
+        snapshot=snapshot.digest,
+        catalogue=write_catalogue(store, catalogue),
+        links=write_links(store, snapshot, catalogue, draft.path("corpus.links")),
+        vocabulary=vocabulary,
+        stopwords=store.put_json(read_stopwords(draft.path("corpus.stopwords")), "stop words"),
+        profiles=write_profiles(store, draft.path("corpus.profiles"), snapshot, Vocabulary(store, vocabulary)),
+        rationales=write_rationales(store, draft.path("evidence.rationales")),
+        structural_cards=structural,
+        semantic_cards=semantic,
+    )

@@ -1,0 +1,190 @@
+"""Freezing: fixing a protocol, with its inputs and all that follows from them, before any result is seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.display import Block, Passage, Result, Table, plural
+from workbench.errors import InputError, at
+from workbench.evaluation.judgments import questions_of
+from workbench.lineage.pinning import Pin
+from workbench.protocol.cohorts import pin_judgments, pin_questions
+from workbench.protocol.derive import derive_retriever, derive_snapshot
+from workbench.protocol.draft import Draft
+from workbench.protocol.drift import changes
+from workbench.protocol.lookup import ProtocolLike, find_draft, listed
+from workbench.protocol.opened import STAGES, OpenProtocol, outdated_pins
+from workbench.protocol.question_files import read_leads
+from workbench.store.files import write_atomically
+from workbench.store.protocols import FrozenJudgments, FrozenProtocol, FrozenQuestions, describe, heads_of, versions_of
+from workbench.store.records import now
+from workbench.store.seals import uuid_of
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import PendingStore
+from workbench.store.study import Study, StudyLike
+
+#: Inputs that hold none of the sources' words, and so stay in a bundle for a restricted corpus.
+_TEXT_FREE = ("corpus.catalogue", "corpus.stopwords", "corpus.profiles")
+
+
+@dataclass(frozen=True, repr=False)
+class Frozen(Result):
+    digest: str
+    protocol: FrozenProtocol
+    #: False where nothing had changed, and nothing was written.
+    created: bool
+    changes: list[str]
+    notices: list[str]
+
+    @property
+    def version(self) -> int:
+        return self.protocol.version
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.protocol.name,
+            "digest": self.digest,
+            "version": self.version,
+            "uuid": uuid_of(self.digest),
+            "created": self.created,
+            "changes": self.changes,
+            "manifests": [binding.model_dump(mode="json") for binding in self.protocol.bindings],
+            "notices": self.notices,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        name = f"{self.protocol.name} version {self.version}"
+        yield f"Froze {name}: {self.digest}" if self.created else f"Nothing has changed since {name}: {self.digest}"
+        if self.changes:
+            yield Passage("\n".join(self.changes))
+        rows = [{"arm": arm.name, "kind": arm.kind, "builds on": arm.builds_on} for arm in self.protocol.arms]
+        yield Table(plural(len(rows), "arm"), rows)
+        for bound in self.protocol.bindings:
+            yield f"{bound.cohort}: version {bound.version}, {bound.entry_count:,} entries."
+        yield from self.notices
+
+
+def freeze(
+    protocol: ProtocolLike = None, *, reason: str | None = None, refresh: bool = False, study: StudyLike = None
+) -> Frozen:
+    """Freezes a protocol file. A changed one needs a `reason`, and becomes the next version.
+
+    Where nothing changed it writes nothing; `refresh` then derives anew, which makes a version if that differs.
+    If it raises `InputError`, nothing was written.
+    """
+    home, draft = find_draft(protocol, study)
+    while True:
+        pending = PendingStore(home.store)
+        frozen = _prepare(pending, draft, (reason or "").strip(), refresh)
+        # It fails only if someone else froze or corrected something meanwhile, which the next pass then sees.
+        if not (frozen.created or refresh) or pending.commit():
+            _keep_copy(home, frozen.digest, draft.name)
+            return frozen
+
+
+def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool) -> Frozen:
+    versions = versions_of(store, draft.name)
+    heads = heads_of(versions)
+    previous = versions[heads[-1]] if heads else None
+    changed = changes(draft, previous) if previous else []
+    if len(heads) > 1:
+        changed.insert(0, f"it follows a fork: {' and '.join(describe(head, versions[head]) for head in heads)}")
+    if previous and not changed and not refresh:
+        return Frozen(heads[0], previous, False, [], list(outdated_pins(store, previous)))
+
+    draft.check_measures()
+    snapshot = derive_snapshot(store, draft)
+    # Pinning comes before the refusal below, since its own refusal shows which entries changed.
+    pins = _pin(store, draft, snapshot, reason, previous)
+    if previous and changed and not reason:
+        raise InputError(
+            f"{at(draft.file.path)} differs from {describe(heads[-1], previous)}:\n{listed(changed)}\n"
+            'Say why with --reason "…", and it becomes the next version.'
+        )
+    version = 1 + max((each.version for each in versions.values()), default=0)
+    frozen = _assemble(store, draft, snapshot, pins, version=version, parents=heads, reason=reason)
+    if previous and not changed:
+        changed = _derived_anew(previous, frozen)
+        if not changed:
+            return Frozen(heads[0], previous, False, [], [])
+        frozen = frozen.model_copy(update={"reason": reason or "Derived anew from the same inputs."})
+    digest = store.append(frozen)
+    notices = [*(notice for pin in pins for notice in pin.notices), *OpenProtocol(store, digest).notices()]
+    return Frozen(digest, frozen, True, changed, notices)
+
+
+def _pin(
+    store: PendingStore, draft: Draft, snapshot: Snapshot, reason: str, previous: FrozenProtocol | None
+) -> list[Pin]:
+    """The manifest of the questions, and then that of the judgments if there are any."""
+    asked, judged = draft.spec.questions, draft.spec.judgments
+    path = draft.path("questions.path")
+    assert path is not None
+    pinned = previous.questions.binding if previous else None
+    pins = [pin_questions(store, path, cohort=asked.cohort, regime=asked.regime, reason=reason, previous=pinned)]
+    if judged:
+        pinned = previous.judgments.binding if previous and previous.judgments else None
+        where = {"cohort": judged.cohort, "regime": judged.regime}
+        path = draft.path("judgments.path")
+        pins.append(
+            pin_judgments(store, path, snapshot, **where, reason=reason, previous=pinned, version=judged.version)
+        )
+    return pins
+
+
+def _assemble(store: PendingStore, draft: Draft, snapshot: Snapshot, pins: list[Pin], **history: Any) -> FrozenProtocol:
+    spec = draft.spec
+    questions = questions_of(store, pins[0].binding)
+    retriever = derive_retriever(store, draft, snapshot, questions)
+    leads = None
+    if path := draft.path("questions.leads"):
+        leads = store.put_json([lead._asdict() for lead in read_leads(path, questions, snapshot)], "leads")
+    _copy_inputs(store, draft)
+    return FrozenProtocol(
+        name=spec.name,
+        **history,
+        frozen_at=now(),
+        hypothesis=spec.hypothesis,
+        measures=spec.measures,
+        depth=draft.depth,
+        candidates=spec.budget.candidates,
+        package_bytes=spec.budget.package_bytes,
+        corpus=retriever.corpus,
+        questions=FrozenQuestions(
+            binding=pins[0].binding,
+            exposure=spec.questions.exposure,
+            written_by=spec.questions.written_by,
+            method=spec.questions.method,
+            leads=leads,
+        ),
+        judgments=FrozenJudgments(binding=pins[1].binding, labelled_by=spec.judgments.labelled_by)
+        if spec.judgments
+        else None,
+        arms=list(retriever.arms),
+        evidence=retriever.evidence.model_dump(mode="json"),
+        decision=spec.decision.model_dump(mode="json"),
+        stages=STAGES,
+        stated=draft.stated,
+        settings=draft.settings,
+        inputs=draft.inputs,
+        objects=store.bound,
+    )
+
+
+def _copy_inputs(store: PendingStore, draft: Draft) -> None:
+    for (key, path), stated in zip(draft.files, draft.inputs, strict=True):
+        if store.put(path.read_bytes(), path.name, holds_source_text=key not in _TEXT_FREE) != stated.digest:
+            raise InputError(f"{at(path)} changed while it was being frozen. Freeze again.")
+
+
+def _derived_anew(old: FrozenProtocol, new: FrozenProtocol) -> list[str]:
+    parts = [f"corpus.{name}" for (name, then), (_, today) in zip(old.corpus, new.corpus, strict=True) if then != today]
+    fields = ("depth", "candidates", "package_bytes", "measures", "arms", "evidence", "decision", "stages")
+    parts += [name for name in fields if getattr(old, name) != getattr(new, name)]
+    return [f"{part} came out differently" for part in parts]
+
+
+def _keep_copy(study: Study, digest: str, name: str) -> None:
+    copy = study.frozen_copy(name, digest)
+    if not copy.exists():
+        write_atomically(copy, study.store.record_path(FrozenProtocol, digest).read_bytes())

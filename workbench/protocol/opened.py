@@ -1,0 +1,91 @@
+"""A frozen protocol, opened for use. Everything is read from the store, when first needed."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from workbench.errors import CheckError
+from workbench.evaluation import decision
+from workbench.evaluation.judgments import questions_of, resolve_judgments
+from workbench.evidence import settings
+from workbench.lineage.history import later_versions
+from workbench.protocol.retriever import Retriever, open_collection
+from workbench.ranking import analyzers
+from workbench.ranking.arms import arm_notices
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.questions import Judgment, Lead, Question
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import Store
+from workbench.store.views import JudgmentReport
+
+#: The version of each stage that a protocol is frozen with. Versions count from 1, and each keeps its behaviour.
+STAGES = analyzers.STAGES | settings.STAGES | decision.STAGES
+
+
+class OpenProtocol:
+    def __init__(self, store: Store, digest: str) -> None:
+        self.store = store
+        self.digest = digest
+        self.frozen = store.record(FrozenProtocol, digest)
+
+    @property
+    def unknown_stages(self) -> dict[str, int]:
+        """The stages that were frozen at a version from a later release."""
+        return {name: version for name, version in self.frozen.stages.items() if version > STAGES.get(name, 0)}
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.store, self.frozen.corpus.snapshot)
+
+    @cached_property
+    def retriever(self) -> Retriever:
+        for name, version in self.unknown_stages.items():
+            raise CheckError(f"The protocol needs version {version} of {name}, which this release lacks. Upgrade.")
+        frozen = self.frozen
+        evidence = settings.EvidenceSettings.model_validate(frozen.evidence)
+        collection = open_collection(self.snapshot, frozen.corpus)
+        return Retriever(collection, frozen.corpus, frozen.arms, evidence, frozen.candidates, frozen.package_bytes)
+
+    @cached_property
+    def rule(self) -> decision.DecisionRule:
+        return decision.DecisionRule.model_validate(self.frozen.decision)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return questions_of(self.store, self.frozen.questions.binding)
+
+    @cached_property
+    def leads(self) -> list[Lead]:
+        digest = self.frozen.questions.leads
+        return [Lead(**lead) for lead in self.store.get_json(digest, "leads")] if digest else []
+
+    @property
+    def judgments(self) -> list[Judgment]:
+        return self._resolved[0]
+
+    @property
+    def judgment_report(self) -> JudgmentReport:
+        return self._resolved[1]
+
+    def notices(self) -> list[str]:
+        """Whole sentences on what freezing could not use as it was given."""
+        cards = self.retriever.collection.semantic
+        return [
+            *self.judgment_report.notices(),
+            *([cards.report.summary()] if cards else ()),
+            *arm_notices(self.store, self.frozen.arms),
+        ]
+
+    @cached_property
+    def _resolved(self) -> tuple[list[Judgment], JudgmentReport]:
+        binding = self.frozen.judgments.binding if self.frozen.judgments else None
+        return resolve_judgments(self.store, binding, self.questions, self.snapshot)
+
+
+def outdated_pins(store: Store, frozen: FrozenProtocol) -> Iterator[str]:
+    """A sentence for each manifest that has been corrected since the protocol pinned it."""
+    for binding in frozen.bindings:
+        if later := later_versions(store, binding):
+            yield (
+                f'This protocol pins version {binding.version} of "{binding.cohort}", which version '
+                f"{later[-1].manifest.version} has replaced. `workbench reanalyse` scores a run under the correction."
+            )

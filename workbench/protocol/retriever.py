@@ -1,0 +1,74 @@
+"""A corpus with its arms and budget: what turns a question into a ranking and a package."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from workbench.cards.semantic import SemanticCards
+from workbench.cards.structural import StructuralCards
+from workbench.cards.vocabulary import Vocabulary
+from workbench.errors import InputError
+from workbench.evidence.package import Package
+from workbench.evidence.packing import Packer
+from workbench.evidence.profiles import load_profiles
+from workbench.evidence.settings import EvidenceSettings
+from workbench.evidence.supplied import load_rationales
+from workbench.ranking.collection import Collection
+from workbench.ranking.rankers import Rankers
+from workbench.store.arms import FrozenArm
+from workbench.store.catalogue import load_catalogue
+from workbench.store.links import Links
+from workbench.store.protocols import FrozenCorpus
+from workbench.store.questions import Question
+from workbench.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Retriever:
+    """It reads only the store. Indexes are built when first needed and then kept, so keep it for more questions."""
+
+    collection: Collection
+    corpus: FrozenCorpus
+    arms: Sequence[FrozenArm]
+    evidence: EvidenceSettings
+    candidates: int
+    package_bytes: int
+
+    @cached_property
+    def rankers(self) -> Rankers:
+        return Rankers(self.collection, self.arms)
+
+    @cached_property
+    def packer(self) -> Packer:
+        store = self.collection.store
+        return Packer(
+            self.collection,
+            Links(store, self.corpus.links),
+            load_catalogue(store, self.corpus.catalogue),
+            profiles=load_profiles(store, self.corpus.profiles),
+            settings=self.evidence,
+            candidates=self.candidates,
+            package_bytes=self.package_bytes,
+            rationales=load_rationales(store, self.corpus.rationales),
+        )
+
+    def package(self, question: Question, arm: str | None = None) -> Package:
+        """What one arm delivers; by default the last."""
+        names = [each.name for each in self.arms]
+        arm = names[-1] if arm is None else arm
+        if arm not in names:
+            raise InputError(f'The protocol has no arm "{arm}". Its arms are: {", ".join(names)}.')
+        [ranking] = self.rankers.rank(arm, [question], self.candidates)
+        return self.packer.package(self.rankers, arm, question, ranking)
+
+
+def open_collection(snapshot: Snapshot, corpus: FrozenCorpus) -> Collection:
+    store = snapshot.store
+    return Collection(
+        store,
+        snapshot,
+        StructuralCards(store, corpus.structural_cards, snapshot),
+        SemanticCards(store, corpus.semantic_cards, snapshot) if corpus.semantic_cards else None,
+        Vocabulary(store, corpus.vocabulary),
+        store.get_json(corpus.stopwords, "stop words"),
+    )

@@ -1,0 +1,26 @@
+"""The main job from end to end, on the fictional sample."""
+
+from pathlib import Path
+
+from workbench.errors import CheckError
+from workbench.progress import say
+from workbench.protocol.freeze import freeze
+from workbench.runs.execute import run
+from workbench.runs.scaffold import init
+from workbench.runs.verify import verify
+from workbench.runs.view import Run
+
+
+def demo(folder: Path | str = "workbench-demo") -> Run:
+    """Makes a study from the sample, then freezes, runs, verifies and recomputes it. Again, it adds a run."""
+    protocol = Path(folder) / "protocols" / "sample.toml"
+    if not protocol.exists():
+        init(folder)
+    freeze(protocol)
+    sealed = run(protocol)
+    for check in (verify,):
+        outcome = check(sealed)
+        say(str(outcome))
+        if not outcome.ok:
+            raise CheckError(f"The run {sealed.run_id} did not pass `{check.__name__}`.")
+    return sealed

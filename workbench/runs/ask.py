@@ -1,0 +1,42 @@
+"""One question, one package."""
+
+from workbench.errors import InputError
+from workbench.evidence.package import Package
+from workbench.lineage.sightings import record_exposure, settings_digest
+from workbench.protocol.derive import derive_retriever, derive_snapshot
+from workbench.protocol.lookup import ProtocolLike, find_draft, find_frozen
+from workbench.protocol.opened import OpenProtocol
+from workbench.store.questions import Question
+from workbench.store.store import PendingStore
+from workbench.store.study import StudyLike
+from workbench.tables.columns import MAX_QUESTION_LENGTH
+
+
+def ask(
+    protocol: ProtocolLike, question: str, *, arm: str | None = None, draft: bool = False, study: StudyLike = None
+) -> Package:
+    """The package that an arm delivers; by default the protocol's last. The study notes that it saw the question.
+
+    With `draft`, the protocol file is used as it is now, and nothing is frozen.
+    """
+    asked = typed_question(question)
+    if draft:
+        home, file = find_draft(protocol, study)
+        scratch = PendingStore(home.store)
+        retriever, settings = derive_retriever(scratch, file, derive_snapshot(scratch, file), []), None
+    else:
+        home, digest = find_frozen(protocol, study)
+        opened = OpenProtocol(home.store, digest)
+        retriever, settings = opened.retriever, settings_digest(opened.frozen)
+        # A frozen question keeps its id, and with that its vector, its supplied rationales and its external hits.
+        asked = next((known for known in opened.questions if known.text == asked.text), asked)
+    package = retriever.package(asked, arm)
+    record_exposure(home.store, [asked.text], settings, how="ask")
+    return package
+
+
+def typed_question(text: str) -> Question:
+    if len(text) > MAX_QUESTION_LENGTH:
+        raise InputError(f"The question has {len(text):,} characters, and may have {MAX_QUESTION_LENGTH:,}.")
+    # A terminal passes bytes that are not UTF-8 as lone surrogates, which no JSON can hold.
+    return Question("", text.encode(errors="replace").decode())

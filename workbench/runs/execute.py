@@ -1,0 +1,106 @@
+"""The main job: open the frozen protocol, compute its results, and seal them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from workbench.display import Block, Result
+from workbench.errors import CheckError
+from workbench.lineage.ledger import sealed_inputs
+from workbench.progress import say
+from workbench.protocol.lookup import ProtocolLike, find_frozen
+from workbench.protocol.opened import OpenProtocol, outdated_pins
+from workbench.report.brief import render_brief
+from workbench.report.findings import Findings
+from workbench.report.privacy import check_brief
+from workbench.runs.attempt import STAGING_VARIABLE, attempt
+from workbench.runs.parameters import refuse_swallowed_error
+from workbench.runs.results import Results, compute_results
+from workbench.runs.sealing import Staging
+from workbench.runs.view import Run, record_blocks
+from workbench.store.protocols import FrozenProtocol, describe
+from workbench.store.runs import RunFiles
+from workbench.store.seals import object_input, record_input
+from workbench.store.study import Study, StudyLike
+
+
+def run(protocol: ProtocolLike = None, *, notebook: bool = True, study: StudyLike = None) -> Run:
+    """Runs a frozen protocol, through `notebooks/run.ipynb` or in this process, and seals the results.
+
+    A run that fails raises, and is kept under `runs/`, marked as failed.
+    """
+    home, digest = find_frozen(protocol, study)
+    opened = OpenProtocol(home.store, digest)
+    say(f"Running {describe(digest, opened.frozen)}{' through papermill' if notebook else ''}")
+    for notice in outdated_pins(home.store, opened.frozen):
+        say(notice)
+    with attempt(home, opened) as staging:
+        if notebook:
+            from workbench.runs.notebook import execute_notebook
+
+            execute_notebook(staging, {"protocol": digest})
+        else:
+            _stage(staging, opened, compute_results(home, opened))
+        return _seal(staging, opened)
+
+
+class UnsealedResults(Result):
+    """What `compute` returns: results that are not yet a run."""
+
+    def __init__(self, study: Study, opened: OpenProtocol, results: Results) -> None:
+        self._study, self._opened, self._results = study, opened, results
+        self._sealed: Path | None = None
+
+    def seal(self) -> str:
+        """Seals the results, once, and says where they are."""
+        refuse_swallowed_error()
+        if name := os.environ.get(STAGING_VARIABLE):
+            _stage(Staging(self._study, self._study.store.root / "staging" / name), self._opened, self._results)
+            return "The results are staged, to be sealed together with this notebook."
+        if self._sealed is None:
+            with attempt(self._study, self._opened) as staging:
+                _stage(staging, self._opened, self._results)
+                self._sealed = _seal(staging, self._opened).folder
+        return f"Sealed as {self._sealed.relative_to(self._study.root).as_posix()}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"results_digest": self._results.record.results_digest, "arms": self._results.record.analysis.means}
+
+    def blocks(self) -> Iterator[Block]:
+        return record_blocks(self._results.record)
+
+
+def compute(protocol: ProtocolLike = None, *, study: StudyLike = None) -> UnsealedResults:
+    """The first half of `run`, for `run.ipynb`, whose last cell calls `seal()` on what this returns."""
+    home, digest = find_frozen(protocol, study)
+    opened = OpenProtocol(home.store, digest)
+    if STAGING_VARIABLE in os.environ:
+        return UnsealedResults(home, opened, compute_results(home, opened))
+    with attempt(home, opened):
+        return UnsealedResults(home, opened, compute_results(home, opened))
+
+
+def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
+    staging.write_lines("rankings.jsonl", (ranking._asdict() for ranking in results.rankings))
+    staging.write_lines("packages.jsonl", (package.to_json() for package in results.packages))
+    staging.write_lines("measures.jsonl", results.measures)
+    staging.write("run.json", results.record.to_bytes())
+    findings = Findings.of_run(RunFiles(staging.folder, staging.study), opened)
+    staging.write("brief.html", render_brief(findings).encode())
+
+
+def _seal(staging: Staging, opened: OpenProtocol) -> Run:
+    study, store, frozen = staging.study, opened.store, opened.frozen
+    staged = RunFiles(staging.folder, study)
+    if staged.record.protocol_digest != opened.digest:
+        raise CheckError("run.ipynb ran another protocol than the one that it was given.")
+    check_brief(staged.read("brief.html").decode(), staged)
+    inputs = [
+        record_input(FrozenProtocol, opened.digest, "the frozen protocol"),
+        *(item for binding in frozen.bindings for item in sealed_inputs(store, binding)),
+        *(object_input(bound) for bound in frozen.objects),
+    ]
+    started_at = staged.record.started_at
+    folder = staging.seal(study.runs / frozen.name, kind="run", name=frozen.name, started_at=started_at, inputs=inputs)
+    return Run(folder, study)

@@ -1,0 +1,81 @@
+"""A new study: its folders, notebooks, sample data and a commented protocol."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.display import Block, Passage, Result
+from workbench.errors import InputError
+from workbench.store.runs import SEALED_AREAS
+from workbench.store.study import Study
+
+PACKAGE = Path(__file__).parent.parent
+SAMPLE = PACKAGE / "sample"
+
+#: Lines that a study needs in git. A changed line end would change a digest.
+GIT_LINES = {
+    ".gitattributes": [f"/{folder}/** -text" for folder in ("data", "protocols/frozen", "store", *SEALED_AREAS)],
+    ".gitignore": ["/store/cache/", "/store/staging/", ".*.partial", ".ipynb_checkpoints/"],
+}
+
+
+@dataclass(frozen=True, repr=False)
+class NewStudy(Result):
+    study: Study
+    protocol: Path
+
+    def to_json(self) -> dict[str, Any]:
+        return {"study": str(self.study.root), "protocol": str(self.protocol)}
+
+    def blocks(self) -> Iterator[Block]:
+        protocol = self.protocol.relative_to(self.study.root).as_posix()
+        yield f"Made a study in {self.study.root}"
+        yield f"Put your own files in data/ and name them in {protocol}. Then, in that folder:"
+        yield Passage(f"workbench freeze {protocol}\nworkbench run {protocol}")
+        yield "Or work in notebooks: `workbench lab`."
+
+
+def init(folder: Path | str) -> NewStudy:
+    """Makes a study that holds the fictional sample. It adds to a folder, and never replaces a file there."""
+    study = Study(Path(folder).resolve())
+    files = {study.protocols / "sample.toml": SAMPLE / "sample.toml"}
+    files |= _files_under(SAMPLE / "data", study.root / "data" / "sample")
+    return lay_out(study, files)
+
+
+def lay_out(study: Study, files: dict[Path, Path]) -> NewStudy:
+    """Copies `files`, by destination, with the notebooks and the lines for git. The first is the protocol."""
+    files = files | _files_under(packaged_notebooks(), study.root / "notebooks")
+    if study.root.is_file():
+        raise InputError(f'"{study.root}" is a file. Name a folder for the study.')
+    for target, source in files.items():
+        if target.exists() and target.read_bytes() != source.read_bytes():
+            raise InputError(f'"{target}" exists, and would be replaced. Choose another folder for the study.')
+    for target, source in files.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
+    for folder in (study.store.root, study.runs):
+        folder.mkdir(exist_ok=True)
+    for name, lines in GIT_LINES.items():
+        _add_lines(study.root / name, lines)
+    return NewStudy(study, next(iter(files)))
+
+
+def packaged_notebooks() -> Path:
+    """In the wheel they lie inside the package; in a checkout, beside it."""
+    inside = PACKAGE / "notebooks"
+    return inside if inside.is_dir() else PACKAGE.parent / "notebooks"
+
+
+def _files_under(source: Path, target: Path) -> dict[Path, Path]:
+    found = (path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file())
+    return {target / path: source / path for path in found if not any(part[0] == "." for part in path.parts)}
+
+
+def _add_lines(path: Path, lines: list[str]) -> None:
+    had = path.read_bytes() if path.exists() else b""
+    missing = [line.encode() + b"\n" for line in lines if line.encode() not in had.splitlines()]
+    with path.open("ab") as file:
+        file.writelines([b"\n", *missing] if missing and had and not had.endswith(b"\n") else missing)

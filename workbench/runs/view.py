@@ -1,0 +1,55 @@
+"""A sealed run, as a person or a program sees it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.display import Block, Heading, Result
+from workbench.report.summary import analysis_blocks
+from workbench.store.runs import RunFiles, RunRecord
+from workbench.store.seals import uuid_of
+
+
+class Run(RunFiles, Result):
+    """Wherever a function takes a run, it takes this."""
+
+    @property
+    def results_digest(self) -> str:
+        return self.record.results_digest
+
+    @property
+    def arms(self) -> dict[str, dict[str, float | None]]:
+        """Arm to measure to mean."""
+        return self.record.analysis.means
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "run": str(self.folder),
+            "run_id": self.run_id,
+            "uuid": self.seal_digest and uuid_of(self.seal_digest),
+            "seal": self.seal_digest,
+            "protocol_digest": self.record.protocol_digest,
+            "results_digest": self.results_digest,
+            "arms": self.arms,
+            "counts": {arm.name: arm.counts.model_dump() for arm in self.record.analysis.arms},
+            **self.record.analysis.model_dump(mode="json", include={"comparisons", "decisions"}),
+            "manifests": [binding.model_dump(mode="json") for binding in self.record.manifests],
+            "exposure": self.record.exposure.model_dump(mode="json"),
+            "notices": self.record.judgment_report.notices(),
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        yield from record_blocks(self.record)
+        folder = (
+            self.folder.relative_to(self.study.root) if self.folder.is_relative_to(self.study.root) else self.folder
+        )
+        yield f"Seal: {self.seal_digest}"
+        yield f"Run: {folder.as_posix()}, with its report in data/brief.html"
+
+
+def record_blocks(record: RunRecord) -> Iterator[Block]:
+    yield Heading(f"{record.protocol.name}, version {record.protocol.version}")
+    yield record.protocol.hypothesis
+    yield from analysis_blocks(record.analysis)
+    yield from record.judgment_report.notices()
+    yield from record.exposure.sentences()
+    yield f"Results digest: {record.results_digest}"
