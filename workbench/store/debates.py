@@ -27,7 +27,8 @@ class Proposal(Record):
     kind: Literal["draft protocol", "proposed correction"]
     name: str
     claim: str
-    file_digest: Digest
+    #: Of a table's bytes, or of a draft's stated settings and inputs.
+    content: Digest
 
 
 class Comment(Record):
@@ -104,7 +105,7 @@ class Facts(Model):
     units: list[CitedUnit]
 
 
-class Correction(Model):
+class LinkedCorrection(Model):
     #: The digests of the replacement manifests.
     manifests: list[Digest]
     reanalysis: Digest
@@ -129,7 +130,7 @@ class Turn(Record):
     facts: Facts | None = None
     #: A turn with a verdict closes the debate.
     verdict: Verdict | None = None
-    correction: Correction | None = None
+    correction: LinkedCorrection | None = None
     spoken_at: AwareDatetime
 
 

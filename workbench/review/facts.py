@@ -1,0 +1,112 @@
+"""What the Expert's seat starts with: the recomputation, the questions gained and lost, and the cited units."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.display import Block, Heading, Passage, Result, Table
+from workbench.evaluation.judgments import questions_of
+from workbench.review.artifacts import Artifact, Artifacts
+from workbench.review.debate import Debate
+from workbench.store.debates import Citation, Facts
+from workbench.store.reviews import Review, reviews_of
+from workbench.store.snapshot import Snapshot, Unit
+
+
+@dataclass(frozen=True, repr=False)
+class Dossier(Result):
+    #: The run or reanalysis that the facts are about, if there is one.
+    analysis: Artifact | None
+    reviews: Sequence[Review]
+    #: A row for each question that an arm gained or lost against its parent.
+    changes: Sequence[Mapping[str, str]]
+    units: Sequence[Unit]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "analysis": self.analysis and self.analysis.to_json(),
+            "recomputations": [review.model_dump(mode="json") for review in self.reviews],
+            "gained_and_lost": self.changes,
+            "units": [
+                {"unit_id": u.unit_id, "heading": u.heading, "digest": u.digest, "text": u.text} for u in self.units
+            ],
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        yield Heading("Facts for the Expert")
+        if self.analysis is None or self.analysis.run is None:
+            yield "Nothing has been run on this, so there is no recomputation, and no question was gained or lost."
+        elif not self.reviews:
+            yield f"No recomputation is on record. `workbench recompute {self.analysis.run.run_id}` makes one."
+        for review in self.reviews:
+            yield _review_table(review)
+        yield from self._changes()
+        for unit in self.units:
+            yield f"{unit.unit_id}: {' > '.join(unit.section_path)}"
+            yield Passage(unit.text.strip("\n"))
+        if not self.units:
+            yield "No unit is cited."
+
+    def _changes(self) -> Iterator[Block]:
+        if self.analysis and self.analysis.analysis:
+            title = f"Questions gained and lost by {self.analysis.analysis.deciding_measure}: {self.analysis.title}"
+            yield Table(title, self.changes) if self.changes else "No question was gained or lost."
+
+
+def gather_facts(debate: Debate, artifacts: Artifacts, cited: Sequence[Citation] = ()) -> Facts:
+    """What the study can supply now, for all that the debate has cited and for `cited`."""
+    analysis = _analysis_of(debate.opening.host, artifacts)
+    seal = analysis.run.seal_digest if analysis and analysis.run else None
+    citations = [*debate.opening.evidence, *(item for turn in debate.turns.values() for item in turn.citations), *cited]
+    return Facts(
+        analysis=analysis.digest if analysis else None,
+        reviews=list(reviews_of(artifacts.study.store, seal)) if seal else [],
+        units=list(dict.fromkeys(citation.unit for citation in citations if citation.unit)),
+    )
+
+
+def dossier(facts: Facts, artifacts: Artifacts) -> Dossier:
+    """The facts in full. Units are read whole from the snapshot that was cited."""
+    store = artifacts.study.store
+    analysis = artifacts.get(facts.analysis) if facts.analysis else None
+    snapshots = {cited.snapshot: Snapshot(store, cited.snapshot) for cited in facts.units}
+    units = [snapshots[c.snapshot].unit(snapshots[c.snapshot].positions[c.unit_id]) for c in facts.units]
+    changes: list[dict[str, str]] = []
+    if analysis and analysis.analysis:
+        texts = {question.question_id: question.text for question in questions_of(store, analysis.analysis.bindings[0])}
+        changes = [
+            {
+                "arm": comparison.arm,
+                "against": comparison.parent,
+                "change": change,
+                "question_id": id_,
+                "text": texts[id_],
+            }
+            for comparison in analysis.analysis.comparisons
+            for change, ids in (("gained", comparison.gained), ("lost", comparison.lost))
+            for id_ in ids
+        ]
+    return Dossier(analysis, [store.record(Review, digest) for digest in facts.reviews], changes, units)
+
+
+def _analysis_of(host: str, artifacts: Artifacts) -> Artifact | None:
+    """The host itself, or the newest run of a hypothesis."""
+    artifact = artifacts.get(host)
+    if artifact.type != "hypothesis":
+        return artifact if artifact.analysis else None
+    runs = {digest: run.record for digest, run in artifacts.runs.items() if run.record.protocol_digest == host}
+    return artifacts.get(max(runs, key=lambda digest: runs[digest].started_at)) if runs else None
+
+
+def _review_table(review: Review) -> Table:
+    sample = f", on {review.sample.size:,} of {review.sample.of:,} questions" if review.sample else ""
+    rows = [
+        {
+            "stage": stage.stage,
+            "how": stage.method,
+            "agrees": stage.agrees,
+            "finding": stage.first_difference.explanation if stage.first_difference else stage.note,
+        }
+        for stage in review.stages
+    ]
+    return Table(f"Recomputation of the run on {review.reviewed_at:%Y-%m-%d %H:%M} UTC{sample}", rows)
