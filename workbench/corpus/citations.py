@@ -47,24 +47,33 @@ _SERIES = re.compile(r"[A-Z]{2,6}")
 _INSTRUMENTS = "Act|Regs|Regulations|Order|Directive"
 _NAME_WORD = r"(?:\(?[A-Z][\w’'-]*\)?|\(No\.? ?\d+\))"
 _NAME = rf"{_NAME_WORD}(?:\s+(?:(?:and|of|for|&)\s+)?{_NAME_WORD}){{0,12}}"
+_DIVISION = r"(?:Chapter|Schedule|Appendix|Annex)\s+[A-Z]?\d+[A-Z]?"
+_OF = r",?\s+(?:of|to|in),?\s+(?:the\s+)?"
+_LAW = rf"(?:(?:{_NAME}|\d{{4}}|that)\s+(?:\([^()]{{3,120}}\)\s+){{0,2}})(?:{_INSTRUMENTS})\b(?:\s+\d{{4}})?"
+#: What follows a number to say whose it is: "(fees) of Part 1 of Schedule 2 to the 1991 Act", "of GEN".
 _OWNER = re.compile(
-    r"(?:\s*\([^()]{3,80}\))?\s+(?:of|to|in)\s+(?:the\s+)?(?:"
-    r"(?:(?P<series>[A-Z]{2,6})\s+)?(?P<within>(?:Chapter|Schedule|Appendix|Annex)\s+[A-Z]?\d+)"
-    rf"|(?P<work>(?:{_NAME}\s+)?(?:{_INSTRUMENTS})\b(?:\s+\d{{4}})?|\d{{4}}\s+(?:{_INSTRUMENTS})|[A-Z]{{2,6}}\b))"
+    rf"(?:\s*\([^()]{{3,80}}\))?(?:{_OF}Part\s+\w+(?={_OF}[A-Z\d]))?"
+    rf"(?:{_OF}(?:(?P<series>[A-Z]{{2,6}})\s+)?(?P<within>{_DIVISION}))?"
+    rf"(?:{_OF}(?P<work>{_LAW}|that Schedule|[A-Z]{{2,6}}\b))?"
 )
 _MEMO = re.compile(
     rf"(?:\b([A-Z]{{2,6}})\s+)?\b(?i:memo(?:randum)?s?)\s+(?:([A-Z]{{2,6}})\s*)?(?:No\.?\s*)?(\d+\s?(?:{_DASH}|/)\s?\d+)"
 )
-_YEAR = r"\s+(?:\d{4}(?:/\d+)?|\d\d)\b"
+_YEAR = r"\s+(?:\d{4}(?:/\d+|(?=\d?\b))|\d\d\b)"
 _PART = r"(?i:s|ss|section|regs?|regulation|art|article|sch|schedule|part|para|paragraph)\.?\s?[\dIVX]+[A-Z]{0,2}\b"
 _PROVISION = rf",?\s+{_PART}(?:\s?\(\w{{1,5}}\))*"
 _INSTRUMENT = re.compile(rf"(?P<kind>{_INSTRUMENTS})\b(?P<year>{_YEAR})?(?P<provision>(?:{_PROVISION})*)")
 _NAME_BEFORE = re.compile(rf"(?<![\w(]){_NAME} (?:and |& )?$")
+_PROVISION_ENDS = re.compile(r"(?:\d\)?[A-Z]?|\b[IVX]+[A-Z]?)[,;]?$")
+_A_LAW = re.compile(rf"(?:{_INSTRUMENTS}|Schedule)\b")
+_CHAPTER_BEFORE = re.compile(r"(Chapter\s+[A-Z]?\d+),?\s+$")
 _OPENING_WORDS = re.compile(r"^(?:(?:The|This|These|See|Under|In)\s+)+")
 
 
 def find_citations(text: str) -> list[Citation]:
     """Every memo pointer, citation of legislation, and number that may be a reference, in the order of the text."""
+    if not _DIGITS.search(text):
+        return []
     named = sorted([*_memos(text), *_legislation(text)], key=lambda citation: citation.start)
     found: list[Citation] = []
     start = 0
@@ -77,6 +86,10 @@ def find_citations(text: str) -> list[Citation]:
     return [*found, *_numbers(text, start, len(text))]
 
 
+def names_a_law(citation: Citation) -> bool:
+    return citation.form == "legislation" or _A_LAW.search(citation.work) is not None
+
+
 def _memos(text: str) -> Iterator[Citation]:
     if "emo" in text or "EMO" in text:
         for match in _MEMO.finditer(text):
@@ -84,7 +97,7 @@ def _memos(text: str) -> Iterator[Citation]:
 
 
 def _legislation(text: str) -> Iterator[Citation]:
-    for match in _INSTRUMENT.finditer(text):
+    for match in _INSTRUMENT.finditer(text) if any(map(text.__contains__, _INSTRUMENTS.split("|"))) else ():
         if not (match["year"] or match["provision"]):
             continue
         name = _NAME_BEFORE.search(text, max(0, match.start() - 100), match.start())
@@ -110,6 +123,9 @@ def _numbers(text: str, start: int, stop: int) -> Iterator[Citation]:
             begin -= 1
         if begin and not (text[begin - 1].isspace() or text[begin - 1] in "([§"):
             continue
+        # List markers and the cells of tables follow no word.
+        if digits.end() - begin < 5 and text[begin - 2 : begin].endswith(("\t", " (", "\n(", "\n\n")):
+            continue
         cue, work, opening = _introduction(text, begin)
         # Alone, a short number is an amount, a year or a list marker.
         if cue or work or digits.end() - begin >= 5:
@@ -125,7 +141,7 @@ def _introduction(text: str, begin: int) -> tuple[str, str, int]:
     word = last.rpartition("(")[2].lstrip("[")
     if cue := _CUES.get(word.lower()):
         # In "Sch 3, para 4" the paragraph is one of the schedule.
-        if cue.startswith("para") and earlier.rstrip(",;)")[-1:].isdigit() and (word == "para" or "," in earlier):
+        if cue.startswith("para") and _PROVISION_ENDS.search(earlier) and (word == "para" or "," in earlier):
             return "", "", begin
         opening = begin if cue == "see" else text.rindex(word, floor, begin)
         if word == last and not word.isupper() and _SERIES.fullmatch(series := earlier.lstrip("([")):
@@ -145,13 +161,17 @@ def _listed(text: str, opening: int, begin: int, cue: str, work: str) -> Iterato
             break
         begin = joint.end()
     owner = _OWNER.match(text, items[-1].end()) if items and cue else None
+    owner = owner if owner and owner.lastindex else None
     within = _one_line(owner["within"] or "") if owner else ""
     work = _one_line(owner["work"] or owner["series"] or work) if owner else work
+    if cue == "appendix" and not within and (chapter := _CHAPTER_BEFORE.search(text, max(0, opening - 20), opening)):
+        within = _one_line(chapter[1])
     for item in items:
         start = opening if item is items[0] else item.start()
         end = owner.end() if owner and item is items[-1] else item.end()
+        cited = _one_line(text[opening : items[0].start()] + item[0] + (owner[0] if owner else ""))
         form = _CUE_FORMS.get(cue) or ("range" if item[2] else "et seq" if item[3] else "paragraph")
-        yield Citation(form, start, end, _one_line(text[start:end]), item[1], item[2] or "", cue, work, within)
+        yield Citation(form, start, end, cited, item[1], item[2] or "", cue, work, within)
 
 
 def _alike(first: str, other: str) -> bool:

@@ -1,10 +1,9 @@
 """Defined terms, and the units that use them."""
 
 import re
-import string
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from workbench.corpus.directory import MAX_TARGETS, Directory
 from workbench.store.links import Link
@@ -18,7 +17,7 @@ MAX_TERM = 6
 _MEANS = re.compile(r"eans(?<=\s[Mm]eans)\d?\b(?![- ]test| of\b| that\b| to\b)|has the (?:same )?meaning")
 _QUOTED = re.compile(r"""[“"‘]([^“”"‘\n]{2,60})[”"’]\d?(?:,? in [^,.]{1,60},?)?\s+$""")
 _UNQUOTED = re.compile(
-    r"(?:^|[\n\d).:]\s+|\]\s*|^|\n|(?P<clause>, ))(?:(?:An?|The|an?|the) )?"
+    r"(?:^|\n|[\n\d).:]\s+|\]\s*|(?P<clause>, ))(?:(?:An?|The|an?|the) )?"
     rf"(?P<term>[^\W\d][\w’'-]*?(?: [\w’'-]+?){{0,{MAX_TERM - 1}}}?)\d?(?: \([A-Z]+\))?\s+$"
 )
 _NOT_IN_TERM = frozenset(
@@ -28,97 +27,98 @@ _NOT_IN_TERM = frozenset(
 _HEADING = re.compile(
     r"(?:the )?(?:meaning|definition) of (?:an? |the )?(.+?)(?: [-–(\[].*|\s+[A-Z]?\d[\d\s.A-Z–-]*)?$", re.I
 )
-_TO_SPACES = bytes.maketrans((_GAPS := (string.punctuation + string.digits).encode()), b" " * len(_GAPS))
-
-#: By term, in the form that `_words` gives: how it is written, and the units that define it.
-Terms = Mapping[bytes, tuple[str, list[int]]]
+#: Keeps the letters of English, in lower case. Digits go too: a footnote's number clings to the word before it.
+_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in bytes(range(256)).lower())
 
 
-def defined_in(text: str) -> Iterator[str]:
-    """The terms of `“X” means`, and of `X means` at the start of a sentence."""
+class Term(NamedTuple):
+    written: str
+    #: Its capitals count: it is an abbreviation, or quotes or a glossary show that it is written so.
+    exact: bool
+    definitions: list[int]
+
+
+#: By their words.
+Terms = Mapping[bytes, Term]
+
+
+def defined_in(text: str) -> Iterator[tuple[str, bool]]:
+    """The terms of `“X” means`, and of `X means` at the start of a sentence, and whether their capitals count."""
     for match in _MEANS.finditer(text):
         end = match.start() - match[0].startswith("eans")
         before = text[max(0, end - 100) : end]
-        if before.rstrip()[-3:].strip() and (quoted := _QUOTED.search(before)):
-            yield quoted[1].strip()
-        elif found := _UNQUOTED.search(before):
+        if quoted := _QUOTED.search(before):
+            term = quoted[1].strip()
+            yield term, not term[1:].islower()
+        elif found := _UNQUOTED.search(before, max(0, before.rstrip().rfind("\n"))):
             term = found["term"]
             opens = found["clause"] or not found[0].lstrip("\n\t ).:]0123456789")[:1].islower()
             if opens and _NOT_IN_TERM.isdisjoint(term.lower().split()):
-                yield term
+                yield term, term.isupper() or (before.endswith("\t") and not term.islower())
 
 
-def find_terms(positions: Sequence[int], text_of: Callable[[int], str], directory: Directory) -> Terms:
+def find_terms(texts: Mapping[int, bytes], directory: Directory) -> Terms:
     """What some units define. Under "Meaning of X" the first rule defines X, unless one says "X means"."""
-    terms: dict[bytes, tuple[str, list[int]]] = {}
-    headed: list[tuple[str, int]] = []
+    terms: dict[bytes, Term] = {}
+    headed: list[Term] = []
     above = ""
-    for position in positions:
+    for position, text in texts.items():
         heading = directory.paths[position][-1] if directory.paths[position] else ""
         if heading != above and (match := _HEADING.match(heading)):
-            headed.append((match[1].strip("“”\"‘’' "), position))
+            headed.append(Term(match[1].strip("“”\"‘’' "), match[1].isupper(), [position]))
         above = heading
-        for term in dict.fromkeys(defined_in(text_of(position))):
-            terms.setdefault(b" ".join(_words(term)), (term, []))[1].append(position)
-    for term, position in headed:
-        terms.setdefault(b" ".join(_words(term)), (term, [position]))
-    return {key: found for key, found in terms.items() if len(key) > 1}
+        for written, exact in defined_in(text.decode()) if b"mean" in text or b"Mean" in text else ():
+            definitions = terms.setdefault(_key(written), Term(written, exact, [])).definitions
+            if position not in definitions[-1:]:
+                definitions.append(position)
+    for term in headed:
+        terms.setdefault(_key(term.written), term)
+    return {key: term for key, term in terms.items() if len(key) > 1}
 
 
-def definition_links(
-    positions: Sequence[int], text_of: Callable[[int], str], terms: Terms, directory: Directory
-) -> Iterator[tuple[int, Link]]:
+def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Directory) -> Iterator[tuple[int, Link]]:
     """From the units of one document to the definitions of the terms that they use, the rarest term first."""
-    uses = _uses(positions, text_of, terms)
-    most = max(COMMON_COUNT, COMMON_SHARE * len(positions))
+    uses = _uses(texts, terms) if terms else {}
+    most = max(COMMON_COUNT, COMMON_SHARE * len(texts))
     for key in sorted(uses, key=lambda key: (len(uses[key]), key)):
-        term, definitions = terms[key]
         if len(uses[key]) > most:
             break
+        definitions = tuple(terms[key].definitions[:MAX_TARGETS])
+        link = Link("definition", "term", "resolved", terms[key].written, definitions)
         for position in uses[key]:
-            if position not in definitions:
-                targets = _nearest(position, definitions[:MAX_TARGETS], directory)
-                yield position, Link("definition", "term", "ambiguous" if targets[1:] else "resolved", term, targets)
+            if position in definitions:
+                continue
+            if len(definitions) == 1:
+                yield position, link
+            else:
+                targets = directory.nearest(position, definitions)
+                yield position, link._replace(targets=targets, status="ambiguous" if targets[1:] else "resolved")
 
 
-def _uses(positions: Sequence[int], text_of: Callable[[int], str], terms: Terms) -> dict[bytes, list[int]]:
-    by_first_word: dict[bytes, list[tuple[bytes, bytes]]] = defaultdict(list)
-    for key in terms:
+def _uses(texts: Mapping[int, bytes], terms: Terms) -> dict[bytes, list[int]]:
+    #: By first word: minus the length, the words between spaces, the term, and the exact spelling that is needed.
+    forms: dict[bytes, list[tuple[int, bytes, bytes, bytes]]] = defaultdict(list)
+    for key, term in terms.items():
+        spelling = term.written.split()[0].encode() if term.exact else b""
         for form in (key, key + b"s"):
-            by_first_word[form.split()[0]].append((key, b" %b " % form))
-    first_words = frozenset(by_first_word)
+            forms[form.split()[0]].append((-len(form), b" %b " % form, key, spelling))
+    first_words = frozenset(forms)
     uses: dict[bytes, list[int]] = defaultdict(list)
-    for position in positions if terms else ():
-        text = text_of(position)
+    for position, text in texts.items():
         words = _words(text)
         line = b" %b " % b" ".join(words)
-        forms = [pair for word in first_words.intersection(words) for pair in by_first_word[word] if pair[1] in line]
-        seen = set()
+        found = [form for word in first_words.intersection(words) for form in forms[word] if form[1] in line]
         # The longest first, and struck out, so that "qualifying young person" is no use of "young person".
-        for key, form in sorted(forms, key=lambda pair: (-len(pair[1]), pair[1])):
-            term = terms[key][0]
-            if key not in seen and form in line and (not term.isupper() or term in text):
-                seen.add(key)
+        for _, form, key, spelling in sorted(found):
+            if form in line and spelling in text and position not in uses[key][-1:]:
                 uses[key].append(position)
                 line = line.replace(form, b" | ")
     return uses
 
 
-def _nearest(position: int, definitions: Sequence[int], directory: Directory) -> tuple[int, ...]:
-    """Of several definitions, those that share the most headings with the unit."""
-    if len(definitions) == 1:
-        return tuple(definitions)
-    path = directory.paths[position]
-    shared = [
-        len(list(takewhile(lambda pair: pair[0] == pair[1], zip(path, directory.paths[other], strict=False))))
-        for other in definitions
-    ]
-    most = max(shared)
-    return tuple(other for other, count in zip(definitions, shared, strict=True) if count == most)
+def _key(term: str) -> bytes:
+    return b" ".join(_words(term.encode()))
 
 
-def _words(text: str) -> list[bytes]:
-    """In lower case, without punctuation or digits: a footnote's number clings to the word before it."""
-    if not text.isascii():
-        text = re.sub("[“”‘’–—\u00a0]", " ", text)
-    return text.lower().encode().translate(_TO_SPACES).split()
+def _words(text: bytes) -> list[bytes]:
+    return text.translate(_LETTERS).split()

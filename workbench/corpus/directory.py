@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice, takewhile
+from operator import eq
 
 from workbench.store.snapshot import Snapshot
 
@@ -13,13 +14,14 @@ MAX_TARGETS = 100
 
 #: Ready-cut labels may name the containers too: "Part 2.Chapter 1.40.(1)" is cited as 40(1).
 _CONTAINERS = re.compile(r"^(?:(?:part|chapter|schedule|appendix|annex|app) ?\w+ ?\.(?=.))+", re.IGNORECASE)
-_NOUN = re.compile(r"^(?:paragraph|rule|section|article|clause|regulation|chapter) ", re.IGNORECASE)
+_NOUN = re.compile(r"^(?:paragraph|rule|section|article|clause|regulation) ", re.IGNORECASE)
 _ANNEX = re.compile(r"(app|annex|schedule)(?:endix)?\W*([A-Z]?\d+|[A-Z]\b)", re.IGNORECASE)
 _PARTS = re.compile(r"[^\W_]+")
 #: So long that it is no amount, year or list marker, and is unique across a manual's chapters: 77031, P4087.
 _LONG_NUMBER = re.compile(r"(?:[a-z]{1,2}\d{4}|\d{5})\d?[a-z]?(?![^.])")
 _SHAPES = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
-_CITABLE = {"rule", "table", "unresolved", "heading"}
+_READABLE = {"rule", "table", "unresolved"}
+_CITABLE = {*_READABLE, "heading"}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -51,7 +53,7 @@ class Directory:
         self.labels: Sequence[str] = snapshot.column("label")
         self.paths: Sequence[Sequence[str]] = snapshot.column("section_path")
         self.documents: list[int] = snapshot.unit_documents.tolist()
-        self._sizes = snapshot.unit_sizes
+        self._filled: list[bool] = (snapshot.unit_sizes > 0).tolist()
         self.units: dict[int, list[int]] = defaultdict(list)
         for position, document in enumerate(self.documents):
             self.units[document].append(position)
@@ -60,6 +62,7 @@ class Directory:
         self.shapes: dict[int, set[str]] = defaultdict(set)
         self._openings: dict[str, dict[int, tuple[int, ...]]] = defaultdict(dict)
         self._annexes: dict[int, dict[str, list[int]]] = {}
+        self._covered: dict[tuple[int, str], list[int]] = {}
         for document, positions in self.units.items():
             self._enter(document, positions)
         self.all_shapes: set[str] = set().union(*self.shapes.values())
@@ -81,15 +84,18 @@ class Directory:
 
     def covered(self, opening: int, key: str) -> list[int]:
         """A numbered unit and its numbered parts, or what a numbered heading heads."""
-        stem = key + "."
-        parts = takewhile(lambda p: not self.keys[p] or self.keys[p].startswith(stem), self._after(opening))
-        own = self.roles[opening] == "heading"
-        return self.readable([opening, *(p for p in parts if own or self.keys[p])]) or [opening]
+        if (opening, key) not in self._covered:
+            keys, stem, is_heading = self.keys, key + ".", self.roles[opening] == "heading"
+            parts = takewhile(
+                lambda p: (keys[p] + ".").startswith(stem) if keys[p] else is_heading, self.after(opening)
+            )
+            self._covered[opening, key] = self.readable([opening, *parts]) or [opening]
+        return self._covered[opening, key]
 
     def following(self, opening: int) -> list[int]:
         """What "et seq" covers: a unit, and those after it under the same heading."""
         path = list(self.paths[opening])
-        rest = takewhile(lambda p: list(self.paths[p][: len(path)]) == path, self._after(opening))
+        rest = takewhile(lambda p: list(self.paths[p][: len(path)]) == path, self.after(opening))
         return self.readable([opening, *rest])
 
     def between(self, opening: int, last: str) -> list[int]:
@@ -97,27 +103,35 @@ class Directory:
         first, end = _order(self.keys[opening]), _order(last)
         inside = takewhile(
             lambda p: not self.keys[p] or first[: len(end)] <= _order(self.keys[p])[: len(end)] <= end,
-            self._after(opening),
+            self.after(opening),
         )
         return self.readable([opening, *(p for p in inside if self.keys[p])])
 
+    def nearest(self, position: int, others: Sequence[int]) -> tuple[int, ...]:
+        """Of several units, those that share the most headings with one."""
+        path = self.paths[position]
+        shared = [sum(takewhile(bool, map(eq, path, self.paths[other]))) for other in others]
+        most = max(shared)
+        return tuple(other for other, count in zip(others, shared, strict=True) if count == most)
+
     def readable(self, positions: Iterable[int]) -> list[int]:
         """Those that say something: no headings, contents lists, reserved numbers or empty passages."""
-        kept = (p for p in positions if self.roles[p] in _CITABLE and self.roles[p] != "heading" and self._sizes[p])
+        kept = (p for p in positions if self.roles[p] in _READABLE and self._filled[p])
         return list(islice(kept, MAX_TARGETS))
 
-    def _after(self, position: int) -> Iterable[int]:
+    def after(self, position: int) -> Iterable[int]:
+        """The next units of the same document, as far as any link could reach."""
         stop = min(len(self.documents), position + 4 * MAX_TARGETS)
         return takewhile(lambda p: self.documents[p] == self.documents[position], range(position + 1, stop))
 
     def _enter(self, document: int, positions: Sequence[int]) -> None:
         """A number opens at its own unit or, where there is none, at its first part."""
-        previous = ""
+        previous, shapes = "", self.shapes[document]
         for position in positions:
             key = whole = self.keys[position]
-            if not key or self.roles[position] not in _CITABLE:
+            if not key or key == previous or self.roles[position] not in _CITABLE:
                 continue
-            self.shapes[document].add(shape(key))
+            shapes.add(shape(key))
             while key and (key == whole or not (previous + ".").startswith(key + ".")):
                 openings = self._openings[key]
                 openings[document] = (*openings.get(document, ())[: MAX_TARGETS - 1], position)

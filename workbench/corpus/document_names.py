@@ -25,6 +25,8 @@ class Names(NamedTuple):
     chapter: str
     memo: str
     is_memo: bool
+    #: It has only a number for an id, so any name may be its own.
+    anonymous: bool
 
 
 def plain_number(number: str) -> str:
@@ -45,6 +47,7 @@ def names_of(document: Document, entry: CatalogueEntry) -> Names:
         chapter=plain_number(chapter[1]) if chapter and not is_memo else "",
         memo=plain_number(memo[0]) if memo and is_memo else "",
         is_memo=is_memo,
+        anonymous=not (title or entry.family or any(map(str.isalpha, document_id))),
     )
 
 

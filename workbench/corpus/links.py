@@ -89,10 +89,8 @@ def _reviewed(row: Row, units: _Units) -> _Reviewed:
     if mismatch and target is None:
         raise row.error(f'target "{row["target"]}" is not in the corpus, so it cannot be a scope mismatch. Check it.')
     targets = () if target is None else (target,)
-    status = "resolved" if targets else "outside"
-    return _Reviewed(
-        row, source, Link(kind, "table", status, row["target"], targets, "reviewed", mismatch, row["note"])
-    )  # type: ignore[arg-type]
+    link = Link(kind, "table", "resolved" if targets else "outside", row["target"], targets, "reviewed")
+    return _Reviewed(row, source, link._replace(scope_mismatch=mismatch, note=row["note"]))
 
 
 def _merged(found: Iterable[tuple[int, Link]], reviewed: list[_Reviewed]) -> Iterator[tuple[int, Link]]:

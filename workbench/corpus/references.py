@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
-from workbench.corpus.citations import Citation, find_citations
-from workbench.corpus.definitions import Terms, definition_links, find_terms
+from workbench.corpus.citations import Citation, find_citations, names_a_law
+from workbench.corpus.definitions import Term, Terms, definition_links, find_terms
 from workbench.corpus.directory import MAX_TARGETS, Directory
 from workbench.corpus.document_names import DocumentNames
 from workbench.corpus.resolution import Resolver
@@ -18,19 +18,18 @@ from workbench.store.snapshot import RUNNING, Snapshot
 
 #: Characters on either side of a citation in which its bearing is looked for.
 _CONTEXT = 70
-_SAME_CLAUSE = r"(?:[^.;:]|\.\d)*$"
-#: Before a citation of what limits this unit: "unless DMG 77119 applies".
+#: The patterns below each need one of these, and most citations have none near.
+_BEARING_WORDS = ("unless", "except", "subject", "but", "save", "apply", "despite", "notwithstanding", "derogation")
+#: Before a citation of what limits this unit: "unless DMG 77119 applies". An aside, "(see ...)", is not that.
 _LIMITED_BY = re.compile(
-    r"\b(?:unless|except(?:ions?)?|subject to(?: (?:the \w+ (?:in|of|at) )?$)|but see|save (?:as|where)"
-    rf"|not apply (?:where|if|when|to)){_SAME_CLAUSE}"
+    r"\b(?:except(?:ions?)?\b(?:[^.;:]|\.\d)*|subject to (?:the \w+ (?:in|of|at) )?|but see (?:also )?"
+    r"|(?:unless|save (?:as|where)|not apply (?:where|if|when|to))\b(?:(?!\(see )(?:[^.;:]|\.\d))*)$"
 )
 #: Around a citation of what this unit limits: "despite Rule 4.2", "DMG 77117 does not apply".
 _OVERRIDES = re.compile(r"\b(?:despite|notwithstanding|exceptions? to|derogation from) (?:[a-z]+ ){0,4}$")
 _IS_DISAPPLIED = re.compile(r"(?:[^a-z]|and|or|above|below){0,40}(?:does|do|shall|will|would) not apply")
 _CONDITIONAL = re.compile(r"\b(?:if|where|when|whom|which|unless) (?:[a-z]+ ){0,3}$")
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?\W*(?:[A-Z]?\d[\dA-Z\s.–-]*)?$", re.IGNORECASE)
-#: Word leaves a mark of direction before each cross-reference.
-_INVISIBLE = re.compile("[\u200b\u200e\u200f]")
 
 
 def find_links(snapshot: Snapshot, catalogue: Catalogue) -> Iterator[tuple[int, Link]]:
@@ -50,67 +49,70 @@ class _Finder:
         self.names = DocumentNames(snapshot.documents, catalogue)
         self.resolver = Resolver(self.directory, self.names)
         self.updates = Updates(self.directory, snapshot.text)
-        self.searched: dict[int, list[int]] = defaultdict(list)
-        self.texts: dict[int, bytes] = {}
+        self._offsets: list[int] = snapshot.span_offsets.tolist()
+        spans = snapshot.span_table
+        self._starts, self._ends = (spans[:, 2:] + snapshot.pages[spans[:, 1], 2:3]).T.tolist()
 
     def links(self) -> Iterator[tuple[int, Link]]:
-        snapshot, directory = self.snapshot, self.directory
-        flags = snapshot.column("flags")
-        defining: dict[int, list[int]] = defaultdict(list)
-        for position, data in enumerate(track(snapshot.search_texts(), "Finding references", len(snapshot))):
-            role, document = directory.roles[position], directory.documents[position]
-            if role in ("contents", "reserved") or RUNNING in flags[position]:
-                continue
-            if not (snapshot.documents[document].continuous or directory.labels[position]):
-                continue
-            text = data.decode()
-            yield from self._cited(position, text if text.isascii() else _INVISIBLE.sub("", text))
-            if role not in ("heading", "front matter"):
-                self.searched[document].append(position)
-                if b"eans" in data or b"meaning" in data or "ning of" in "".join(directory.paths[position][-1:]):
-                    defining[document].append(position)
+        documents = self.snapshot.documents
+        terms: dict[int, Terms] = {}
+        for document in track(range(len(documents)), "Finding references", len(documents)):
+            texts = self._texts(document)
+            for position, text in texts.items():
+                yield from self._cited(position, text.decode())
+            rules = self._rules(texts)
+            yield from self._headed_exceptions(list(rules))
+            terms[document] = find_terms(rules, self.directory)
         yield from self.updates.links()
-        yield from self._headed_exceptions()
-        yield from self._definitions(defining)
+        yield from self._definitions(terms)
+
+    def _texts(self, document: int) -> dict[int, bytes]:
+        """The units that are searched. Word leaves a mark of direction before each cross-reference."""
+        directory, flags = self.directory, self.snapshot.column("flags")
+        continuous = self.snapshot.documents[document].continuous
+        return {
+            position: self._text(position).replace("\u200e".encode(), b"")
+            for position in directory.units[document]
+            if directory.roles[position] not in ("contents", "reserved")
+            and RUNNING not in flags[position]
+            and (continuous or directory.labels[position])
+        }
+
+    def _text(self, position: int) -> bytes:
+        spans = range(self._offsets[position], self._offsets[position + 1])
+        return b"\n".join([self.snapshot.text_bytes[self._starts[span] : self._ends[span]] for span in spans])
+
+    def _rules(self, texts: dict[int, bytes]) -> dict[int, bytes]:
+        return {p: text for p, text in texts.items() if self.directory.roles[p] not in ("heading", "front matter")}
 
     def _cited(self, position: int, text: str) -> Iterator[tuple[int, Link]]:
         citations = find_citations(text)
         if not citations:
             return
         directory = self.directory
-        document, is_heading = directory.documents[position], directory.roles[position] == "heading"
-        in_memo = self.names.of[document].is_memo
-        listing = annotations_start(text, directory.paths[position]) if in_memo else None
+        is_heading = directory.roles[position] == "heading"
+        in_memo = self.names.of[directory.documents[position]].is_memo
+        listing = annotations_start(text, directory.paths[position]) if in_memo else len(text)
+        amid_law = in_memo or any(map(names_a_law, citations))
         for citation in citations:
             if citation.form == "memo" and not in_memo:
                 for rule in self._governed(position) if is_heading else [position]:
                     yield from self._pointer(rule, citation)
-                continue
-            # A heading's bare numbers are the range that it covers, and a unit opens with its own number.
-            if (is_heading and not citation.work) or (
-                citation.cited in directory.labels[position] and citation.start < 9
-            ):
-                continue
-            link = self.resolver.resolve(citation, position)
-            if link is None or not (link := _without(link, position)):
-                continue
-            if in_memo and link.status == "resolved" and link.form in ("paragraph", "range", "et seq"):
-                self._note_for_memo(
-                    position,
-                    link,
-                    text[citation.end :][:_CONTEXT],
-                    citation.start >= (listing if listing is not None else len(text)),
-                )
-            yield from _with_bearing(position, link, citation, text)
+            elif not self._is_own_number(citation, position, text):
+                link = _without(self.resolver.resolve(citation, position, amid_law), position)
+                if link and in_memo:
+                    self.updates.cited_in_memo(
+                        position, link, citation.start >= listing, text[citation.end :][:_CONTEXT]
+                    )
+                if link:
+                    yield from _with_bearing(position, link, citation, text)
 
-    def _note_for_memo(self, position: int, link: Link, after: str, listed: bool) -> None:
-        for rule in link.targets:
-            if self.directory.documents[rule] == self.directory.documents[position]:
-                continue
-            if listed:
-                self.updates.annotation(rule, position, link.cited, after)
-            else:
-                self.updates.mention(rule, position)
+    def _is_own_number(self, citation: Citation, position: int, text: str) -> bool:
+        """A heading's numbers are its own and the range that it covers, and a rule opens with its number."""
+        if self.directory.roles[position] == "heading":
+            return not citation.work or citation.form == "chapter"
+        label = self.directory.labels[position]
+        return label.startswith(citation.first) and citation.start < _CONTEXT and not text[: citation.start].strip()
 
     def _pointer(self, rule: int, citation: Citation) -> Iterator[tuple[int, Link]]:
         memos = self.resolver.memos(citation, rule)
@@ -121,39 +123,37 @@ class _Finder:
 
     def _governed(self, heading: int) -> list[int]:
         """The units between a heading and the next one."""
-        after = range(heading + 1, min(heading + MAX_TARGETS, len(self.snapshot)))
-        return self.directory.readable(takewhile(lambda position: self.directory.roles[position] != "heading", after))
+        roles = self.directory.roles
+        return self.directory.readable(takewhile(lambda p: roles[p] != "heading", self.directory.after(heading)))
 
-    def _headed_exceptions(self) -> Iterator[tuple[int, Link]]:
+    def _headed_exceptions(self, rules: Sequence[int]) -> Iterator[tuple[int, Link]]:
         """What stands under the bare heading "Exceptions" limits the rule before it."""
-        headings = self.snapshot.column("heading")
-        for positions in self.searched.values():
-            for index, position in enumerate(positions[1:], 1):
-                heading = headings[position]
-                if heading != headings[positions[index - 1]] and _EXCEPTIONS_HEADING.match(heading):
-                    under = takewhile(lambda p: headings[p] == heading, positions[index : index + MAX_TARGETS])  # noqa: B023
-                    yield positions[index - 1], Link("exception", "mention", "resolved", heading, tuple(under))
+        before = None
+        for heading, group in groupby(rules, self.snapshot.column("heading").__getitem__):
+            under = tuple(group)
+            if before is not None and _EXCEPTIONS_HEADING.match(heading):
+                yield before, Link("exception", "mention", "resolved", heading, under[:MAX_TARGETS])
+            before = under[-1]
 
-    def _definitions(self, defining: dict[int, list[int]]) -> Iterator[tuple[int, Link]]:
-        """A document uses its own terms, and the longer ones of its series for the same scope."""
-        text_of = self.snapshot.text
-        own = {document: find_terms(units, text_of, self.directory) for document, units in defining.items()}
-        shared: dict[tuple[str, Sequence[str]], dict[bytes, tuple[str, list[int]]]] = defaultdict(dict)
+    def _definitions(self, own: dict[int, Terms]) -> Iterator[tuple[int, Link]]:
+        """A document uses its own terms, and those of several words from its series for the same scope."""
+        shared: dict[tuple[str, Sequence[str]], dict[bytes, Term]] = defaultdict(dict)
         for document, terms in own.items():
-            for key, (term, units) in terms.items():
+            for key, term in terms.items():
                 if b" " in key and self.names.of[document].series:
-                    shared[self._series_and_scope(document)].setdefault(key, (term, []))[1].extend(units)
-        for document, positions in self.searched.items():
-            usable: Terms = {**shared.get(self._series_and_scope(document), {}), **own.get(document, {})}
-            yield from definition_links(positions, text_of, usable, self.directory)
+                    merged = shared[self._series_and_scope(document)].setdefault(key, term._replace(definitions=[]))
+                    merged.definitions.extend(term.definitions)
+        for document, terms in own.items():
+            if usable := {**shared.get(self._series_and_scope(document), {}), **terms}:
+                yield from definition_links(self._rules(self._texts(document)), usable, self.directory)
 
     def _series_and_scope(self, document: int) -> tuple[str, Sequence[str]]:
         return self.names.of[document].series, self.catalogue.of(self.snapshot.documents[document].document_id).scope
 
 
-def _without(link: Link, position: int) -> Link | None:
+def _without(link: Link | None, position: int) -> Link | None:
     """A unit does not need itself."""
-    if position not in link.targets:
+    if link is None or position not in link.targets:
         return link
     others = tuple(target for target in link.targets if target != position)
     return link._replace(targets=others) if others and link.status == "resolved" else None
@@ -161,7 +161,8 @@ def _without(link: Link, position: int) -> Link | None:
 
 def _with_bearing(position: int, link: Link, citation: Citation, text: str) -> Iterator[tuple[int, Link]]:
     """The link, as an exception if the target limits this unit; and a link back if this unit limits the target."""
-    if link.form in ("legislation", "chapter"):
+    around = text[max(0, citation.start - _CONTEXT) : citation.end + _CONTEXT].lower()
+    if link.form in ("legislation", "chapter") or not any(map(around.__contains__, _BEARING_WORDS)):
         yield position, link
         return
     before = " ".join(text[max(0, citation.start - _CONTEXT) : citation.start].lower().split()) + " "

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from workbench.corpus.citations import Citation
+from workbench.corpus.citations import Citation, names_a_law
 from workbench.corpus.directory import MAX_TARGETS, Directory, annex_key, is_long, number_key, shape
 from workbench.corpus.document_names import DocumentNames
-from workbench.store.links import Form, Link
+from workbench.store.links import Form, Link, Status
 
 #: Words that, in a manual, introduce the provisions of a law and not the manual's own paragraphs.
 _STATUTE_CUES = ("section", "article", "regulation")
-_NAMES_A_LAW = re.compile(r"Act|Reg|Order|Directive")
 #: Numbers at the start of a range that may be unused. Manuals leave gaps of up to a hundred.
 _GAP = 100
 
@@ -20,17 +19,25 @@ class Resolver:
         self.directory = directory
         self.names = names
 
-    def resolve(self, citation: Citation, position: int) -> Link | None:
-        """A link of the kind "references", or `None` where the number is something else."""
+    def resolve(self, citation: Citation, position: int, amid_law: bool = False) -> Link | None:
+        """A link of the kind "references", or `None` where the number is something else.
+
+        `amid_law` says that the unit discusses a law, so that a bare "section 5" is that law's.
+        """
+        is_plain = "." not in citation.first.partition("(")[0] and len(citation.first.partition("(")[0]) < 5
+        of_a_law = names_a_law(citation) or (amid_law and is_plain and citation.cue in ("section", "regulation"))
+        if of_a_law and not self.names.called(citation.work):
+            return _link(citation, [], "legislation")
         if citation.form == "memo":
             return _link(citation, self._openings(self.memos(citation, position)))
         if citation.form == "chapter":
-            return _link(citation, self._chapters(citation, position))
+            chapters = self._chapters(citation, position)
+            return _link(citation, chapters) if chapters else self._unplaced(citation)
         if citation.form == "appendix":
             key = annex_key(f"{citation.cue} {citation.first}")
             annexes = (self.directory.annex(document, key) for document in self._scope(citation, position))
             return _link(citation, [units for units in annexes if units])
-        return self._paragraphs(citation, position)
+        return self._paragraphs(citation, position, is_plain)
 
     def memos(self, citation: Citation, position: int) -> list[int]:
         return self.names.numbered("memo", citation.first, citation.work, self.directory.documents[position])
@@ -43,9 +50,12 @@ class Resolver:
         if documents := self.names.numbered("chapter", citation.first, citation.work, citing):
             return self._openings(documents)
         # A rulebook holds its chapters: they are the first part of its dotted numbers.
-        holders = self.directory.holders(number_key(citation.first.lstrip("0")))
-        books = [d for d in self._scope(citation, position) if "dotted" in self.directory.shapes[d]]
-        return [[holders[book][0]] for book in books if book in holders and not self.names.of[book].chapter]
+        key = number_key(citation.first.lstrip("0"))
+        named, numbered = self.directory.holders(f"chapter.{key}"), self.directory.holders(key)
+        books = [book for book in self._scope(citation, position) if not self.names.of[book].chapter]
+        openings = [p for book in books for p in named.get(book, ())]
+        openings = openings or [numbered[b][0] for b in books if b in numbered and "dotted" in self.directory.shapes[b]]
+        return [[opening] for opening in openings]
 
     def _scope(self, citation: Citation, position: int) -> Sequence[int]:
         """The documents that a citation names, or else the citing one."""
@@ -55,25 +65,29 @@ class Resolver:
         named = self.names.called(citation.work) if citation.work else [citing]
         return [citing] if citing in named else named
 
-    def _paragraphs(self, citation: Citation, position: int) -> Link | None:
+    def _paragraphs(self, citation: Citation, position: int, is_plain: bool) -> Link | None:
+        if citation.form == "legislation" and not citation.first:
+            others = [d for d in self._scope(citation, position) if d != self.directory.documents[position]]
+            return _link(citation._replace(form="chapter"), self._openings(others)) if others else None
         key = number_key(citation.first)
         if citation.form != "legislation" and not self._may_refer(citation, key, position):
             return None
-        key, openings = self._locate(citation, key, position)
+        found, openings = self._locate(citation, key, position)
+        if len(openings) == 1:
+            return _link(citation, [self._extent(citation, found, openings[0])])
         if openings:
-            return _link(citation, [self._extent(citation, key, opening) for opening in openings])
-        if citation.form == "legislation" or _NAMES_A_LAW.search(citation.work):
+            return Link("references", citation.form, "ambiguous", citation.cited, tuple(openings[:MAX_TARGETS]))
+        if is_plain and citation.cue in _STATUTE_CUES:
             return _link(citation, [], "legislation")
-        if citation.work and not is_long(key) and not self.names.called(citation.work):
-            if shape(key) == "plain":
-                return _link(citation, [], "legislation")
-            # Documents without a name: any that has the number may be the one meant.
-            unnamed = [p[0] for d, p in self.directory.holders(key).items() if not self.names.of[d].series]
-            if unnamed:
-                return Link("references", citation.form, "ambiguous", citation.cited, tuple(unnamed[:MAX_TARGETS]))
-        if shape(key) == "plain" and citation.cue in _STATUTE_CUES:
-            return _link(citation, [], "legislation")
-        return _link(citation, []) if citation.cue or citation.work or key[0].isalpha() else None
+        return self._unplaced(citation) if citation.cue or citation.work or key[0].isalpha() else None
+
+    def _unplaced(self, citation: Citation) -> Link:
+        """Outside the corpus, unless it names a series that a document without a name may be."""
+        unknown = citation.work and not self.names.called(citation.work)
+        holders = self.directory.holders(number_key(citation.first)) if unknown else {}
+        candidates = [openings[0] for document, openings in holders.items() if self.names.of[document].anonymous]
+        status: Status = "ambiguous" if candidates else "outside"
+        return Link("references", citation.form, status, citation.cited, tuple(candidates[:MAX_TARGETS]))
 
     def _may_refer(self, citation: Citation, key: str, position: int) -> bool:
         """A long number speaks for itself; a short one needs a cue, and a document that is numbered in that way."""
@@ -87,19 +101,26 @@ class Resolver:
         if citation.cue == "see":
             return dots > 0 and "dotted" in own
         if citation.cue:
-            return citation.cue in _STATUTE_CUES or bool(own & {"plain", "dotted"}) or bool(self.directory.holders(key))
+            # Within paragraph C1383, "paragraph 8" is an item of its own list.
+            return citation.cue in _STATUTE_CUES or (bool(own) and not is_long(self.directory.keys[position]))
         return dots >= 2 and self.directory.documents[position] in self.directory.holders(key)
 
     def _locate(self, citation: Citation, key: str, position: int) -> tuple[str, Sequence[int]]:
         """Where the number opens. A part that is no unit of its own, as in C1778.1, leads to the unit that holds it."""
-        attempt = key
+        attempt, stem = key, citation.first.partition("(")[0]
         while attempt:
             openings = self._preferred(citation, attempt, position)
-            if openings and (attempt == key or self._holds_its_parts(openings[0], attempt)):
+            if openings and (
+                attempt == key or len(attempt) >= len(stem) or self._holds_its_parts(openings[0], attempt)
+            ):
                 return attempt, openings
             if openings:
                 return key, ()
             attempt = attempt.rpartition(".")[0]
+        # A footnote's number can cling to the end: 845613 is 84561.
+        clinging = is_long(key[:-1]) and shape(key) not in self.directory.all_shapes
+        if clinging and (openings := self._preferred(citation, key[:-1], position)):
+            return key[:-1], openings
         if citation.last and is_long(key) and (match := re.fullmatch(r"(\D*)(\d+)", key)):
             for step in range(1, _GAP):
                 attempt = match[1] + str(int(match[2]) + step).zfill(len(match[2]))
@@ -129,7 +150,7 @@ class Resolver:
             wanted = ("",) if citation.cue in _STATUTE_CUES else (directory.annex_of(position), "")
             for annex in wanted:
                 if near := [opening for opening in openings if directory.annex_of(opening) == annex]:
-                    return near
+                    return near if citation.cue in _STATUTE_CUES else directory.nearest(position, near)
         return openings
 
     def _extent(self, citation: Citation, key: str, opening: int) -> list[int]:

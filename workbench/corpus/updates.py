@@ -18,11 +18,11 @@ _OWN_PARAGRAPHS = re.compile(r"\s*\(para(?:graph)?s?\.?\s*([^()]+)\)", re.IGNORE
 _NUMBER_OR_RANGE = re.compile(r"(\d+(?:\.\d+)*)(?:\s*(?:[-–]|to)\s*(\d+(?:\.\d+)*))?")
 
 
-def annotations_start(text: str, headings: Sequence[str]) -> int | None:
-    """Where a unit of a memo begins to list the paragraphs that the memo annotates, if it does."""
+def annotations_start(text: str, headings: Sequence[str]) -> int:
+    """Where a unit of a memo begins to list the paragraphs that the memo annotates. Its end, if it does not."""
     if match := _ANNOTATES.search(text):
         return match.start()
-    return 0 if headings and _ANNOTATIONS.match(headings[-1]) else None
+    return 0 if any(map(_ANNOTATIONS.match, headings)) else len(text)
 
 
 class Updates:
@@ -40,19 +40,31 @@ class Updates:
         """The rule says "[See Memo 09-25]"."""
         self._links[rule, memo] = Link("update", "memo", "resolved", cited)
 
-    def annotation(self, rule: int, listing: int, cited: str, after: str) -> None:
-        """A memo's unit lists the rule. The text after that may name the memo's paragraphs: "(Para 15-17)"."""
-        memo = self._directory.documents[listing]
-        self._lists.add(listing)
-        self._links.setdefault((rule, memo), Link("update", "annotation", "resolved", cited))
-        if match := _OWN_PARAGRAPHS.match(after):
-            for first, last in _NUMBER_OR_RANGE.findall(match[1]):
-                for opening in self._directory.holders(number_key(first)).get(memo, ())[:1]:
-                    self._stated[rule, memo] += self._directory.between(opening, number_key(last or first))
+    def cited_in_memo(self, position: int, link: Link, annotated: bool, after: str) -> None:
+        """A memo's unit cites rules. In passing, that is no update, but it shows where an update lies.
 
-    def mention(self, rule: int, paragraph: int) -> None:
-        """A memo's paragraph cites the rule. That alone is no update, but it shows where an update lies."""
-        self._stated[rule, self._directory.documents[paragraph]].append(paragraph)
+        In the list of annotations it is one, and the text after it may name the memo's paragraphs: "(Para 15-17)".
+        """
+        directory, memo = self._directory, self._directory.documents[position]
+        if annotated:
+            self._lists.add(position)
+        if link.status != "resolved" or link.form not in ("paragraph", "range", "et seq"):
+            return
+        paragraphs = self._named(memo, after) if annotated else [position]
+        for rule in link.targets:
+            if directory.documents[rule] != memo:
+                self._stated[rule, memo] += paragraphs
+                if annotated:
+                    self._links.setdefault((rule, memo), Link("update", "annotation", "resolved", link.cited))
+
+    def _named(self, memo: int, after: str) -> list[int]:
+        match = _OWN_PARAGRAPHS.match(after)
+        return [
+            position
+            for first, last in _NUMBER_OR_RANGE.findall(match[1] if match else "")
+            for opening in self._directory.holders(number_key(first)).get(memo, ())[:1]
+            for position in self._directory.between(opening, number_key(last or first))
+        ]
 
     def links(self) -> Iterator[tuple[int, Link]]:
         for (rule, memo), link in self._links.items():

@@ -17,7 +17,17 @@ Status = Literal["resolved", "ambiguous", "outside"]
 Origin = Literal["machine-found", "reviewed"]
 #: How the link is written. "mention" and "annotation" are written in the target, not in the unit.
 Form = Literal[
-    "paragraph", "range", "et seq", "chapter", "appendix", "memo", "legislation", "term", "mention", "annotation", "table"
+    "paragraph",
+    "range",
+    "et seq",
+    "chapter",
+    "appendix",
+    "memo",
+    "legislation",
+    "term",
+    "mention",
+    "annotation",
+    "table",
 ]
 
 _INT = np.dtype("<i4")

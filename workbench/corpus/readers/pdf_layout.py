@@ -11,11 +11,13 @@ from typing import NamedTuple
 #: Ems by which the baselines of one line may differ. A footnote's number is raised by about a third.
 SAME_LINE = 0.5
 #: Ems of white that can part two columns. A space is about a quarter.
-GUTTER = 1.0
+GUTTER = 0.8
 #: Columns are told from a table by their text: each has this many lines of running words that fill it.
-PROSE_LINES, PROSE_WORDS, PROSE_FILL = 4, 4, 0.7
+PROSE_LINES, PROSE_WORDS, PROSE_FILL = 4, 4, 0.55
 #: The narrower of two columns is at least this share of the wider, which may be two columns itself.
 BALANCE = 0.4
+#: Ems between baselines. Paragraphs are closer than this.
+APART = 2.5
 
 
 class Word(NamedTuple):
@@ -103,12 +105,10 @@ def _columns(rows: list[list[Word]]) -> tuple[int, int, float] | None:
 
 
 def _without_outliers(rows: list[list[Word]], start: int, stop: int, em: float) -> tuple[int, int]:
-    """A row set well apart at either end is a header or a footer, and belongs to neither column."""
-    if stop - start > 1 and rows[start + 1][0].baseline - rows[start][0].baseline > 2.5 * em:
-        start += 1
-    if stop - start > 1 and rows[stop - 1][0].baseline - rows[stop - 2][0].baseline > 2.5 * em:
-        stop -= 1
-    return start, stop
+    """The few rows set well apart at either end are headers or footers, and belong to neither column."""
+    apart = [i for i in range(start + 1, stop) if rows[i][0].baseline - rows[i - 1][0].baseline > APART * em]
+    first = max((index for index in apart if index - start <= 3), default=start)
+    return first, min((index for index in apart if stop - index <= 3 and index > first), default=stop)
 
 
 def _pieces(row: Sequence[Word], gap: float) -> list[tuple[float, float]]:
@@ -130,7 +130,7 @@ def _is_two_columns(rows: Sequence[Sequence[Word]], gutter: float) -> bool:
             return False
         width = max(line[-1].right for line in lines) - min(line[0].left for line in lines)
         prose = sum(
-            len(line) >= PROSE_WORDS and sum(word.right - word.left for word in line) >= PROSE_FILL * 0.8 * width
+            len(line) >= PROSE_WORDS and sum(word.right - word.left for word in line) >= PROSE_FILL * width
             for line in lines
         )
         if prose < max(PROSE_LINES, len(lines) / 2):

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from workbench.corpus.limits import check_pages
 from workbench.corpus.source import Content, Source, id_from_name
@@ -34,9 +35,5 @@ def read_source(path: Path) -> Source:
         raise InputError(f"{at(path)}: there is no reader for it. Save it as one of {', '.join(sorted(READERS))}.")
     content: Content = import_module(f"{__package__}.{READERS[path.suffix.lower()]}").read(path)
     check_pages(path, len(content.pages))
-    identity = {
-        "document_id": content.document_id or id_from_name(path),
-        "file_name": id_from_name(path) + path.suffix,
-        "file_digest": digest_file(path),
-    }
-    return Source(**vars(content) | identity)
+    fields: dict[str, Any] = vars(content) | {"document_id": content.document_id or id_from_name(path)}
+    return Source(**fields, file_name=id_from_name(path) + path.suffix, file_digest=digest_file(path))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import docx
 from docx.opc.exceptions import OpcError
+from docx.oxml.parser import parse_xml
 from lxml import etree
 
 from workbench.corpus.limits import check_nesting
@@ -47,7 +48,7 @@ def read(path: Path) -> Content:
         related = [relation for relation in document.part.rels.values() if not relation.is_external]
         parts = [(r.reltype.rpartition("/")[2], r.target_part) for r in related]
         wanted = ("numbering", "footnotes", "endnotes", "header", "footer")
-        trees = [(kind, docx.oxml.parse_xml(part.blob)) for kind, part in parts if kind in wanted]
+        trees = [(kind, parse_xml(part.blob)) for kind, part in parts if kind in wanted]
         styles, title, body = Styles(document.styles.element), document.core_properties.title, document.element.body
     except (OpcError, etree.XMLSyntaxError, zipfile.BadZipFile, zlib.error, *_UNREADABLE) as error:
         raise damaged(path, error) from None
