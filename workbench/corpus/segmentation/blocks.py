@@ -32,7 +32,8 @@ MARKER = re.compile(
 )
 #: A line that ends so cannot be the end of a sentence, so a number after it is a cross-reference.
 _DANGLING = re.compile(
-    r"(?:\b(?:[Ss]ee|in|at|of|to|under|by|and|or|[Pp]ara(?:graph)?s?)|\b(?:[Ss]ee|in|at|of|to|under) (?:[A-Z]{2,4}|[Rr]ule|[Ss]ection)|[,(]|\d\s*[-–])$"
+    r"(?:\b(?:[Ss]ee|in|at|of|to|under|by|and|or|[Pp]ara(?:graph)?s?)"
+    r"|\b(?:[Ss]ee|in|at|of|to|under) (?:[A-Z]{2,4}|[Rr]ule|[Ss]ection)|[,(]|\d\s*[-–])$"
 )
 _OPEN_RANGE = re.compile(r"\d{3}\s*[-–]$")
 _CLOSED_RANGE = re.compile(r"\d{4}\s*[-–]\s*[A-Z]?\d{4,}$|[A-Z\d]\d{4}$|(?:   |\t|\.\. ?)\d+(?: ?[-–] ?\d+)?$")
@@ -45,11 +46,15 @@ _CITATION = re.compile(r"\d{1,2} ?\D.*?(?:\b(?:Act|[Rr]egs?|Regulations|Order|Sc
 _FIGURES = re.compile(r"(?:[£$€]?\d[\d,.]*%?\s+)+[£$€]?\d[\d,.]*%?$")
 _NOT_WORD = re.compile(r"\[[^\]]*\]|[\W_]")
 _POINTER = re.compile(r"\s*\[(?i:see)\b[^\]]*\]")
-_POINTER_BEFORE_NUMBER = re.compile(rf"^(?:{_POINTER.pattern})+\s*(?=[A-Z]?\d+[.\d]* [A-Z])")
+_BEFORE_NUMBER = re.compile(rf"^(?:{_POINTER.pattern})+\s*(?=[A-Z]?\d+[.\d]* [A-Z])")
 _LEAD_IN = re.compile(
     r"\b(?:is|are|be|if|where|when|that|and|or|of|to|in|at|the|a|for|see|includes?|means|must|may|has|have)\d?$"
 )
 _WORD = re.compile(r"[^\W\d_]{2}")
+_EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
+#: A schedule's number, with the article that introduces it set at the right margin.
+_DIVISION_AND_NOTE = re.compile(r"(SCHEDULE \w+)(?:\t| {3})\s*[A-Z][a-z]+ \d")
+_RULED = re.compile(r"[-=_*~]{3,}$")
 _COUNTED_TITLE = re.compile(r"\d{1,3}(?: [a-z]+){1,5}$")
 
 
@@ -81,9 +86,13 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
     blocks: list[Block] = []
     above: Line | None = None
     for line in lines:
-        if line.text[0] == "[":
-            line = replace(line, text=_POINTER_BEFORE_NUMBER.sub("", line.text))
-        adjacent = above is not None and (above.page, above.end) == (line.page, line.start)
+        adjacent = above is not None and (blocks[-1].page, blocks[-1].end) == (line.page, line.start)
+        if not line.text[0].isalnum() and not line.mark:
+            if adjacent and _RULED.match(line.text):
+                blocks[-1].end = line.end
+                above = replace(line, text=".")
+                continue
+            line = replace(line, text=_BEFORE_NUMBER.sub("", _EMPHASIS.sub(r"\2", line.text)))
         runs_on = above is not None and _breaks_off(above, line, width)
         if above and adjacent and _continues(blocks[-1], above, line, runs_on, width):
             blocks[-1].end = line.end
@@ -98,6 +107,8 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
             block.runs_on = False
         if block.mark and block.mark.text:
             block.text = block.mark.text
+        elif not block.mark and (division := _DIVISION_AND_NOTE.match(block.text)):
+            block.text = division[1]
         marker = MARKER.match(block.text)
         block.words = block.text[marker.end() :] if marker else block.text
         block.shape = _shape(block)
@@ -153,8 +164,7 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
         line.gap == 0 and len(above.text) >= FULL_HEADING * min(width, 120) and is_title(block.text.lstrip("• "))
     )
     if not line.text[0].islower() and (
-        above.text[-1].isdigit()
-        and _CLOSED_RANGE.search(above.text[-20:])
+        (above.text[-1].isdigit() and _CLOSED_RANGE.search(above.text[-20:]))
         or (_has_columns(above.text[8:]) and _has_columns(line.text))
     ):
         return False

@@ -17,9 +17,12 @@ _CAPTION = re.compile(
     r"|(?:in|on) this (?:chapter|section|part|page):?$|arrangement of \w+$",
     re.I,
 )
-_LOCATOR = re.compile(r"(?:\.\s?\.\s?\.\s*|\s{3}|\t)(?P<first>\d{1,4}|[ivx]{1,5})(?:\s*[-–]\s*(?P<last>\d{1,4}))?$")
+_LOCATOR = re.compile(
+    r"(?:\.\s?\.\s?\.\s*|\s{3}|\t)(?:[Pp]age )?(?P<first>\d{1,4}|[ivx]{1,5})(?:\s*[-–]\s*(?P<last>\d{1,4}))?$"
+)
 _LEADER = re.compile(r"(?:\.\s?){4,}\s*\w+$")
 _PAGE = re.compile(r"\s+(?:\d{1,4}|[ivx]{1,5})$")
+_LINK = re.compile(r"\[(.+)\]\(#[^)]*\)")
 _BULLETS = "•●▪■◦‣·*+–- "
 
 
@@ -64,7 +67,9 @@ def _entry(position: int, block: Block) -> Entry | None:
     if len(block.text) > LONGEST_TITLE + 100 or block.shape == "footnote" or block.marked in ("verbatim", "table"):
         return None
     text = block.text.lstrip(_BULLETS)
-    if text.endswith((".", ",", ";")) and not text.endswith("etc.") or block.words[:1].islower():
+    if text.endswith(")") and (link := _LINK.fullmatch(block.words)):
+        text = link[1]
+    if (text.endswith((".", ",", ";")) and not text.endswith("etc.")) or block.words[:1].islower():
         return None
     if _CAPTION.match(text):
         return Entry(position, title_key(text), None, None)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import Literal, NamedTuple
 
 from workbench.corpus.segmentation.blocks import (
     FAR_INDENT,
@@ -12,18 +13,20 @@ from workbench.corpus.segmentation.blocks import (
     Block,
     ends_sentence,
     is_lead_in,
-    is_title,
     title_key,
 )
 from workbench.corpus.segmentation.contents import Contents
-from workbench.corpus.segmentation.labels import division_of, split_range
-from workbench.corpus.segmentation.numbering import Number
+from workbench.corpus.segmentation.labels import Division, division_of, split_range
+from workbench.corpus.segmentation.numbering import Number, heading_number
 
 #: Words. A title that nothing else vouches for is no longer than this.
 LONGEST_PLAIN_TITLE = 12
 #: Headings stacked on one another. More short lines than this in a row are a list.
 DEEPEST_STACK = 4
+#: Marked headings that show that the writer used the format's own. One or two may be just the title.
+FEWEST_MARKED = 3
 
+CAPTION = re.compile(r"(?i:table|diagram|figure) [A-Z]?\d[\d.]*\b(?!\.?\d|\s+[a-z])")
 #: Lines of a sum, which have the shape of titles.
 _WORKING = re.compile(r" = |[£$€]\d[\d,.]*$")
 
@@ -39,64 +42,98 @@ class Layout:
     bookmarked: Mapping[int, int]
 
 
+class _Survey(NamedTuple):
+    #: Blank lines between most blocks.
+    usual_gap: int
+    #: The format marks headings, so that a line which it does not mark is seldom one.
+    styled: bool
+    inside: set[int]
+    in_list: set[int]
+
+
+_Below = Literal["nothing", "heading", "number", "text"]
+
+
 def find_headings(layout: Layout) -> set[int]:
     """Works upwards, as a title is a heading by what stands below it."""
     blocks = layout.blocks
-    gaps = Counter(block.gap for block in blocks if block.gap != PAGE_TOP)
-    usual_gap = gaps.most_common(1)[0][0] if gaps else 0
-    inside, in_list = _inside_paragraph(layout), _in_plain_list(layout)
+    survey = _survey(layout)
     headings: set[int] = set()
-    below = "nothing"
+    below: _Below = "nothing"
+    following: Number | None = None
     for position in reversed(range(len(blocks))):
-        block = blocks[position]
-        if block.shape == "pointer":
-            continue
+        number = layout.numbers.get(position)
         if position in layout.contents.lists:
             below = "heading"
-            continue
-        if _is_stated(layout, position):
-            found = True
-        elif position in layout.numbers or block.marked or below == "nothing":
-            found = False
-        elif _is_named(layout, position):
-            found = True
-        elif block.shape != "title" or block.indent >= FAR_INDENT:
-            found = below != "text" and block.shape == "title" and block.text.isupper()
-        elif below == "number":
-            found = _stands_apart(blocks, position)
-        elif position in in_list or _WORKING.search(block.text):
-            found = False
-        elif below == "heading":
-            found = _stands_apart(blocks, position)
-        else:
-            found = _opens_text(layout, position, usual_gap, inside[position])
-        if found:
+        elif _is_stated(layout, position, following) or (not number and _is_placed(layout, survey, position, below)):
             headings.add(position)
-        below = "heading" if found else "number" if position in layout.numbers else "text"
+            below = "heading"
+        elif blocks[position].shape != "pointer":
+            below = "number" if number else "text"
+        following = number or following
     return headings
 
 
-def _is_stated(layout: Layout, position: int) -> bool:
-    """The format, the outline or the numbering says so."""
-    block = layout.blocks[position]
-    if number := layout.numbers.get(position):
-        if block.marked == "heading":
-            return True
-        below = layout.numbers.get(position + 1) or layout.numbers.get(position + 2)
-        return (number.titled or not number.words) and below is not None and below.label.startswith(number.label + ".")
-    if block.marked == "heading" or position in layout.bookmarked:
-        return True
-    below = layout.numbers.get(position + 1)
-    number_above = block.text.removesuffix(block.words).strip().rstrip(".")
-    return bool(below and number_above and is_title(block.words) and below.label.startswith(number_above + "."))
+def division_at(blocks: Sequence[Block], position: int) -> Division | None:
+    """The chapter or appendix that a block opens. A line of a table or of a sentence may name one, and opens none."""
+    block = blocks[position]
+    if block.shape != "title":
+        return None
+    above = blocks[position - 1]
+    within = (
+        position
+        and block.gap != PAGE_TOP
+        and not above.marked
+        and (above.shape == "row" or (block.gap == 0 and not ends_sentence(above.text)))
+    )
+    return division_of(block.text) if block.marked or not within else None
 
 
-def _is_named(layout: Layout, position: int) -> bool:
-    """It is the document's first line, a contents list promises it, or it calls itself a chapter or an appendix."""
+def _survey(layout: Layout) -> _Survey:
+    gaps = Counter(block.gap for block in layout.blocks if block.gap != PAGE_TOP)
+    return _Survey(
+        usual_gap=gaps.most_common(1)[0][0] if gaps else 0,
+        styled=sum(block.marked == "heading" for block in layout.blocks) >= FEWEST_MARKED,
+        inside=_inside_paragraphs(layout),
+        in_list=_in_plain_lists(layout),
+    )
+
+
+def _is_stated(layout: Layout, position: int, following: Number | None) -> bool:
+    """The format or the outline says so, or the next paragraph's number does: 4.2.1 makes `4.2 Claims` a heading."""
     block = layout.blocks[position]
-    if block.shape == "title" and (position == 0 or (division_of(block.text) and block.gap != 0)):
+    if block.mark:
+        return block.mark.kind == "heading"
+    if position in layout.bookmarked:
         return True
-    return block.shape in ("title", "aside") and _is_listed(layout, block)
+    if block.shape not in ("item", "row") or following is None or "." not in following.label:
+        return False
+    own = layout.numbers.get(position) or heading_number(position, block)
+    heads = own and following.label.startswith(own.label + ".") and not following.words[:1].islower()
+    return bool(own and heads and (own.titled or not own.words))
+
+
+def _is_placed(layout: Layout, survey: _Survey, position: int, below: _Below) -> bool:
+    """Whether a block that nothing marks stands where only a heading would."""
+    blocks = layout.blocks
+    block = blocks[position]
+    if block.shape not in ("title", "aside") or block.marked or below == "nothing" or CAPTION.match(block.text):
+        return False
+    if survey.styled and block.indent and block.gap != PAGE_TOP:
+        return False
+    if _is_listed(layout, block):
+        return True
+    if block.shape == "aside":
+        return False
+    if position == 0 or division_at(blocks, position):
+        return True
+    if below == "number" and block.indent < FAR_INDENT:
+        return _stands_apart(blocks, position)
+    if survey.styled or position in survey.in_list or _WORKING.search(block.text):
+        return False
+    if block.indent >= FAR_INDENT:
+        return below != "text" and block.text.isupper()
+    return _stands_apart(blocks, position) and (below == "heading" or _opens_text(layout, survey, position))
 
 
 def _stands_apart(blocks: Sequence[Block], position: int) -> bool:
@@ -106,29 +143,29 @@ def _stands_apart(blocks: Sequence[Block], position: int) -> bool:
     return not cited and not (above.text.endswith(":") and len(above.text.split()) > 2)
 
 
-def _opens_text(layout: Layout, position: int, usual_gap: int, inside: bool) -> bool:
+def _opens_text(layout: Layout, survey: _Survey, position: int) -> bool:
     """Whether a title above unnumbered text is a heading. Inside a numbered paragraph that takes more evidence."""
     above, block, below = layout.blocks[position - 1 : position + 2]
-    if (
-        len(block.text.split()) > LONGEST_PLAIN_TITLE
-        or is_lead_in(block.text)
-        or block.runs_on
-        or below.words[:1].islower()
+    if not _is_short_title(block) or is_lead_in(block.text) or block.runs_on or below.words[:1].islower():
+        return False
+    inside = position in survey.inside
+    if _is_short_title(below) or (
+        inside and "row" in [other.shape for other in layout.blocks[position + 1 : position + 3]]
     ):
         return False
-    if inside and any(other.shape == "row" for other in layout.blocks[position + 1 : position + 3]):
-        return False
-    if block.gap > usual_gap and (below.shape != "title" or len(below.text.split()) > LONGEST_PLAIN_TITLE):
-        return True
     closed = (
         ends_sentence(above.text)
-        or above.shape in ("footnote", "title", "row")
+        or above.shape in ("footnote", "title", "row", "item")
         or position - 1 in layout.contents.lists
     )
-    return closed and below.shape in ("prose", "aside", "row", "item") and (not inside or block.text.isupper())
+    return block.gap > survey.usual_gap or (closed and (not inside or block.text.isupper()))
 
 
-def _in_plain_list(layout: Layout) -> set[int]:
+def _is_short_title(block: Block) -> bool:
+    return block.shape == "title" and len(block.text.split()) <= LONGEST_PLAIN_TITLE
+
+
+def _in_plain_lists(layout: Layout) -> set[int]:
     """The blocks of each run of titles that is too long to be a stack of headings."""
     blocks = layout.blocks
     runs = groupby(
@@ -143,11 +180,11 @@ def _is_listed(layout: Layout, block: Block) -> bool:
     return title_key(split_range(block.text)[0]) in layout.contents.titles
 
 
-def _inside_paragraph(layout: Layout) -> list[bool]:
-    """For each block, whether it lies between a numbered paragraph and the one that follows on from it."""
-    inside = [False] * len(layout.blocks)
-    numbers = list(layout.numbers.values())
-    for number, following in pairwise(numbers):
-        if following.key > number.key:
-            inside[number.position : following.position] = [True] * (following.position - number.position)
-    return inside
+def _inside_paragraphs(layout: Layout) -> set[int]:
+    """The blocks between a numbered paragraph and the one that follows on from it."""
+    return {
+        position
+        for number, following in pairwise(layout.numbers.values())
+        if following.key > number.key
+        for position in range(number.position, following.position)
+    }

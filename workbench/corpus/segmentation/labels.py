@@ -67,6 +67,8 @@ def split_range(text: str) -> tuple[str, Range | None]:
     if found is None or _YEARS.fullmatch(found["first"] or "") or _CITING.search(text[: found.start()][-12:]):
         return text, None
     first, last = key_of(found["first"] or found["only"]), key_of(found["last"] or found["only"])
+    if last < first and len(found["last"]) < len(found["first"]) - 1:
+        return text, None  # The part of a standard, as in 13141-6.
     # "P4087 - 4099" leaves out what the two ends share.
     return text[: found.start()].rstrip(), Range(first, first[: max(0, len(first) - len(last))] + last)
 

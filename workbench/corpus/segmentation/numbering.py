@@ -6,7 +6,7 @@ the outermost one, and the others are its sub-lists.
 """
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,8 +27,7 @@ AT_SUB_LIST_END = -0.7
 IS_NEXT = 0.5
 #: Sequences followed at once. More changes nothing on any document seen.
 BEAM = 6
-#: Below this share of a document's blocks, numbered ones are a list in an unnumbered text.
-LEAST_SHARE = 0.15
+
 #: Words. A numbered line that is longer is a sentence, even without a full stop.
 LONGEST_NUMBERED_TITLE = 16
 
@@ -38,6 +37,8 @@ class Scheme(NamedTuple):
     #: The scores of skipping numbers, and of going back.
     skip: float = 0.0
     back: float = -0.8
+    #: Of a document's text. Below it, the numbers are those of a list or a quotation in an unnumbered document.
+    least_share: float = 0.1
     #: Lists inside paragraphs are numbered in the same way, and sections may start again at 1.
     like_lists: bool = False
     #: Years, postcodes and footnotes have this form too, so it counts only in an unbroken sequence.
@@ -52,14 +53,14 @@ def _opening(number: str) -> re.Pattern[str]:
     return re.compile(rf"{number}(?:{to_last})?(?:\s+|$|(?=[\[—])|(?<=\.)(?=[A-Z][a-z]+ ))")
 
 
-_LEVEL = r"\d{1,3}[A-Z]?|\(\w{1,4}\)|[A-Z][a-z]+(?=\.|\t|$)"
+_LEVEL = r"\d{1,3}[A-Z]?|\(\w{1,4}\)|[A-Z][a-z]+(?: [^\t.]{1,90})?(?=\.\d|\.?\t|$)"
 SCHEMES = (
     # 77031, P4087. Manuals leave gaps in these for later use.
     Scheme(_opening(r"(?P<label>[A-Z]{1,3}\d{4,6}|\d{5,6})\.?"), outermost=True),
     # 4.2.1, B1.3, 4.2.1.(2), 4.2.Guidance.1
     Scheme(_opening(rf"(?P<label>[A-Z]{{0,2}}\d{{1,3}}[A-Z]?(?:\.(?:{_LEVEL}))+)\.?"), skip=-0.3, back=-2.5),
     # 3. or 3)
-    Scheme(_opening(r"(?P<label>\d{1,4}[A-Z]?)[.)]"), skip=-0.9, back=-4, like_lists=True),
+    Scheme(_opening(r"(?P<label>\d{1,4}[A-Z]?)[.)]"), skip=-0.9, back=-4, least_share=0.35, like_lists=True),
     # [12], § 12
     Scheme(_opening(r"(?:\[|§\s*)(?P<label>\d{1,4}[a-z]?)[\].]?"), skip=-0.5, back=-3),
     # B3, REQ-12
@@ -70,6 +71,7 @@ SCHEMES = (
 _RESERVED = re.compile(
     r"[\[(]?(?:reserved|spare|not used|deleted|omitted|revoked|repealed)\b[\w ]{0,20}[\]).]*$|$", re.I
 )
+_HEADING_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s+(?=[A-Z])")
 _OPENING = re.compile(r"[A-Z\[§\d]")
 
 
@@ -118,16 +120,25 @@ def find_numbers(
 ) -> list[Number]:
     """The numbered paragraphs among some blocks, in order. Those in a contents list (`listed`) are passed over."""
     body = [at for at in within if at not in listed and blocks[at].marked in ("", "heading")]
-    openers = [at for at in body if blocks[at].shape != "footnote" and _OPENING.match(blocks[at].text)]
+    size = sum(blocks[at].shape != "title" for at in body)
+    if stated is None:
+        body = [at for at in body if blocks[at].shape != "footnote" and _OPENING.match(blocks[at].text)]
     best: list[Number] = []
-    most = 0.0 if stated else LEAST_SHARE * len(body)
+    most = 0
     for scheme in SCHEMES if stated is None else stated:
-        numbers = _best_sequence(blocks, list(_candidates(blocks, openers if stated is None else body, scheme)), scheme)
-        if (reach := _reach(blocks, numbers, within.stop)) > most and _is_convincing(numbers, scheme):
+        numbers = _best_sequence(blocks, _candidates(blocks, body, scheme), scheme)
+        reach = _reach(blocks, numbers, within.stop)
+        if reach > most and (stated or (reach >= scheme.least_share * size and _is_convincing(numbers, scheme))):
             best, most = numbers, reach
-            if scheme.outermost and 2 * reach > len(body):
+            if scheme.outermost and 2 * reach > size:
                 break
     return _with_doubts(best)
+
+
+def heading_number(position: int, block: Block) -> Number | None:
+    """The number of a heading such as `4.2 Claims`, whatever the scheme of the paragraphs."""
+    found = _HEADING_NUMBER.match(block.text)
+    return found and Number(position, found[1], key_of(found[1]), key_of(found[1]), block.text[found.end() :], 0)
 
 
 def _candidates(blocks: Sequence[Block], positions: Sequence[int], scheme: Scheme) -> Iterator[Number]:
@@ -200,7 +211,7 @@ def _weigh_children(blocks: Sequence[Block], found: Sequence[Number]) -> Iterato
         yield number
 
 
-def _best_sequence(blocks: Sequence[Block], numbers: Sequence[Number], scheme: Scheme) -> list[Number]:
+def _best_sequence(blocks: Sequence[Block], numbers: Iterable[Number], scheme: Scheme) -> list[Number]:
     beam: list[_Chain] = []
     for number in numbers:
         restarts = scheme.like_lists and number.key == (1,) and _below_title(blocks, number.position)
@@ -260,7 +271,8 @@ def _reach(blocks: Sequence[Block], numbers: Sequence[Number], end: int) -> int:
     total = 0
     for number, stop in zip(numbers, [number.position for number in numbers[1:]] + [end], strict=False):
         below = blocks[number.position + 1 : stop]
-        heads_others = number.titled and bool(below) and below[0].text.startswith(number.label + ".")
+        child = number.label + "."
+        heads_others = number.titled and any(b.text.startswith(child) and not b.words[:1].islower() for b in below)
         if not heads_others and blocks[number.position].marked != "heading":
             total += 1 + next((at for at, block in enumerate(below) if block.shape == "title"), len(below))
     return total

@@ -1,11 +1,10 @@
 """Nests a document's headings, and checks each against the paragraphs below it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import title_key, without_pointers
+from workbench.corpus.segmentation.blocks import is_lead_in, title_key, without_pointers
 from workbench.corpus.segmentation.headings import Layout
 from workbench.corpus.segmentation.labels import (
     APPENDICES,
@@ -13,7 +12,6 @@ from workbench.corpus.segmentation.labels import (
     Key,
     Range,
     division_of,
-    key_of,
     split_range,
 )
 from workbench.corpus.segmentation.pieces import Piece
@@ -21,8 +19,8 @@ from workbench.store.snapshot import HeadingStatus
 
 #: Flag of a unit whose number lies outside the range that the heading above it states.
 RANGE_MISMATCH = "range-mismatch"
-
-_OWN_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*(?=\.? [A-Z])")
+#: Words. A numbered paragraph that opens with a line no longer than this, such as `3. Scope`, is its own heading.
+LONGEST_OWN_TITLE = 8
 
 
 class Heading(NamedTuple):
@@ -35,7 +33,8 @@ class Heading(NamedTuple):
     listed: Range | None
     #: Its own number, as in `4.2 Claims`.
     key: Key
-    #: From the format or the outline, and from a word such as Chapter; 0 where there is none.
+    #: From the outline, from the format, and from a word such as Chapter; 0 where there is none.
+    bookmark: int
     level: int
     rank: int
     #: The headings stacked directly below it, and one more if it is in capitals.
@@ -47,6 +46,11 @@ class Heading(NamedTuple):
     @property
     def covers(self) -> Range | None:
         return self.stated or self.listed
+
+    @property
+    def standing(self) -> tuple[bool, bool, bool, int]:
+        """Whatever is marked, numbered or listed stands above what is not."""
+        return bool(self.level or self.bookmark), bool(self.key), self.named, self.height
 
 
 class Place(NamedTuple):
@@ -64,11 +68,26 @@ def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
     """A place for each piece. A heading's place ends with itself."""
     coming = _coming_numbers(pieces)
     path: list[Heading] = []
+    in_front = True
     for index, piece in enumerate(pieces):
-        if piece.role == "heading" and (heading := _read(layout, pieces, index, coming[index])):
+        if _has_title(layout, piece):
             stacked = index > 0 and pieces[index - 1].role == "heading"
-            path = _opened(path, heading, coming[index], stacked)
+            path = _opened(path, _read(layout, pieces, index, coming[index]), coming[index], stacked)
+        elif in_front and piece.role == "contents" and layout.blocks[piece.start].page > 1:
+            path = [heading for heading in path if heading.covers or heading.is_title or heading.appendix]
+        # The headings of a cover and a preface end at the document's contents list.
+        in_front = in_front and piece.role not in ("contents", "rule")
         yield _place(path, piece.number.key if piece.number and piece.role == "rule" else None)
+
+
+def _has_title(layout: Layout, piece: Piece) -> bool:
+    number = piece.number
+    if piece.role == "heading":
+        return number is None or bool(number.words)
+    if not (number and number.titled and piece.stop > piece.start + 1) or len(number.words.split()) > LONGEST_OWN_TITLE:
+        return False
+    below = layout.blocks[piece.start + 1]
+    return below.shape == "prose" and below.text[0].isupper() and not below.runs_on and not is_lead_in(number.words)
 
 
 def _coming_numbers(pieces: Sequence[Piece]) -> list[Key | None]:
@@ -81,11 +100,9 @@ def _coming_numbers(pieces: Sequence[Piece]) -> list[Key | None]:
     return coming[::-1]
 
 
-def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | None) -> Heading | None:
+def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | None) -> Heading:
     piece = pieces[index]
     block = layout.blocks[piece.start]
-    if piece.number and not piece.number.words:
-        return None
     printed = " ".join(block.text.split())
     text = without_pointers(printed)
     title, stated = split_range(text)
@@ -100,8 +117,9 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
         named=stated is not None or title_key(title) in layout.contents.titles,
         stated=stated,
         listed=max(listed, default=None),
-        key=piece.number.key if piece.number else key_of(_own_number(text)),
-        level=block.mark.level if block.mark else layout.bookmarked.get(piece.start, 0),
+        key=piece.number.key if piece.number else (),
+        bookmark=layout.bookmarked.get(piece.start, 0),
+        level=block.mark.level if block.mark else 0,
         rank=DIVISION_RANKS[division.kind] if division else 0,
         height=next((at for at, other in enumerate(below) if other.role != "heading"), len(below)) + text.isupper(),
         appendix="-".join(filter(None, division)) if division and division.kind in APPENDICES else "",
@@ -110,11 +128,6 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
         and bool(below)
         and below[0].role in ("heading", "contents"),
     )
-
-
-def _own_number(title: str) -> str:
-    found = _OWN_NUMBER.match(title)
-    return found[0] if found else ""
 
 
 def _alike(one: Key, other: Key) -> bool:
@@ -130,16 +143,18 @@ def _opened(path: Sequence[Heading], heading: Heading, coming: Key | None, stack
 
 
 def _stated_order(outer: Heading, inner: Heading) -> bool | None:
-    """Whether one heading falls under another by their own words, numbers or markup, if these say."""
+    """Whether one heading falls under another by their own markup, words or numbers, if these say."""
     if outer.is_title:
         return True
-    if outer.rank and inner.rank:
-        return outer.rank < inner.rank
+    if outer.bookmark and inner.bookmark:
+        return outer.bookmark < inner.bookmark
     if outer.level and inner.level and outer.level != inner.level:
         return outer.level < inner.level
+    if outer.rank and inner.rank:
+        return outer.rank < inner.rank
     if outer.key and inner.key:
         return inner.key[: len(outer.key)] == outer.key != inner.key
-    return False if inner.appendix or (outer.level and inner.level and not outer.rank) else None
+    return False if inner.appendix or (outer.level and inner.level) else None
 
 
 def _encloses(outer: Heading, inner: Heading, coming: Key | None) -> bool:
@@ -151,12 +166,7 @@ def _encloses(outer: Heading, inner: Heading, coming: Key | None) -> bool:
         return outer.covers.holds(coming) and (wider or bool(outer.stated and not inner.stated))
     if outer.rank or inner.rank:
         return bool(outer.rank)
-    # Whatever is marked, numbered or listed stands above what is not.
-    return (bool(outer.level or outer.key), outer.named, outer.height) > (
-        bool(inner.level or inner.key),
-        inner.named,
-        inner.height,
-    )
+    return outer.standing > inner.standing
 
 
 def _restates(heading: Heading, above: Heading) -> bool:

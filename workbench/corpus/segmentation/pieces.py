@@ -1,19 +1,16 @@
 """Groups a document's blocks into pieces, each of which becomes a unit."""
 
-import re
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from workbench.corpus.segmentation.blocks import Block, ends_sentence
-from workbench.corpus.segmentation.headings import Layout
-from workbench.corpus.segmentation.numbering import Number
+from workbench.corpus.segmentation.headings import CAPTION, Layout
+from workbench.corpus.segmentation.numbering import Number, heading_number
 from workbench.store.snapshot import DOUBTFUL_BOUNDARY, Role
 
 #: Lines set in columns that make a table, where the format does not say.
 FEWEST_ROWS = 3
-
-_CAPTION = re.compile(r"(?:Table|TABLE) [A-Z]?\d[\d.]*\b(?!\s+[a-z])")
 
 
 @dataclass(slots=True)
@@ -29,8 +26,9 @@ class Piece:
 def cut(layout: Layout, headings: Set[int]) -> list[Piece]:
     """Every block is in exactly one piece, and the pieces are in reading order."""
     pieces: list[Piece] = []
+    spaced = any(block.gap > 0 for block in layout.blocks)
     for stretch in _stretches(layout, headings):
-        pieces.extend(_cut_text(layout.blocks, stretch) if stretch.role == "rule" else [stretch])
+        pieces.extend(_cut_text(layout.blocks, stretch, spaced) if stretch.role == "rule" else [stretch])
     _mark_front_matter(layout, pieces)
     return pieces
 
@@ -44,7 +42,7 @@ def _stretches(layout: Layout, headings: Set[int]) -> list[Piece]:
         if position in layout.contents.lists:
             role = "contents" if layout.contents.lists[position] == position else None
         elif position in headings:
-            role = "heading"
+            role, number = "heading", number or heading_number(position, block)
         elif number:
             role = "reserved" if number.empty else "rule"
         elif last is None or (last.role not in ("rule", "unresolved") and block.shape != "pointer"):
@@ -64,28 +62,30 @@ def _awaits_text(number: Number, block: Block) -> bool:
     return not number.words and number.key == number.last and block.shape != "title"
 
 
-def _cut_text(blocks: Sequence[Block], stretch: Piece) -> list[Piece]:
-    """Takes tables out, and cuts unnumbered text at its paragraphs. Lists, notes and examples stay where they are."""
-    in_example = stretch.start > 0 and _is_example(blocks[stretch.start - 1])
-    tables = _tables(blocks, stretch, owned=in_example or stretch.number is not None)
-    pieces: list[Piece] = []
-    for position in range(stretch.start, stretch.stop):
-        block, last = blocks[position], pieces[-1] if pieces else None
+def _cut_text(blocks: Sequence[Block], stretch: Piece, spaced: bool) -> list[Piece]:
+    """Takes tables out, and cuts unnumbered text at its paragraphs. Lists, notes and examples stay where they are.
+
+    `spaced` says that the document has blank lines, so that a line break alone does not end a paragraph.
+    """
+    whole = stretch.number is not None or (stretch.start > 0 and _is_example(blocks[stretch.start - 1]))
+    tables = _tables(blocks, stretch, owned=whole)
+    if whole and not tables:
+        return [stretch]
+    pieces = [replace(stretch, role="table" if stretch.start in tables else "rule")]
+    for position in range(stretch.start + 1, stretch.stop):
+        above, block, last = blocks[position - 1], blocks[position], pieces[-1]
+        whole = whole or _is_example(above)
         if position in tables:
             opens = tables[position] == position
-        elif last is None or last.role == "table":
-            opens = last is None or block.shape not in ("aside", "footnote", "item")
+        elif last.role == "table":
+            opens = block.shape not in ("aside", "footnote", "item")
         else:
-            opens = not last.number and not in_example and _opens_paragraph(blocks[position - 1], block)
-        in_example = in_example or _is_example(block)
-        if last and not opens:
-            last.stop = position + 1
-        elif position in tables:
-            pieces.append(Piece("table", position, position + 1))
-        elif last:
-            pieces.append(Piece("rule", position, position + 1))
-        else:
-            pieces.append(Piece("rule", position, position + 1, stretch.number, stretch.flags))
+            opens = not whole and (block.gap != 0 or not spaced) and _opens_paragraph(above, block)
+        if opens:
+            last.stop = position
+            # Text after a table may be the rest of the numbered paragraph before it, or belong to neither.
+            role: Role = "table" if position in tables else "unresolved" if stretch.number else "rule"
+            pieces.append(Piece(role, position, stretch.stop))
     return pieces
 
 
@@ -94,13 +94,11 @@ def _is_example(block: Block) -> bool:
 
 
 def _opens_paragraph(above: Block, block: Block) -> bool:
-    finished = ends_sentence(above.text) or above.shape == "footnote"
+    finished = ends_sentence(above.text) or above.shape in ("footnote", "item") or above.marked == "verbatim"
     return (
         finished
         and block.shape in ("prose", "title")
-        and not block.marked
-        and not block.text[0].islower()
-        and (block.gap != 0 or len(above.text) > 200)
+        and not (block.marked or block.runs_on or block.text[0].islower())
     )
 
 
@@ -114,7 +112,7 @@ def _tables(blocks: Sequence[Block], stretch: Piece, owned: bool) -> dict[int, i
     while position < stretch.stop:
         block = blocks[position]
         owned = owned or _is_example(block)
-        captioned = not block.runs_on and _CAPTION.match(block.text) is not None
+        captioned = block.text[:5].lower() == "table" and not block.runs_on and CAPTION.match(block.text) is not None
         stop = _table_end(blocks, position, stretch.stop) if captioned or block.shape == "row" else position
         if stop > position and (captioned or not owned):
             tables.update(dict.fromkeys(range(position, stop), position))
@@ -124,20 +122,27 @@ def _tables(blocks: Sequence[Block], stretch: Piece, owned: bool) -> dict[int, i
 
 def _table_end(blocks: Sequence[Block], start: int, limit: int) -> int:
     """The block after a table's last row, or `start` if there is no table. A cell may wrap between two rows."""
-    rows = []
+    rows, stop = 0, start
     for position in range(start, limit):
-        if blocks[position].shape == "row":
-            rows.append(position)
-        elif position - (rows[-1] if rows else start) > 1 or ends_sentence(blocks[position].text):
+        block = blocks[position]
+        inset = rows and block.indent >= blocks[start].indent > 0 and not ends_sentence(block.text)
+        if position > start and CAPTION.match(block.text):
             break
-    return rows[-1] + 1 if rows and (len(rows) >= FEWEST_ROWS or blocks[rows[0]].marked) else start
+        if block.shape == "row" or inset:
+            rows, stop = rows + (block.shape == "row"), position + 1
+        elif position > max(stop, start + 1) or (position > start and ends_sentence(block.text)):
+            break
+    captioned = blocks[start].shape != "row"
+    return stop if rows >= FEWEST_ROWS or (rows and (captioned or blocks[start].marked)) else start
 
 
 def _mark_front_matter(layout: Layout, pieces: Sequence[Piece]) -> None:
     """Text before a document's own contents list or its first heading, and a last line that heads nothing."""
-    opening = list(takewhile(lambda piece: not piece.number, pieces))
+    opening = list(takewhile(lambda piece: piece.start not in layout.numbers, pieces))
     roles = [piece.role for piece in opening]
-    listed = roles.index("contents") if "contents" in roles and 4 * roles.index("contents") < len(pieces) else 0
+    listed = roles.index("contents") if "contents" in roles else 0
+    # Without numbered paragraphs to show where the body starts, a list far into the document is only a section's.
+    listed = listed if layout.numbers or 4 * listed < len(pieces) else 0
     unheaded = len(list(takewhile(lambda role: role == "rule", roles))) if layout.numbers else 0
     for piece in opening[: max(listed, unheaded)]:
         piece.role = "front matter" if piece.role == "rule" else piece.role

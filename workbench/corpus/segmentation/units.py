@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from workbench.corpus.segmentation.blocks import Block, join_lines, title_key
 from workbench.corpus.segmentation.contents import Contents, find_contents
-from workbench.corpus.segmentation.headings import Layout, find_headings
-from workbench.corpus.segmentation.labels import APPENDICES, division_of
+from workbench.corpus.segmentation.headings import Layout, division_at, find_headings
+from workbench.corpus.segmentation.labels import APPENDICES
 from workbench.corpus.segmentation.lines import Line, read_lines
-from workbench.corpus.segmentation.numbering import Number, Scheme, find_numbers
+from workbench.corpus.segmentation.numbering import Number, Scheme, find_numbers, stated_schemes
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH, Place, place_pieces
 from workbench.corpus.segmentation.pieces import Piece, cut, with_captions
 from workbench.corpus.source import Content
@@ -76,19 +76,22 @@ def _segment(unit_id: str, piece: Piece, place: Place, blocks: Sequence[Block]) 
 
 def _numbers(blocks: Sequence[Block], contents: Contents, schemes: Sequence[Scheme] | None) -> dict[int, Number]:
     """Each appendix is numbered on its own, whatever was stated for the body."""
-    appendices = [
-        position
-        for position, block in enumerate(blocks)
-        if position and block.shape == "title" and position not in contents.lists
-        if (division := division_of(block.text)) and division.kind in APPENDICES
-    ]
-    return {
-        number.position: number
-        for start, stop in pairwise([0, *appendices, len(blocks)])
-        for number in find_numbers(
-            blocks, range(start, stop), contents.lists, schemes if not start or not schemes else None
-        )
+    letters = {
+        position: division.number
+        for position in range(1, len(blocks))
+        if (division := division_at(blocks, position))
+        and division.kind in APPENDICES
+        and position not in contents.lists
     }
+    numbers: list[Number] = []
+    for start, stop in pairwise([0, *letters, len(blocks)]):
+        within = range(start, stop)
+        found = find_numbers(blocks, within, contents.lists, None if start and schemes else schemes)
+        if not found and schemes != () and letters.get(start, "").isalpha():
+            # In Appendix C even a lone C1 is a paragraph.
+            found = find_numbers(blocks, within, contents.lists, stated_schemes(f"{letters[start]}1"))
+        numbers += found
+    return {number.position: number for number in numbers}
 
 
 def _bookmarked(content: Content, blocks: Sequence[Block], contents: Contents) -> dict[int, int]:
