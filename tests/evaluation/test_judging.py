@@ -12,7 +12,7 @@ from workbench.evaluation.labels import agreements
 from workbench.evaluation.pool_sheet import read_sheet, sheet_bytes
 from workbench.evaluation.pooling import draw_pool
 from workbench.store.arms import Ranking
-from workbench.store.pools import Pool
+from workbench.store.pools import Pool, PoolRequest
 from workbench.store.questions import Question
 from workbench.store.store import Store
 
@@ -33,7 +33,8 @@ def judging(tmp_path, snapshot_of):
     store = Store(tmp_path / "store")
     digest = snapshot_of(store, UNITS).digest
     questions = draw_pool(QUESTIONS, [ranking("secret-arm", list(UNITS))], depth=20, seed=0)
-    pool = Pool(run=digest, protocol=digest, snapshot=digest, depth=20, seed=0, top_grade=2, questions=questions)
+    request = PoolRequest(run=digest, depth=20, seed=0)
+    pool = Pool(request=request, protocol=digest, snapshot=digest, top_grade=2, questions=questions)
     return Judging(store, store.append(pool))
 
 

@@ -22,6 +22,10 @@ ROLES = {"answers": True, "helps": True, "requires": True, "trap": False}
 MAX_NOTE = 2000
 
 
+def page_range(first: int, last: int) -> str:
+    return f"page {first}" if first == last else f"pages {first}–{last}"
+
+
 @dataclass(frozen=True)
 class Assessor:
     name: str
@@ -45,6 +49,10 @@ class BlindUnit(NamedTuple):
     heading_path: Sequence[str]
     pages: Sequence[int]
     text: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.document}, {page_range(self.pages[0], self.pages[-1])}"
 
 
 class Progress(NamedTuple):

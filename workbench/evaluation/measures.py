@@ -64,7 +64,7 @@ def judged_beside(name: str) -> str:
 def score(name: str, grades: Sequence[Grades], arms: Iterable[Sequence[Sequence[str]]]) -> list[list[float]]:
     """One measure for each arm and question. An arm has a ranking for each of `grades`; an empty one scores 0.
 
-    Each measure gets an evaluator of its own: in a shared one, ir-measures lets the gains of one nDCG leak into another.
+    Each measure gets its own evaluator: in a shared one, ir-measures lets the gains of one nDCG leak into another.
     """
     evaluator = _provider().evaluator([_parse(name)], {str(row): dict(units) for row, units in enumerate(grades)})
     scored = []

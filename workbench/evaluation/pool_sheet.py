@@ -80,11 +80,15 @@ def read_sheet(path: Path, judging: Judging, assessor: Assessor) -> dict[Pair, S
     return {pair: label for pair, (label, _) in found.items()}
 
 
+def is_not_sure(written: str) -> bool:
+    return written == "?" or fold(written) in (fold(NOT_SURE), "unsure")
+
+
 def _label(row: Row) -> SheetLabel:
     if not row["grade"]:
         raise row.error(f'it has a role or a note but no grade. Give a grade, or "{NOT_SURE}".')
-    unsure = row["grade"] == "?" or fold(row["grade"]) in (fold(NOT_SURE), "unsure")
-    return SheetLabel(None if unsure else row.integer("grade"), row["role"].lower(), row["note"])
+    grade = None if is_not_sure(row["grade"]) else row.integer("grade")
+    return SheetLabel(grade, row["role"].lower(), row["note"])
 
 
 def _item(judging: Judging, pair: Pair) -> str:
@@ -94,8 +98,7 @@ def _item(judging: Judging, pair: Pair) -> str:
 
 def _rows(judging: Judging, pair: Pair) -> Iterator[dict[str, object]]:
     unit = judging.show(pair)
-    pages = f"page {unit.pages[0]}" + (f" to {unit.pages[-1]}" if len(unit.pages) > 1 else "")
-    where = "\n".join([f"{unit.document}, {pages}", *unit.heading_path])
+    where = "\n".join([unit.place, *unit.heading_path])
     for part, text in enumerate(_screenfuls(unit.text.strip())):
         yield {
             "question": "(continued)" if part else unit.question,

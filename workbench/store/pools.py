@@ -1,7 +1,8 @@
 """The records of blind judging: pools, labels, undos and closed batches. docs/judging.md specifies them."""
 
-from datetime import datetime
 from typing import Literal
+
+from pydantic import AwareDatetime
 
 from workbench.store.digests import Digest
 from workbench.store.records import Model, Record
@@ -16,17 +17,26 @@ class PooledQuestion(Model):
     unit_ids: list[str]
 
 
+class PoolRequest(Model):
+    #: The seal of the run whose rankings are pooled.
+    run: Digest
+    depth: int
+    seed: int
+    #: Question ids; empty for all.
+    only: tuple[str, ...] = ()
+    #: Whether pairs that have a judgment are pooled too.
+    rejudge: bool = False
+
+
 class Pool(Record):
-    """What is to be judged. It holds no arm, rank, score or card, and no time: the same request is the same pool."""
+    """What is to be judged. It holds no arm, rank, score or card, and no time, so two clones draw the same pool."""
 
     folder = "pools"
 
-    #: The seal of the run whose rankings were pooled, and that run's frozen protocol and snapshot.
-    run: Digest
+    request: PoolRequest
+    #: The run's frozen protocol and snapshot.
     protocol: Digest
     snapshot: Digest
-    depth: int
-    seed: int
     #: Grades run from 0 to this.
     top_grade: int
     questions: list[PooledQuestion]
@@ -46,7 +56,7 @@ class Label(Record):
     note: str
     assessor: str
     assessor_kind: AssessorKind
-    labelled_at: datetime
+    labelled_at: AwareDatetime
     #: This assessor's earlier labels on the pair.
     replaces: list[Digest]
     #: The labels that this one rules on. Only a settlement has any.
@@ -59,7 +69,7 @@ class Undo(Record):
     folder = "undos"
 
     label: Digest
-    undone_at: datetime
+    undone_at: AwareDatetime
 
 
 class Batch(Record):
@@ -70,3 +80,5 @@ class Batch(Record):
     pool: Digest
     labels: list[Digest]
     manifest: Digest
+    #: The pool's earlier batches.
+    parents: list[Digest]

@@ -1,0 +1,156 @@
+"""Blind judging: `workbench pool ...`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.output import AsJson, InStudy, show
+
+if TYPE_CHECKING:
+    from workbench.evaluation.judging import Assessor
+
+app = typer.Typer()
+commands = typer.Typer(help="Judge the arms' top units blind.", no_args_is_help=True)
+app.add_typer(commands, name="pool")
+
+InPool = Annotated[str | None, typer.Option("--pool", help="The pool's id. Default: the study's only pool.")]
+Name = Annotated[str, typer.Option("--assessor", help="Who is judging.")]
+ByModel = Annotated[bool, typer.Option("--model", help="The assessor is a model.")]
+Role = Annotated[str, typer.Option(help="answers, helps, requires or trap.")]
+Note = Annotated[str, typer.Option(help="Why. It never goes into a brief.")]
+
+
+@commands.command()
+def draw(
+    run: Annotated[str | None, typer.Argument(help="A run's folder or id. Default: the newest.")] = None,
+    depth: Annotated[int, typer.Option(help="Top units of each arm.")] = 10,
+    seed: Annotated[int, typer.Option(help="Of the blind order.")] = 0,
+    question: Annotated[list[str] | None, typer.Option(help="Only this question; may be repeated.")] = None,
+    rejudge: Annotated[bool, typer.Option("--rejudge", help="Also the pairs that have a judgment.")] = False,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Pool the top units of a run's arms."""
+    from workbench.runs.pools import make_pool
+
+    show(make_pool(run, depth=depth, seed=seed, questions=question or (), rejudge=rejudge, study=study), as_json)
+
+
+@commands.command("list")
+def list_all(study: InStudy = None, as_json: AsJson = False) -> None:
+    """List the study's pools."""
+    from workbench.runs.pools import list_pools
+
+    show(list_pools(study), as_json)
+
+
+@commands.command()
+def status(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Show progress, agreement and the differences to settle."""
+    from workbench.runs.pools import pool_status
+
+    show(pool_status(pool, study), as_json)
+
+
+@commands.command("next")
+def next_one(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Show the next unit to judge."""
+    from workbench.runs.labelling import next_unit
+
+    show(next_unit(_assessor(assessor), pool=pool, study=study), as_json)
+
+
+@commands.command()
+def label(
+    question_id: str,
+    unit_id: str,
+    grade: Annotated[str, typer.Argument(help="A whole number, or not-sure.")],
+    assessor: Name,
+    model: ByModel = False,
+    role: Role = "",
+    note: Note = "",
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Label one pair, and show the next."""
+    from workbench.evaluation.pool_sheet import is_not_sure
+    from workbench.runs.labelling import label_pair
+
+    if not (is_not_sure(grade) or grade.isdecimal()):
+        raise typer.BadParameter(f'"{grade}" is neither a whole number nor not-sure.', param_hint="GRADE")
+    by, given = _assessor(assessor, model), None if is_not_sure(grade) else int(grade)
+    show(label_pair(by, (question_id, unit_id), given, role=role, note=note, pool=pool, study=study), as_json)
+
+
+@commands.command()
+def undo(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Withdraw an assessor's latest label."""
+    from workbench.runs.labelling import undo_label
+
+    show(undo_label(_assessor(assessor), pool=pool, study=study), as_json)
+
+
+@commands.command()
+def settle(
+    question_id: str,
+    unit_id: str,
+    grade: int,
+    assessor: Name,
+    model: ByModel = False,
+    role: Role = "",
+    note: Note = "",
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Decide a pair on which assessors differ."""
+    from workbench.runs.labelling import settle_pair
+
+    by = _assessor(assessor, model)
+    show(settle_pair(by, (question_id, unit_id), grade, role=role, note=note, pool=pool, study=study), as_json)
+
+
+@commands.command("export")
+def export_sheet(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new .xlsx file.")],
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the pool as a spreadsheet to fill in."""
+    from workbench.runs.labelling import export_pool
+
+    show(export_pool(output, pool=pool, study=study), as_json)
+
+
+@commands.command("import")
+def import_sheet(
+    file: Annotated[Path, typer.Argument(help="The filled sheet: a workbook or CSV.")],
+    assessor: Name,
+    model: ByModel = False,
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save the labels of a filled spreadsheet."""
+    from workbench.runs.labelling import import_pool
+
+    show(import_pool(file, _assessor(assessor, model), pool=pool, study=study), as_json)
+
+
+@commands.command()
+def close(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Append the decided pairs as a version of the judgments."""
+    from workbench.runs.pools import close_pool
+
+    show(close_pool(pool, study), as_json)
+
+
+def _assessor(name: str, model: bool = False) -> Assessor:
+    from workbench.evaluation.judging import Assessor
+
+    return Assessor(name, "model" if model else "person")

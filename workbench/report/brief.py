@@ -1,0 +1,116 @@
+"""The brief: one page that needs no network or script, and stays small at any size of run."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from workbench.cards.bounds import clip
+from workbench.display import Chart, printable
+from workbench.report import exhibits, provenance, summary
+from workbench.report.charts import differences_chart, question_changes, questions_chart
+from workbench.report.findings import Findings
+from workbench.report.pages import render
+from workbench.report.privacy import MAX_BRIEF_BYTES, withhold
+from workbench.store.analysis import Analysis, Comparison
+from workbench.store.packages import PackageRecord
+
+
+class Extent(NamedTuple):
+    """The most that a brief shows of each thing. It says what it left out."""
+
+    arms: int
+    measures: int
+    #: Comparisons with a chart of their questions.
+    charts: int
+    #: Questions whose evidence is shown, and units for each.
+    exhibits: int
+    units: int
+    #: Of any one text, and how many notices.
+    characters: int
+    notices: int
+
+
+#: What a reader will go through in a sitting.
+FULL = Extent(arms=40, measures=12, charts=12, exhibits=6, units=4, characters=1500, notices=40)
+#: For the rare run whose full brief is too large. This fits even if every character needs escaping.
+LEAN = Extent(arms=10, measures=4, charts=2, exhibits=2, units=2, characters=300, notices=10)
+#: The greatest gains, and the greatest losses, that are named beside a chart.
+NAMED_CHANGES = 2
+
+
+class Movement(NamedTuple):
+    """How the questions fared in one comparison."""
+
+    comparison: Comparison
+    chart: Chart | None
+    #: Change, id and text.
+    greatest: list[tuple[float, str, str]]
+
+
+def render_brief(findings: Findings, notices: Sequence[str] = ()) -> str:
+    """The HTML. `notices` are sentences on the reviews, disputes and corrections since the run was sealed."""
+    html = withhold(_render(findings, notices, FULL), findings.run)
+    return html if len(html.encode()) < MAX_BRIEF_BYTES else withhold(_render(findings, notices, LEAN), findings.run)
+
+
+def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
+    analysis = _within(findings.analysis, extent)
+    arm = exhibits.featured_arm(analysis)
+    records = [
+        PackageRecord.from_json(line)
+        for line in findings.run.lines("packages.jsonl")
+        if line["arm"] == arm and line["question_id"] in findings.texts
+    ]
+    return render(
+        "brief.html",
+        findings=findings,
+        record=findings.run.record,
+        analysis=analysis,
+        notices=notices,
+        extent=extent,
+        summary=summary,
+        text=partial(_text, extent.characters),
+        differences=differences_chart(analysis),
+        movements=list(_movements(findings, analysis.comparisons[: extent.charts])),
+        featured=arm,
+        exhibits=list(exhibits.exhibits(findings, records, extent.exhibits, extent.units)),
+        statuses=exhibits.status_counts(records),
+        gaps=exhibits.gap_counts(records),
+        authorship=list(provenance.authorship(findings)),
+        digests=provenance.digests(findings),
+        commands=provenance.commands(findings),
+    )
+
+
+def _text(limit: int, words: object, shorter: int | None = None) -> str:
+    """Anyone's words on one line, within the limit."""
+    return clip(printable(str(words)), min(limit, shorter or limit))
+
+
+def _within(analysis: Analysis, extent: Extent) -> Analysis:
+    """The first arms and measures, and always the deciding measure."""
+    measures = list(dict.fromkeys([*analysis.measures[: extent.measures], analysis.deciding_measure]))
+    names = {arm.name for arm in analysis.arms[: extent.arms]}
+    kept = {*measures, *summary.judged_measures(analysis)[: extent.measures]}
+    arms = [
+        arm.model_copy(update={"means": {name: mean for name, mean in arm.means.items() if name in kept}})
+        for arm in analysis.arms[: extent.arms]
+    ]
+    comparisons = [
+        each.model_copy(update={"differences": [change for change in each.differences if change.measure in measures]})
+        for each in analysis.comparisons
+        if each.arm in names
+    ]
+    decisions = [decision for decision in analysis.decisions if decision.arm in names]
+    return analysis.model_copy(
+        update={"measures": measures, "arms": arms, "comparisons": comparisons, "decisions": decisions}
+    )
+
+
+def _movements(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[Movement]:
+    measure = findings.analysis.deciding_measure
+    for comparison in comparisons:
+        changes = question_changes(findings.rows, comparison, measure)
+        named = [*comparison.gained[:NAMED_CHANGES], *reversed(comparison.lost[:NAMED_CHANGES])]
+        chart = questions_chart(changes, comparison, measure) if named else None
+        yield Movement(comparison, chart, [(changes[key], key, findings.texts[key]) for key in named])

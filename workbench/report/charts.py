@@ -1,0 +1,95 @@
+"""Charts of an analysis as SVG. Position and shape carry the meaning, so they read without colour, in any theme."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from workbench.cards.bounds import clip
+from workbench.display import Chart, plural
+from workbench.evaluation.statistics import SCALE, quantise
+from workbench.report.pages import render
+from workbench.report.summary import interval, signed
+from workbench.store.analysis import Analysis, Comparison
+
+#: More bars than this are thinner than a pixel, so evenly spaced questions then stand for the rest.
+MAX_BARS = 200
+_LABEL_LENGTH = 24
+
+
+def differences_chart(analysis: Analysis, measure: str | None = None) -> Chart | None:
+    """Each arm's difference from its parent, with its interval; `None` where nothing is compared."""
+    measure = measure or analysis.deciding_measure
+    found = [(each, d) for each in analysis.comparisons for d in each.differences if d.measure == measure]
+    if not found:
+        return None
+    ticks = _ticks(min(change.low for _, change in found), max(change.high for _, change in found))
+
+    def place(value: float) -> float:
+        return (value - ticks[0]) / (ticks[-1] - ticks[0])
+
+    rows = [
+        {
+            "arm": clip(comparison.arm, _LABEL_LENGTH),
+            "parent": clip(comparison.parent, _LABEL_LENGTH),
+            "low": place(change.low),
+            "point": place(change.difference),
+            "high": place(change.high),
+            "significant": change.p_corrected < analysis.alpha,
+            "loss": change.difference < 0,
+            "figure": signed(change.difference),
+            "interval": interval(change),
+        }
+        for comparison, change in found
+    ]
+    above, below = sum(change.low > 0 for _, change in found), sum(change.high < 0 for _, change in found)
+    description = (
+        f"Difference in {measure} from the parent arm, with its 95% interval. Intervals above zero: {above}; "
+        f"below: {below}; touching or across it: {len(found) - above - below}. "
+        f"A filled mark is significant after correction (p < {analysis.alpha:g}), and a hollow one is not."
+    )
+    axis = [(place(tick), f"{tick:+g}".replace("-", "−") if tick else "0") for tick in ticks]
+    return Chart(render("differences.svg", rows=rows, axis=axis, description=description), description)
+
+
+def question_changes(rows: Iterable[Mapping[str, Any]], comparison: Comparison, measure: str) -> dict[str, float]:
+    """For each scored question among the rows of `measures.jsonl`, the arm's value less its parent's."""
+    values: dict[str, dict[str, float]] = {comparison.arm: {}, comparison.parent: {}}
+    for row in rows:
+        if row["arm"] in values and row[measure] is not None:
+            values[row["arm"]][row["question_id"]] = row[measure]
+    own, parent = values[comparison.arm], values[comparison.parent]
+    changes = quantise(list(own.values())) - quantise([parent[key] for key in own])
+    return dict(zip(own, (changes / SCALE).tolist(), strict=True))
+
+
+def questions_chart(changes: Mapping[str, float], comparison: Comparison, measure: str) -> Chart:
+    """A bar for each of `question_changes`, from the greatest gain to the greatest loss."""
+    ordered = sorted(changes.items(), key=lambda item: -item[1])
+    shown = _evenly(ordered, MAX_BARS)
+    # One scale for all measures that lie between 0 and 1, so that the charts of a brief can be compared.
+    reach = math.ceil(max([1.0, *map(abs, changes.values())]))
+    gains, losses = sum(change > 0 for change in changes.values()), sum(change < 0 for change in changes.values())
+    description = (
+        f"{comparison.arm} against {comparison.parent} on {measure}: better on {plural(gains, 'question')}, "
+        f"the same on {len(changes) - gains - losses:,} and worse on {losses:,}."
+    )
+    if len(shown) < len(ordered):
+        description += f" {len(shown)} evenly spaced questions are drawn."
+    bars = [(clip(key, _LABEL_LENGTH), signed(change), change / reach) for key, change in shown]
+    svg = render("questions.svg", bars=bars, reach=reach, gains=gains, losses=losses, description=description)
+    return Chart(svg, description)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """A few round values that span both ends and zero."""
+    low, high = min(low, 0), max(high, 0)
+    if low == high:
+        return [-0.1, 0, 0.1]
+    power = 10.0 ** math.floor(math.log10((high - low) / 6))
+    step = next(power * factor for factor in (1, 2, 5, 10) if 6 * power * factor >= high - low or factor == 10)
+    return [count * step for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def _evenly(items: Sequence[tuple[str, float]], most: int) -> Sequence[tuple[str, float]]:
+    """At most so many, with both ends."""
+    return items if len(items) <= most else [items[at * (len(items) - 1) // (most - 1)] for at in range(most)]

@@ -1,0 +1,128 @@
+"""The evidence that a brief puts before its reader: a few packages, and the gaps in all of them.
+
+It says where each unit is and why it is there, and quotes none, so that the brief of a restricted corpus can be sent.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from workbench.evaluation.delivery import what_is_known
+from workbench.evaluation.judging import page_range
+from workbench.evidence.gaps import DETAILS, describe
+from workbench.report.findings import Findings
+from workbench.report.privacy import public_link
+from workbench.store.analysis import Analysis
+from workbench.store.packages import PackageRecord
+from workbench.store.questions import Judgment, Question
+
+#: Gaps that are shown with one question. A package lists the gravest first.
+SHOWN_GAPS = 2
+
+
+class Citation(NamedTuple):
+    unit_id: str
+    document: str
+    heading: str
+    pages: str
+    link: str | None
+    rationale: str
+    judged: str
+
+
+class Exhibit(NamedTuple):
+    question: Question
+    #: Why it was chosen, where there is a reason.
+    chosen_as: str
+    record: PackageRecord
+    citations: list[Citation]
+    gaps: list[str]
+
+
+class GapCount(NamedTuple):
+    kind: str
+    meaning: str
+    questions: int
+    first: str
+
+
+def featured_arm(analysis: Analysis) -> str:
+    """The arm with the highest mean on the deciding measure; of equals, the last."""
+    return max(reversed(analysis.arms), key=lambda arm: arm.means[analysis.deciding_measure] or 0).name
+
+
+def exhibits(findings: Findings, records: Sequence[PackageRecord], count: int, units: int) -> Iterator[Exhibit]:
+    """Some packages of one arm, each with its first `units` units."""
+    by_question = {record.question_id: record for record in records}
+    questions = {question.question_id: question for question in findings.questions}
+    asked = {question.question_id: question for question in findings.opened.questions}
+    chosen = dict(islice(_choose(findings, records[0].arm, by_question), count)) if records else {}
+    judgments: defaultdict[str, dict[str, Judgment]] = defaultdict(dict)
+    for judgment in findings.judgments:
+        if judgment.question_id in chosen:
+            judgments[judgment.question_id][judgment.unit_id] = judgment
+    for key, chosen_as in chosen.items():
+        record = by_question[key]
+        package = findings.opened.retriever.packer.hydrate(record, asked[key])
+        citations = [
+            _cite(unit, package.documents.get(unit["document_id"], {}), record, judgments[key].get(unit["unit_id"]))
+            for unit in package.units[:units]
+        ]
+        gaps = [describe(gap) for gap in record.gaps if gap.kind != "no-profile"]
+        yield Exhibit(questions[key], chosen_as, record, citations, gaps[:SHOWN_GAPS])
+
+
+def gap_counts(records: Sequence[PackageRecord]) -> list[GapCount]:
+    """For each kind of gap, how many of these packages have one."""
+    questions: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for record in records:
+        for gap in record.gaps:
+            questions[gap.kind][record.question_id] = None
+    return [
+        GapCount(kind, meaning, len(questions[kind]), next(iter(questions[kind])))
+        for kind, meaning in DETAILS.items()
+        if kind in questions
+    ]
+
+
+def status_counts(records: Sequence[PackageRecord]) -> str:
+    counts = Counter(record.status for record in records)
+    return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+
+
+def _choose(findings: Findings, arm: str, packed: Mapping[str, PackageRecord]) -> Iterator[tuple[str, str]]:
+    """A gain, a loss and a control in turn, so that the choice does not flatter the arm; then the rest in order."""
+    comparison = findings.analysis.comparison(arm)
+    gained = ((key, f"gained against {comparison.parent}") for key in comparison.gained) if comparison else ()
+    lost = ((key, f"lost against {comparison.parent}") for key in comparison.lost) if comparison else ()
+    controls = (
+        (question.question_id, f"{control} control")
+        for question in findings.questions
+        if question.kind and (control := what_is_known(question.kind, (), ()).control)
+    )
+    in_turn = filter(None, chain.from_iterable(zip_longest(gained, lost, controls)))
+    seen = set()
+    for key, chosen_as in chain(in_turn, ((key, "") for key in findings.texts)):
+        if key in packed and key not in seen:
+            seen.add(key)
+            yield key, chosen_as
+
+
+def _cite(
+    unit: Mapping[str, Any], document: Mapping[str, str], record: PackageRecord, judgment: Judgment | None
+) -> Citation:
+    first, last = unit["spans"][0]["page"], unit["spans"][-1]["page"]
+    link = public_link(document.get("url", ""))
+    if link and "#" not in link and urlsplit(link).path.lower().endswith(".pdf"):
+        link += f"#page={first}"
+    return Citation(
+        unit_id=unit["unit_id"],
+        document=document.get("title") or unit["document_id"],
+        heading=" ".join(filter(None, [unit.get("label"), unit.get("heading")])) or unit["unit_id"],
+        pages=page_range(first, last),
+        link=link,
+        rationale=unit["rationale"] + (" (Supplied with the protocol.)" if unit["unit_id"] in record.supplied else ""),
+        judged=(judgment.role or f"grade {judgment.grade}") if judgment else "",
+    )

@@ -1,0 +1,61 @@
+"""What is reported: a run's rankings and packages, under its own analysis or a later one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from workbench.evaluation.judgments import questions_of, resolve_judgments
+from workbench.protocol.opened import OpenProtocol
+from workbench.store.analysis import Analysis
+from workbench.store.questions import Judgment, Question
+from workbench.store.runs import RunFiles
+from workbench.store.views import JudgmentReport
+
+
+@dataclass(frozen=True)
+class Findings:
+    run: RunFiles
+    opened: OpenProtocol
+    analysis: Analysis
+    #: The lines of the analysis's `measures.jsonl`.
+    rows: Sequence[Mapping[str, Any]]
+    #: Both empty where the analysis is the run's own.
+    reanalysis_id: str = ""
+    reanalysis_results: str = ""
+
+    @classmethod
+    def of_run(cls, run: RunFiles, opened: OpenProtocol | None = None) -> Self:
+        """Pass the protocol if it is open already, so that nothing is loaded twice."""
+        opened = opened or OpenProtocol(run.store, run.record.protocol_digest)
+        return cls(run, opened, run.record.analysis, run.measures)
+
+    @property
+    def origin(self) -> str:
+        """`run 20261225T101500Z-3fa9c1d2`."""
+        run = f"run {self.run.run_id}"
+        return f"reanalysis {self.reanalysis_id} of {run}" if self.reanalysis_id else run
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return questions_of(self.run.store, self.analysis.bindings[0]) if self.reanalysis_id else self.opened.questions
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """The questions by id."""
+        return {question.question_id: question.text for question in self.questions}
+
+    @property
+    def judgments(self) -> list[Judgment]:
+        return self._resolved[0]
+
+    @property
+    def judgment_report(self) -> JudgmentReport:
+        return self._resolved[1]
+
+    @cached_property
+    def _resolved(self) -> tuple[list[Judgment], JudgmentReport]:
+        if not self.reanalysis_id:
+            return self.opened.judgments, self.opened.judgment_report
+        binding = next(iter(self.analysis.bindings[1:]), None)
+        return resolve_judgments(self.run.store, binding, self.questions, self.opened.snapshot)

@@ -1,0 +1,73 @@
+"""An analysis as two LaTeX tables. They need the package booktabs."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.display import cell_text, printable
+from workbench.report import summary
+from workbench.store.analysis import Analysis
+
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "–": "--", "α": r"$\alpha$"}
+    # After the `\\` that ends a row, these would be read as its options.
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}
+)
+_MARKS = {1: r"\rlap{$^\uparrow$}", -1: r"\rlap{$^\downarrow$}", 0: ""}
+
+
+def escape(text: str) -> str:
+    return " ".join(printable(text).split()).translate(_ESCAPES)
+
+
+def latex_tables(analysis: Analysis, origin: str) -> str:
+    """The means and the differences. `origin` says in a sentence which run or reanalysis they are from."""
+    names = [*analysis.measures, *summary.judged_measures(analysis)]
+    means = [
+        [escape(arm.name)]
+        + [
+            escape(cell_text(arm.means[name])) + _MARKS[summary.significance(analysis, arm.name, name)]
+            for name in names
+        ]
+        + [f"{arm.counts.scored:,}", f"{arm.counts.without_results:,}"]
+        + [analysis.decision(arm.name).verdict]
+        for arm in analysis.arms
+    ]
+    notes = [
+        origin,
+        summary.denominator_line(analysis),
+        f"An arrow marks a difference from the parent arm with a corrected p below {analysis.alpha:g}.",
+        *([summary.provisional_line(analysis)] if analysis.provisional else []),
+    ]
+    header = ["arm", *names, "scored", "no results", "verdict"]
+    parts = [
+        "% Needs \\usepackage{booktabs}.\n",
+        *(f"% {escape(summary.binding_line(binding))}\n" for binding in analysis.bindings),
+        _table(" ".join(notes), "l" + "r" * (len(names) + 2) + "l", header, means),
+    ]
+    differences = summary.differences_table(analysis)
+    if differences.rows:
+        caption = f"{differences.title}: bootstrap intervals, and paired permutation tests with Holm's correction."
+        cells = [[escape(cell_text(value)) for value in row.values()] for row in differences.rows]
+        parts.append(_table(caption, "lllrrrr", list(differences.rows[0]), cells))
+    return "".join(parts)
+
+
+def _table(caption: str, columns: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return "    " + " & ".join(cells) + r" \\"
+
+    lines = [
+        r"\begin{table}",
+        r"  \centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"  \caption{{{escape(caption)}}}",
+        rf"  \begin{{tabular}}{{{columns}}}",
+        r"    \toprule",
+        line(map(escape, header)),
+        r"    \midrule",
+        *map(line, rows),
+        r"    \bottomrule",
+        r"  \end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n" + "\n".join(lines) + "\n"

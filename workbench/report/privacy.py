@@ -1,0 +1,132 @@
+"""What a brief must never hold, and which addresses may become links.
+
+The brief is built without prompts, model output, notes or comments, but a hypothesis or a question can hold anything.
+So `withhold` takes private text out as the brief is written, and `check_brief` refuses to seal one that has any.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from html import unescape
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from markupsafe import escape
+
+from workbench.errors import CheckError
+from workbench.evaluation.judgments import questions_of
+from workbench.store.catalogue import load_catalogue
+from workbench.store.debates import Comment, Turn
+from workbench.store.pools import Label
+from workbench.store.runs import RunFiles
+from workbench.store.snapshot import Snapshot
+
+#: Small enough to send by e-mail, at any size of run.
+MAX_BRIEF_BYTES = 1_000_000
+#: Characters. A shorter note, such as "the rate is out of date", could stand in a brief by chance.
+MIN_TELLING = 24
+#: Characters. A shorter value of a secret's variable is a switch, such as "false".
+MIN_SECRET = 8
+
+PATH, CREDENTIAL = "a private path", "a credential"
+_PATTERNS = {
+    CREDENTIAL: re.compile(
+        r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)"
+        r"|\b(?:sk-|gh[pousr]_|github_pat_|glpat-|hf_|xox[abprs]-|AKIA|AIza|eyJ)[\w.-]{16,}"
+        r"|\bBearer [\w.~+/=-]{16,}"
+        r"|(?i:(?:api[_-]?key|token|secret|passw(?:or)?d|signature|\bsig|\bkey)=)[^\s&]+"
+    ),
+    PATH: re.compile(
+        r"(?<![\w.:/-])(?:/(?:home|Users|root|tmp|var|mnt|media|private|srv|opt|etc|Volumes)/|~/|[A-Za-z]:[\\/]"
+        r"|\\\\[\w.-]+\\|file:/)[^\s\"'<>]*[^\s\"'<>.,;)]"
+    ),
+}
+_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$")
+#: A name that ends in letters, which no spelling of an IP address does.
+_HOST = re.compile(r"(?:[^\W_][\w-]*\.)+([^\W\d_][\w-]+)")
+_PRIVATE_DOMAINS = {
+    "local",
+    "localhost",
+    "localdomain",
+    "internal",
+    "intranet",
+    "private",
+    "lan",
+    "corp",
+    "home",
+    "arpa",
+}
+
+
+def public_link(address: str) -> str | None:
+    """The address, if it is http or https on a public host name and carries no credential."""
+    try:
+        parts = urlsplit(address)
+        host = _HOST.fullmatch(parts.hostname or "")
+    except ValueError:
+        return None
+    plain = not re.search(r"[\s\\\x00-\x1f]", address) and "@" not in parts.netloc
+    public = parts.scheme in ("http", "https") and host and host[1] not in _PRIVATE_DOMAINS
+    return address if plain and public and not _PATTERNS[CREDENTIAL].search(unquote(address)) else None
+
+
+def withhold(html: str, run: RunFiles) -> str:
+    """The page with each private text replaced by a mark that says so."""
+    for text, kind in sorted(_private_texts(html, run), key=lambda found: -len(found[0])):
+        html = html.replace(str(escape(text)), f"[{kind}, withheld]")
+    return html
+
+
+def check_brief(html: str, run: RunFiles) -> None:
+    """Raises `CheckError` if the brief is too large or holds anything private. The message does not repeat it."""
+    if (size := len(html.encode())) >= MAX_BRIEF_BYTES:
+        raise CheckError(f"The brief has {size:,} bytes, and must stay under {MAX_BRIEF_BYTES:,}.")
+    if kinds := sorted({kind for _, kind in _private_texts(html, run)}):
+        raise CheckError(f"The brief holds {' and '.join(kinds)}, so it cannot be sealed or sent.")
+
+
+def _private_texts(html: str, run: RunFiles) -> Iterator[tuple[str, str]]:
+    """Each private text in the page's words or links, and its kind."""
+    pieces = re.findall(r'>([^<]+)|(?:href|aria-label)="([^"]*)', ">" + html)
+    page = unescape("\n".join({words or attribute for words, attribute in pieces}))
+    for kind, pattern in _PATTERNS.items():
+        yield from ((found, kind) for found in pattern.findall(page))
+    for folder in (run.study.root, Path("~").expanduser()):
+        # A single name, such as /data, is as likely to be part of a public address.
+        if len(folder.parts) > 2 and str(folder) in page:
+            yield str(folder), PATH
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name.upper()) and len(value) >= MIN_SECRET and not value.isalpha() and value in page:
+            yield value, CREDENTIAL
+    for written, kind in _private_writing(run):
+        text = " ".join(written.split())
+        if len(text) >= MIN_TELLING and text in page and not _is_quotation(text, run):
+            yield text, kind
+
+
+def _private_writing(run: RunFiles) -> Iterator[tuple[str, str]]:
+    store = run.store
+    for file in run.record.protocol.inputs:
+        if file.key == "cards.prompt":
+            lines = store.get(file.digest, file.name).decode(errors="replace").splitlines()
+            yield from ((line, "a prompt") for line in lines)
+    yield from ((label.note, "a note") for label in store.records(Label).values())
+    yield from ((comment.text, "a comment") for comment in store.records(Comment).values())
+    yield from ((turn.text, "a turn of a debate") for turn in store.records(Turn).values())
+
+
+def _is_quotation(text: str, run: RunFiles) -> bool:
+    """Whether a note or comment only repeats what the brief is meant to show."""
+    frozen = run.record.protocol
+    snapshot = Snapshot(run.store, frozen.corpus.snapshot)
+    shown = [
+        frozen.hypothesis,
+        *(question.text for question in questions_of(run.store, frozen.questions.binding)),
+        *(" ".join(decision.reasons) for decision in run.record.analysis.decisions),
+        *(entry.title for entry in load_catalogue(run.store, frozen.corpus.catalogue).entries.values()),
+        *(document.title for document in snapshot.documents),
+        *set(snapshot.column("heading")),
+    ]
+    return any(text in " ".join(words.split()) for words in shown)

@@ -1,0 +1,62 @@
+"""Who labelled and wrote what, and the digests and commands by which a reader can check a brief."""
+
+import shlex
+from collections.abc import Iterator
+
+from workbench.display import plural
+from workbench.ranking.arms import arm_notices
+from workbench.report.findings import Findings
+
+
+def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
+    """Each input, and what is known of where it came from."""
+    opened, frozen = findings.opened, findings.opened.frozen
+    snapshot, questions = opened.snapshot, frozen.questions
+    yield "Corpus", f"{plural(len(snapshot), 'unit')} in {plural(len(snapshot.documents), 'document')}."
+    writer = f"Written by: {questions.written_by.rstrip('.')}." if questions.written_by else "No author is stated."
+    method = f" Method: {questions.method}" if questions.method else ""
+    yield "Questions", f"{plural(len(findings.questions), 'question')}. {writer}{method}"
+    yield "Judgments", " ".join([_labellers(findings), *findings.judgment_report.notices()])
+    if opened.leads:
+        yield "Leads", f"{plural(len(opened.leads), 'place')} suggested for review. A lead is not a judgment."
+    if cards := opened.retriever.collection.semantic:
+        yield "Semantic cards", cards.report.summary()
+    if notices := arm_notices(opened.store, frozen.arms):
+        yield "Arms", " ".join(notices)
+    yield "Rationales", "Built by rule from what matched, unless marked as supplied."
+
+
+def digests(findings: Findings) -> dict[str, str]:
+    """The seal is among them only in an export: the run's own brief is sealed with it."""
+    record = findings.run.record
+    found = {
+        "Results": record.results_digest,
+        "Reanalysed results": findings.reanalysis_results,
+        "Seal": findings.run.seal_digest,
+        "Protocol": record.protocol_digest,
+        "Snapshot": record.protocol.corpus.snapshot,
+        "Semantic cards": record.protocol.corpus.semantic_cards,
+        "Git commit": record.git_commit,
+    }
+    return {name: digest for name, digest in found.items() if digest}
+
+
+def commands(findings: Findings) -> list[str]:
+    """What to type in the study to get these results again, and to check them."""
+    run = shlex.quote(findings.run.run_id) if findings.run.seal_digest else "RUN"
+    lines = [f"workbench run {findings.run.record.protocol_digest}"]
+    if findings.reanalysis_id:
+        lines.append(f"workbench reanalyse {run} --corrected-as-of {findings.analysis.bindings[0].cutoff.isoformat()}")
+    return [*lines, f"workbench verify {run}", f"workbench recompute {run}"]
+
+
+def _labellers(findings: Findings) -> str:
+    report, stated = findings.judgment_report, findings.opened.frozen.judgments
+    if not report.labels:
+        return "None yet."
+    by_model = report.by_model + (0 if stated and stated.labelled_by == "people" else report.by_unstated)
+    if by_model == report.labels:
+        return f"{plural(report.labels, 'label')}, all model-labelled."
+    if not by_model:
+        return f"{plural(report.labels, 'label')}, all stated to be by people."
+    return f"{plural(report.labels, 'label')}: {by_model:,} model-labelled, and the rest stated to be by people."

@@ -1,0 +1,19 @@
+"""Exporting results. It lives at this level because a brief says where its run stands in review."""
+
+from pathlib import Path
+
+from workbench.review.standing import notices
+from workbench.runs.analyses import Reanalysis
+from workbench.runs.export import Exported, find_findings, write_export
+from workbench.store.runs import RunLike
+from workbench.store.study import StudyLike
+
+
+def export(run: "RunLike | Reanalysis | None", format: str, output: Path | str, *, study: StudyLike = None) -> Exported:
+    """Writes a run or a reanalysis as `trec` (a folder), `xlsx`, `latex` or `brief`. The sealed files do not change.
+
+    >>> export("20261225T101500Z-3fa9c1d2", "brief", "brief.html")  # doctest: +SKIP
+    Wrote brief.html
+    """
+    findings = find_findings(run, study)
+    return write_export(findings, format, Path(output), notices(findings.run) if format == "brief" else ())

@@ -1,0 +1,126 @@
+"""Writing a run or a reanalysis in a format for other tools and readers."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from workbench.display import Block, Result, plural
+from workbench.errors import InputError, did_you_mean
+from workbench.protocol.opened import OpenProtocol
+from workbench.report.brief import render_brief
+from workbench.report.findings import Findings
+from workbench.report.latex import latex_tables
+from workbench.report.privacy import check_brief
+from workbench.report.trec import qrels_text, run_text
+from workbench.report.workbook import findings_workbook
+from workbench.runs.analyses import Reanalysis, find_analysis
+from workbench.store.files import write_atomically
+from workbench.store.runs import RunFiles, RunLike, find_run
+from workbench.store.seals import SEAL_FILE
+from workbench.store.store import Store
+from workbench.store.study import StudyLike
+
+#: The files to write, and what the user should know of them.
+Outputs = tuple[dict[Path, bytes], list[str]]
+
+
+@dataclass(frozen=True, repr=False)
+class Exported(Result):
+    format: str
+    files: Sequence[Path]
+    notices: Sequence[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": self.format, "files": [str(path) for path in self.files], "notices": list(self.notices)}
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"Wrote {path}" for path in self.files)
+        yield from self.notices
+
+
+def find_findings(name: "RunLike | Reanalysis | None", study: StudyLike = None) -> Findings:
+    """Those of a run or of a reanalysis, named by its folder or id."""
+    found = name if isinstance(name, Reanalysis) else _run_or_reanalysis(name, study)
+    if not isinstance(found, Reanalysis):
+        return Findings.of_run(found)
+    record = found.record
+    run = find_run(record.run_seal, found.files.study)
+    opened = OpenProtocol(run.store, run.record.protocol_digest)
+    return Findings(run, opened, record.analysis, found.files.measures, found.analysis_id, record.results_digest)
+
+
+def write_export(findings: Findings, format: str, output: Path, standing: Sequence[str] = ()) -> Exported:
+    """`standing` is what a brief says of reviews, disputes and corrections."""
+    if format not in FORMATS:
+        raise InputError(f'"{format}" is not a format. Use {", ".join(FORMATS)}.{did_you_mean(format, FORMATS)}')
+    files, notices = FORMATS[format](findings, output, standing)
+    return Exported(format, write_outputs(files, findings.run.store), notices)
+
+
+def write_outputs(files: Mapping[Path, bytes], store: Store) -> list[Path]:
+    """Writes each file whole, unless any of them would land in something sealed or stored."""
+    for path in files:
+        if path.is_dir():
+            raise InputError(f'"{path}" is a folder. Name a file to write.')
+        for folder in path.resolve().parents:
+            if folder == store.root.resolve() or (folder / SEAL_FILE).is_file():
+                raise InputError(
+                    f'"{path}" lies in the store or in a sealed folder, which never change. Write elsewhere.'
+                )
+            if folder.is_file():
+                raise InputError(f'"{folder}" is a file, and a folder is needed there. Name another.')
+    for path, data in files.items():
+        write_atomically(path, data)
+    return list(files)
+
+
+def _run_or_reanalysis(name: "RunLike | None", study: StudyLike) -> RunFiles | Reanalysis:
+    try:
+        run = find_run(name, study)
+    except InputError as no_run:
+        try:
+            return find_analysis(str(name), study)
+        except InputError:
+            raise no_run from None
+    return Reanalysis(run.folder, run.study) if run.seal and run.seal.kind == "analysis" else run
+
+
+def _trec(findings: Findings, folder: Path, _: Sequence[str]) -> Outputs:
+    rankings = [ranking for ranking in findings.run.rankings if ranking.question_id in findings.texts]
+    files = {
+        folder / f"{quote(arm.name, safe='')}.run": run_text(one for one in rankings if one.arm == arm.name).encode()
+        for arm in findings.analysis.arms
+    }
+    counts = findings.analysis.arms[0].counts
+    if not counts.scored:
+        return files, ["No question has a positive judgment, so there is no qrels file."]
+    files[folder / "qrels.txt"] = qrels_text(findings.judgments).encode()
+    notices = ["Score with `trec_eval -c`, which counts a question without results as zero, as the workbench does."]
+    if counts.without_judgments:
+        notices.append(f"Not in qrels.txt: {plural(counts.without_judgments, 'question')} without a positive judgment.")
+    return files, notices
+
+
+def _xlsx(findings: Findings, path: Path, _: Sequence[str]) -> Outputs:
+    return {path: findings_workbook(findings)}, []
+
+
+def _latex(findings: Findings, path: Path, _: Sequence[str]) -> Outputs:
+    origin = f"{findings.run.record.protocol.name}, from {findings.origin}."
+    return {path: latex_tables(findings.analysis, origin).encode()}, []
+
+
+def _brief(findings: Findings, path: Path, standing: Sequence[str]) -> Outputs:
+    html = render_brief(findings, standing)
+    check_brief(html, findings.run)
+    return {path: html.encode()}, list(standing)
+
+
+FORMATS: Mapping[str, Callable[[Findings, Path, Sequence[str]], Outputs]] = {
+    "trec": _trec,
+    "xlsx": _xlsx,
+    "latex": _latex,
+    "brief": _brief,
+}
