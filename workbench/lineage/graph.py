@@ -87,7 +87,8 @@ class Lineage:
         if not within:
             raise InputError(f'"{self.cohort}" had no version under the regime "{regime}" at {iso(cutoff)}.')
         found = self.head(within)
-        return found, next(later for later in self.history(last) if found.digest in later.manifest.supersedes)
+        others = (later for later in self.history(last) if later.manifest.regime != regime)
+        return found, next(later for later in others if found.digest in self.ancestors([later.digest]))
 
     def describe_fork(self, heads: Collection[Version]) -> str:
         unresolved = self.heads()

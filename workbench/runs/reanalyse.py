@@ -4,7 +4,7 @@ from datetime import datetime
 
 from workbench.errors import CheckError
 from workbench.lineage.ledger import sealed_inputs
-from workbench.runs.analyses import FOLDER, RECORD_FILE, Reanalysis, analyses_in, analyses_of  # noqa
+from workbench.runs.analyses import FOLDER, RECORD_FILE, Reanalysis, analyses_of
 from workbench.runs.rescoring import rescore
 from workbench.runs.sealing import staged
 from workbench.runs.verify import verify
