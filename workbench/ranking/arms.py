@@ -74,7 +74,9 @@ def freeze_arms(
 ) -> list[FrozenArm]:
     """Puts what the arms derive, such as vectors, into the collection's store. `map_function` does the embedding."""
     paths = arm_inputs(stated, base)
-    return [kind_of(arm).derive(arm, Freezing(collection, questions, paths.get(arm.name), map_function)) for arm in arms]
+    return [
+        kind_of(arm).derive(arm, Freezing(collection, questions, paths.get(arm.name), map_function)) for arm in arms
+    ]
 
 
 def arm_notices(store: Store, arms: Sequence[FrozenArm]) -> list[str]:
@@ -116,7 +118,9 @@ class _Table:
         schema = self.kind.settings_type
         offered = {**self.kind.defaults(earlier), **inherited, **self.values}
         try:
-            settings = schema.model_validate({k: v for k, v in offered.items() if k in schema.model_fields}, strict=True)
+            settings = schema.model_validate(
+                {k: v for k, v in offered.items() if k in schema.model_fields}, strict=True
+            )
         except ValidationError as error:
             first = error.errors()[0]
             key, cause = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.ranking.analyzers import Analyzer, AnalyzerName
-from workbench.ranking.index import Chunks, Field, Postings, postings_of
+from workbench.ranking.index import Chunks, Field, Postings
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from workbench.cards.vocabulary import Vocabulary
 
 STRUCTURAL_FIELDS = ("heading", "section", "title", "scope")
-SEMANTIC_FIELDS = ("subject", "circumstance", "distinctions")
 #: These point at rules or hold a place for one, and state none. Arms that read cards never return them.
 SIGNPOST_ROLES = frozenset({"contents", "heading", "reserved"})
 
@@ -46,6 +45,7 @@ class Collection:
         self._analyzers: dict[AnalyzerName, Analyzer] = {}
         self._chunks: dict[str, Chunks] = {}
         self._fields: dict[tuple[str, AnalyzerName], Field] = {}
+        self._concepts: dict[str, Postings] = {}
 
     def __len__(self) -> int:
         return len(self.snapshot)
@@ -69,11 +69,18 @@ class Collection:
             return self.structural.field(cast(Any, name))
         return self.semantic.field(cast(Any, name)) if self.semantic else [""] * len(self)
 
-    @cached_property
-    def concept_counts(self) -> Postings:
-        """How often each unit's text names each concept, by the concept's number."""
-        positions, numbers, mentions = self.vocabulary.unit_concepts.T
-        return postings_of(numbers, positions, mentions, (len(self.vocabulary.concepts), len(self)))
+    def concepts(self, name: str) -> Postings:
+        """How often a field of each unit names each concept, by the concept's number."""
+        if name not in self._concepts:
+            if name == "text":
+                self._concepts[name] = self._by_concept(self.vocabulary.unit_concepts, len(self))
+            else:
+                # Many units share a heading or a title, which is then searched once.
+                texts: dict[str, int] = {}
+                owners = [texts.setdefault(text, len(texts)) for text in self.card_field(name)]
+                counts = self._by_concept(self.vocabulary.count(texts), len(texts))
+                self._concepts[name] = counts[:, owners].sorted_indices()
+        return self._concepts[name]
 
     @cached_property
     def signposts(self) -> NDArray[np.int64]:
@@ -82,3 +89,7 @@ class Collection:
 
     def _texts(self, name: str) -> Iterable[bytes]:
         return self.snapshot.search_texts() if name == "text" else map(str.encode, self.card_field(name))
+
+    def _by_concept(self, mentions: NDArray[np.int32], columns: int) -> Postings:
+        holders, numbers, counts = mentions.T
+        return Postings((counts, (numbers, holders)), shape=(len(self.vocabulary.concepts), columns))

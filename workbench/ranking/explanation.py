@@ -24,7 +24,13 @@ class Explanation(Result):
 
     def to_json(self) -> dict[str, Any]:
         parts = [part._asdict() for part in self.parts]
-        return {"arm": self.arm, "question": self.question, "unit_id": self.unit_id, "score": self.score, "parts": parts}
+        return {
+            "arm": self.arm,
+            "question": self.question,
+            "unit_id": self.unit_id,
+            "score": self.score,
+            "parts": parts,
+        }
 
     def blocks(self) -> Iterable[Block]:
         if not self.parts:

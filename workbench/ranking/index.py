@@ -11,7 +11,7 @@ from string import ascii_letters, digits
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import sparse
 
 from workbench.progress import track
@@ -104,10 +104,6 @@ class Field:
             starts = _offsets(sizes)
             shifts = np.repeat(self._chunk_terms.offsets[ids] - starts[:-1], sizes)
             yield Block(self._chunk_terms.ids[shifts + np.arange(len(shifts))], starts[offsets])
-
-
-def postings_of(rows: ArrayLike, positions: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> Postings:
-    return sparse.csr_array((values, (rows, positions)), shape=shape)
 
 
 def _count(block: Block, rows: int) -> Postings:

@@ -43,7 +43,7 @@ def find_matches(arm: Arm[Any], questions: Sequence[Question], candidates: Seque
     # Concepts take the rows after the terms.
     shown = [{rows[term]: word for term, word in own.items()} for own in words]
     if arm.reads_concepts:
-        frequencies += np.diff(collection.concept_counts.indptr).tolist()
+        frequencies += np.diff(collection.concepts("text").indptr).tolist()
         for own, question in zip(shown, questions, strict=True):
             concepts = vocabulary.resolve(question.text).concepts
             own.update({len(terms) + vocabulary.numbers[concept.concept_id]: concept.label for concept in concepts})
@@ -53,8 +53,8 @@ def find_matches(arm: Arm[Any], questions: Sequence[Question], candidates: Seque
     masks = {place: np.zeros(grid.size, np.int64) for place in ("text", "heading", "card")}
     for name, counts in in_fields.items():
         masks[_PLACES.get(name, "card")] |= grid.masks(counts, 0)
-    if arm.reads_concepts:
-        masks["text"] |= grid.masks(collection.concept_counts, len(terms))
+        if arm.reads_concepts:
+            masks[_PLACES.get(name, "card")] |= grid.masks(collection.concepts(name), len(terms))
     text, heading, card = (mask.tolist() for mask in masks.values())
     return [
         Matches(

@@ -25,8 +25,13 @@ def best(scores: NDArray[np.float64], depth: int) -> Hits:
     """
     threshold = _threshold(scores, depth) - 2 / RESOLUTION
     positions = np.flatnonzero(scores > max(threshold, 0.0))
-    positions = positions[np.argsort(-np.rint(scores[positions] * RESOLUTION), kind="stable")[:depth]]
-    return Hits(positions, scores[positions])
+    return in_order(positions, scores[positions], depth)
+
+
+def in_order(positions: NDArray[np.int64], scores: NDArray[np.float64], depth: int) -> Hits:
+    """The first `depth` of some units, which are given in snapshot order."""
+    first = np.argsort(-np.rint(scores * RESOLUTION), kind="stable")[:depth]
+    return Hits(positions[first], scores[first])
 
 
 def _threshold(scores: NDArray[np.float64], depth: int) -> float:

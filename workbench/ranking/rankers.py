@@ -26,15 +26,18 @@ class Rankers:
         """A ranking for each question. Any batch gives the same rows, and a large one is quicker."""
         ranker, unit_ids = self._arm(arm), self.collection.snapshot.unit_ids
         return [
-            Ranking(ranker.frozen.name, question.question_id, [unit_ids[p] for p in positions.tolist()], scores.tolist())
+            Ranking(
+                ranker.frozen.name, question.question_id, [unit_ids[p] for p in positions.tolist()], scores.tolist()
+            )
             for question, (positions, scores) in zip(questions, ranker.rank(questions, depth), strict=True)
         ]
 
     def explain(self, arm: FrozenArm | str, question: Question | str, position: int) -> Explanation:
         ranker, question = self._arm(arm), _question(question)
+        words = dict(reversed(self.collection.analyzer(ranker.analyzer).question_terms(question.text)))
         shares = defaultdict(list)
         for term, field, score in ranker.parts(question, position):
-            shares[term, field].append(score)
+            shares[words.get(term, term), field].append(score)
         parts = sorted((Part(*key, math.fsum(scores)) for key, scores in shares.items()), key=lambda part: -part.score)
         return Explanation(ranker.frozen.name, question.text, self.collection.snapshot.unit_ids[position], parts)
 

@@ -7,6 +7,9 @@ from workbench.ranking.kind import Arm
 from workbench.ranking.kinds.aliases import Aliases
 from workbench.ranking.kinds.baseline import Baseline
 from workbench.ranking.kinds.cards import Cards
+from workbench.ranking.kinds.embedding import Embedding
+from workbench.ranking.kinds.external import External
+from workbench.ranking.kinds.fusion import Fusion
 from workbench.ranking.kinds.length_aware import LengthAware
 from workbench.ranking.kinds.semantic_cards import SemanticCards
 from workbench.store.arms import FrozenArm
@@ -17,6 +20,9 @@ _KINDS: list[type[Arm[Any]]] = [
     LengthAware,
     Cards,
     SemanticCards,
+    Embedding,
+    Fusion,
+    External,
 ]
 KINDS = {kind.kind: kind for kind in _KINDS}
 
@@ -25,5 +31,7 @@ def kind_of(arm: FrozenArm) -> type[Arm[Any]]:
     """Raises `CheckError` if the arm was frozen by a release with another formula."""
     kind = KINDS.get(arm.kind)
     if kind is None or kind.version != arm.version:
-        raise CheckError(f'The arm "{arm.name}" is "{arm.kind}" version {arm.version}, which this release lacks. Upgrade.')
+        raise CheckError(
+            f'The arm "{arm.name}" is "{arm.kind}" version {arm.version}, which this release lacks. Upgrade.'
+        )
     return kind

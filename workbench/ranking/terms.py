@@ -2,10 +2,10 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
-from typing import TypeVar
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 # time of `np.add.at` and a quarter of that of the public product.
 from scipy.sparse._sparsetools import csc_matvec
 
+from workbench.progress import track
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.index import Postings
 from workbench.ranking.kind import Arm, Part
@@ -23,17 +24,29 @@ from workbench.store.records import Model
 
 #: From this many units, a question takes long enough outside the interpreter's lock for a second thread to pay.
 THREADED_UNITS = 50_000
+#: Terms times units that are weighed at a time, which bounds the memory of the arrays in between.
+SLICE_CELLS = 50_000_000
 _ONE = np.ones(1)
+
+
+class Row(NamedTuple):
+    """What one term adds to the score of each unit that has it."""
+
+    #: Zero and the number of those units, as the sparse product wants them.
+    bounds: NDArray[np.int32]
+    units: NDArray[np.int32]
+    weights: NDArray[np.float64]
 
 
 class TermSettings(Model):
     analyzer: AnalyzerName = "plain"
 
 
-T = TypeVar("T", bound=TermSettings)
+S = TypeVar("S", bound=TermSettings)
+T = TypeVar("T")
 
 
-class TermArm(Arm[T]):
+class TermArm(Arm[S]):
     """Weights are computed once for all the terms of a batch of questions."""
 
     @abstractmethod
@@ -48,21 +61,14 @@ class TermArm(Arm[T]):
         """The terms whose weights are added, in the order in which they are added."""
         return list(dict.fromkeys(term for term, _ in self.collection.analyzer(self.analyzer).question_terms(text)))
 
-    def select(self, scores: NDArray[np.float64], depth: int) -> Hits:
-        return best(scores, depth)
-
     def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
-        queries = [self.query(question.text) for question in questions]
-        rows = {term: row for row, term in enumerate(dict.fromkeys(chain.from_iterable(queries)))}
-        weights = self.weights(list(rows))
-
-        def hits(query: list[str]) -> Hits:
-            return self.select(sum_rows(weights, map(rows.__getitem__, query)), depth)
-
-        if len(self.collection) < THREADED_UNITS:
-            return list(map(hits, queries))
-        with ThreadPoolExecutor(2) as pool:
-            return list(pool.map(hits, queries))
+        size, queries = len(self.collection), [self.query(question.text) for question in questions]
+        rows: dict[str, Row] = {}
+        for terms in in_slices(distinct(queries), size):
+            rows.update(zip(terms, rows_of(self.weights(terms)), strict=True))
+        return for_each(
+            lambda query: best(add_rows(np.zeros(size), map(rows.__getitem__, query)), depth), queries, size
+        )
 
     def parts(self, question: Question, position: int) -> list[Part]:
         terms = self.query(question.text)
@@ -70,11 +76,32 @@ class TermArm(Arm[T]):
         return [Part(term, "text", share) for term, share in zip(terms, shares, strict=True) if share]
 
 
-def sum_rows(weights: Postings, rows: Iterable[int]) -> NDArray[np.float64]:
-    """For each unit, the sum of some rows. They are added one by one, so the result is the same on any machine."""
-    scores = np.zeros(weights.shape[1])
-    for row in rows:
-        csc_matvec(len(scores), 1, weights.indptr[row : row + 2], weights.indices, weights.data, _ONE, scores)
+def distinct(queries: Iterable[Iterable[T]]) -> list[T]:
+    return list(dict.fromkeys(chain.from_iterable(queries)))
+
+
+def in_slices(terms: Sequence[T], unit_count: int) -> Iterator[Sequence[T]]:
+    step = max(1, SLICE_CELLS // unit_count)
+    return (terms[start : start + step] for start in range(0, len(terms), step))
+
+
+def for_each(search: Callable[[T], Hits], queries: Sequence[T], unit_count: int) -> list[Hits]:
+    with ThreadPoolExecutor(2) as pool:
+        found = pool.map(search, queries) if unit_count >= THREADED_UNITS else map(search, queries)
+        return list(track(found, "Ranking questions", len(queries)))
+
+
+def rows_of(weights: Postings) -> list[Row]:
+    units, sizes = weights.indices.astype(np.int32, copy=False), np.diff(weights.indptr)
+    bounds = np.column_stack([np.zeros_like(sizes), sizes]).astype(np.int32)
+    spans = zip(bounds, pairwise(weights.indptr.tolist()), strict=True)
+    return [Row(own, units[start:end], weights.data[start:end]) for own, (start, end) in spans]
+
+
+def add_rows(scores: NDArray[np.float64], rows: Iterable[Row]) -> NDArray[np.float64]:
+    """Adds in place and row by row, so that the sums are the same on any machine and in any batch."""
+    for bounds, units, weights in rows:
+        csc_matvec(len(scores), 1, bounds, units, weights, _ONE, scores)
     return scores
 
 
@@ -83,13 +110,17 @@ def column(postings: Postings, position: int) -> list[float]:
     return list(map(float, postings[:, [position]].toarray()[:, 0]))
 
 
-def by_frequency(postings: Postings, weight: Callable[[int], float]) -> NDArray[np.float64]:
-    """For each posting, a function of its term's df. It is computed by `math`: numpy's logarithm varies by processor."""
-    frequencies = np.diff(postings.indptr)
-    return np.repeat(np.array([weight(df) if df else 0 for df in frequencies.tolist()], np.float64), frequencies)
+def frequencies(postings: Postings) -> list[int]:
+    """For each term, the number of units that have it: its df."""
+    return list(np.diff(postings.indptr).tolist())
 
 
-def with_values(postings: Postings, values: NDArray[np.float64]) -> Postings:
+def spread(values: Sequence[float], postings: Postings) -> NDArray[np.float64]:
+    """For each posting, its term's value. Those come from `math`, since numpy's logarithm varies by processor."""
+    return np.repeat(np.array(values, np.float64), np.diff(postings.indptr))
+
+
+def with_values(postings: Postings, values: NDArray[Any]) -> Postings:
     return Postings((values, postings.indices, postings.indptr), shape=postings.shape)
 
 
@@ -97,6 +128,7 @@ def idf(df: int, unit_count: int) -> float:
     return math.log(1 + (unit_count - df + 0.5) / (df + 0.5))
 
 
-def length_norms(lengths: NDArray[np.int32], b: float, mean: float) -> NDArray[np.float64]:
-    """BM25's `1 - b + b * length / mean`. Where the mean is 0 no unit has a term to divide."""
-    return 1 - b + b * lengths / (mean or 1)
+def length_norms(lengths: NDArray[np.int32], b: float, averaged: int) -> NDArray[np.float64]:
+    """BM25's `1 - b + b * length / mean`, the mean being the sum of the lengths over `averaged`."""
+    total = int(lengths.sum())
+    return 1 - b + b * lengths / (total / averaged) if total else np.ones(len(lengths))

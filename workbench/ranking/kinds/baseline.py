@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from workbench.ranking.index import Postings
-from workbench.ranking.terms import TermArm, TermSettings, by_frequency, with_values
+from workbench.ranking.terms import TermArm, TermSettings, frequencies, spread, with_values
 
 
 class Baseline(TermArm[TermSettings]):
@@ -14,4 +14,5 @@ class Baseline(TermArm[TermSettings]):
     def weights(self, terms: Sequence[str]) -> Postings:
         counts = self.collection.field("text", self.analyzer).counts(terms)
         units = len(self.collection)
-        return with_values(counts, by_frequency(counts, lambda df: 1 + math.floor(1000 * math.log2(1 + units / df))))
+        weights = [1 + math.floor(1000 * math.log2(1 + units / df)) if df else 0 for df in frequencies(counts)]
+        return with_values(counts, spread(weights, counts))

@@ -1,11 +1,14 @@
 """`length-aware`: BM25."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from workbench.ranking.index import Postings
-from workbench.ranking.terms import TermArm, TermSettings, by_frequency, idf, length_norms, with_values
+from workbench.ranking.terms import TermArm, TermSettings, frequencies, idf, length_norms, spread, with_values
 
 
 class LengthAwareSettings(TermSettings):
@@ -19,11 +22,13 @@ class LengthAware(TermArm[LengthAwareSettings]):
     settings_type = LengthAwareSettings
 
     def weights(self, terms: Sequence[str]) -> Postings:
-        text, units, k1 = self.collection.field("text", self.analyzer), len(self.collection), self.settings.k1
-        counts = text.counts(terms)
-        # In place, since at a million units each of these arrays has hundreds of megabytes.
-        values = (k1 * length_norms(text.lengths, self.settings.b, text.lengths.mean()))[counts.indices]
-        values += counts.data
-        values[:] = counts.data / values
-        values *= by_frequency(counts, lambda df: idf(df, units) * (k1 + 1))
-        return with_values(counts, values)
+        counts = self.collection.field("text", self.analyzer).counts(terms)
+        ceilings = [idf(df, len(self.collection)) * (self.settings.k1 + 1) for df in frequencies(counts)]
+        saturated = counts.data / (counts.data + self._half_points.take(counts.indices))
+        return with_values(counts, spread(ceilings, counts) * saturated)
+
+    @cached_property
+    def _half_points(self) -> NDArray[np.float64]:
+        """For each unit, the term frequency that earns half of a term's greatest weight."""
+        lengths = self.collection.field("text", self.analyzer).lengths
+        return self.settings.k1 * length_norms(lengths, self.settings.b, len(lengths))

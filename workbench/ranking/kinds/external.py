@@ -1,0 +1,130 @@
+"""`external`: someone else's TREC run, frozen so that it is judged and compared like any arm."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from workbench.display import plural
+from workbench.errors import InputError, at
+from workbench.ranking.kind import Arm, Freezing, Part
+from workbench.ranking.order import Hits
+from workbench.store.arms import FrozenArm
+from workbench.store.questions import Question
+from workbench.store.records import Model
+from workbench.store.store import Store
+from workbench.tables.files import MAX_TABLE_BYTES, open_text
+
+#: Ids that a notice shows; the stored object has them all.
+_SHOWN = 5
+
+
+class ExternalSettings(Model):
+    pass
+
+
+class External(Arm[ExternalSettings]):
+    kind = "external"
+    settings_type = ExternalSettings
+    path_keys = ("path",)
+
+    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
+        rows = [self._row(question) for question in questions]
+        return [Hits(np.array(units[:depth], np.int64), np.array(scores[:depth], np.float64)) for units, scores in rows]
+
+    def parts(self, question: Question, position: int) -> list[Part]:
+        hits = zip(*self._row(question), strict=True)
+        return [Part("the run's score", "external run", score) for unit, score in hits if unit == position]
+
+    @classmethod
+    def input_file(cls, stated: Mapping[str, Any], base: Path) -> Path | None:
+        return Path(base, stated["path"])
+
+    @classmethod
+    def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:
+        assert freezing.path is not None
+        store, positions = freezing.collection.store, freezing.collection.snapshot.positions
+        asked = {question.question_id for question in freezing.questions}
+        run: dict[str, dict[str, Any]] = {}
+        left_out: dict[str, list[str]] = {"questions": [], "units": []}
+        for written_id, scores in read_run(freezing.path).items():
+            question_id = written_id if written_id in asked else unquote(written_id)
+            if question_id not in asked:
+                left_out["questions"].append(written_id)
+                continue
+            hits = [(positions.get(unit, positions.get(unquote(unit))), unit) for unit in trec_order(scores)]
+            left_out["units"] += [unit for position, unit in hits if position is None]
+            kept = {position: scores[unit] for position, unit in hits if position is not None}
+            run[question_id] = {"positions": list(kept), "scores": list(kept.values())}
+        if not any(row["positions"] for row in run.values()):
+            raise InputError(
+                f"{at(freezing.path)}: no line names both a question of this protocol and a unit of its corpus. "
+                "`workbench units` lists the ids of the units."
+            )
+        derived = {
+            "run": store.put_json(run, "external run"),
+            "left_out": store.put_json(left_out, "left out of a run"),
+        }
+        return frozen.model_copy(update={"derived": derived})
+
+    @classmethod
+    def notices(cls, frozen: FrozenArm, store: Store) -> list[str]:
+        left_out = store.get_json(frozen.derived["left_out"], "left out of a run")
+        causes = {
+            "questions": f"{plural(len(left_out['questions']), 'question')} that the protocol lacks",
+            "units": f"{plural(len(left_out['units']), 'line')} whose unit the corpus lacks, so later hits move up",
+        }
+        return [
+            f'The arm "{frozen.name}" leaves out {cause} (first: {", ".join(left_out[what][:_SHOWN])}).'
+            for what, cause in causes.items()
+            if left_out[what]
+        ]
+
+    @cached_property
+    def _run(self) -> Any:
+        return self.collection.store.get_json(self.frozen.derived["run"], "external run")
+
+    def _row(self, question: Question) -> tuple[list[int], list[float]]:
+        row = self._run.get(question.question_id)
+        return (row["positions"], row["scores"]) if row else ([], [])
+
+
+def read_run(path: Path) -> dict[str, dict[str, float]]:
+    """The score of each unit for each question, from lines of `question Q0 unit rank score tag`."""
+    run: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for row, question_id, unit_id, score in _lines(path):
+        if unit_id in run[question_id]:
+            raise InputError(f'{at(path, row)}: "{unit_id}" is ranked twice for question "{question_id}". Keep one.')
+        run[question_id][unit_id] = score
+    return run
+
+
+def trec_order(scores: Mapping[str, float]) -> list[str]:
+    """As trec_eval sorts: by score in single precision, then by id, both descending. Stated ranks do not count."""
+    with np.errstate(over="ignore"):
+        single = np.array(list(scores.values()), np.float32).tolist()
+    return [unit_id for _, unit_id in sorted(zip(single, scores, strict=True), reverse=True)]
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str, str, float]]:
+    with open_text(path, MAX_TABLE_BYTES) as file:
+        for row, line in enumerate(file, 1):
+            if not line.strip() or line.startswith("#"):
+                continue
+            try:
+                question_id, _, rest = line.split(maxsplit=2)
+                unit_id, _, written_score, _ = rest.rsplit(maxsplit=3)
+                score = float(written_score)
+            except ValueError:
+                score = math.nan
+            if not math.isfinite(score):
+                raise InputError(
+                    f"{at(path, row)}: it is not a line of a TREC run. "
+                    "Write question, Q0, unit, rank, score (a finite number) and tag, with spaces between."
+                )
+            yield row, question_id, unit_id, score
