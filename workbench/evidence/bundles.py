@@ -139,7 +139,7 @@ def _summarised(rows: list[Json], results: list[Json], policy: Policy) -> list[J
 
 
 def _summary_row(row: Json, hits: list[Json]) -> Json:
-    top = max(reversed(hits), key=lambda hit: hit.get("support_score") or 0, default={"metadata": {}})
+    top: Json = max(reversed(hits), key=lambda hit: hit.get("support_score") or 0, default={"metadata": {}})
     summary = row | {
         "best_support_score": top.get("support_score") or 0.0,
         "supporting_count": len(hits),

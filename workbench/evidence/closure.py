@@ -1,8 +1,8 @@
 """Following links from the hits, best first, within limits of depth and count."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from workbench.store.links import Link
 from workbench.store.packages import Reason
@@ -53,16 +53,15 @@ def edges_of(position: int, links: Sequence[Link]) -> list[Edge]:
 
 def walk(
     hits: Sequence[int],
-    edges: Callable[[int], Sequence[Edge]],
-    offer: Callable[[int, Arrival | None], Reason | None],
+    offer: Callable[[int, Arrival | None], Sequence[Edge] | Reason],
     *,
     depth: int,
     count: int,
-    barred: frozenset[int] = frozenset(),
+    barred: Iterable[int] = (),
 ) -> Walk:
-    """Offers each hit, and whatever a taken unit links to, once. `offer` takes a unit, or says why it cannot.
+    """Offers each hit, and whatever a taken unit links to, once. A barred unit is never offered.
 
-    A unit that is left out brings in nothing. A barred one is never offered.
+    `offer` takes a unit and returns its edges, or says why it cannot. So a unit that is left out brings in nothing.
     """
     taken: list[int] = []
     left: dict[int, Reason] = {}
@@ -84,13 +83,14 @@ def walk(
         offered.add(position)
         if arrival:
             arrivals[position] = arrival
-        if reason := offer(position, arrivals.get(position)):
-            left[position] = reason
+        answer = offer(position, arrivals.get(position))
+        if isinstance(answer, str):
+            left[position] = cast(Reason, answer)
             continue
         left.pop(position, None)
         taken.append(position)
         count -= position not in is_hit
-        for edge in edges(position):
+        for edge in answer:
             if edge.target in offered or (edge.target in is_hit and links >= depth):
                 continue
             arrival, joined = Arrival(position, edge), joined + 1

@@ -43,10 +43,8 @@ class Demand(NamedTuple):
     names_benefit: bool
     #: The term whose meaning it asks for, if any.
     term: str
-
-    @property
-    def required(self) -> set[str]:
-        return {name for profile in self.profiles for name in (*profile.units, *profile.outside)}
+    #: The units that its profiles require, also outside the corpus.
+    required: frozenset[str]
 
 
 class Benefits:
@@ -69,12 +67,12 @@ class Benefits:
             named.update(self._spelt[scope.lower()] for scope in self._pattern.findall(text))
         return sorted(named)
 
-    def gap(self, hits: Sequence[int]) -> list[Gap]:
+    def gap(self, hits: Sequence[int]) -> Gap | None:
         """For a question that names none."""
         if len(self._all) < 2:
-            return []
+            return None
         spanned = tuple(dict.fromkeys(label for hit in hits for label in self._of_unit(hit)))
-        return [Gap("missing-benefit" if len(spanned) > 1 else "assumed-benefit", "", spanned)] if spanned else []
+        return Gap("missing-benefit" if len(spanned) > 1 else "assumed-benefit", "", spanned) if spanned else None
 
     def covers(self, position: int, benefits: Sequence[str]) -> bool:
         """False only where the catalogue gives a unit's document a scope that has none of them."""
@@ -132,17 +130,19 @@ def demand_of(
     if not applying:
         gaps.append(Gap("no-profile"))
     names_part = any(_type(concept) in BENEFIT_PART_TYPES for concept in concepts)
-    return Demand(gaps, applying, named, bool(named) or names_part, _term_asked_about(text))
+    required = frozenset(name for profile in applying for name in (*profile.units, *profile.outside))
+    return Demand(gaps, applying, named, bool(named) or names_part, _term_asked_about(text), required)
 
 
-def defines(term: str, heading: str, text: str) -> bool:
-    """Whether a unit says what a term means, in one of the ways that rulebooks do."""
+def defines(term: str, units: Iterable[tuple[str, str]]) -> bool:
+    """Whether any unit, given as its heading and text, says what a term means in one of the ways that rulebooks do."""
     words = r"[\s-]+".join(re.escape(word.removesuffix("s")) + "s?" for word in re.findall(r"\w+", term))
     named = rf"""(?:an?\s+|the\s+)?["“‘']?{words}\d?["”’']?"""
     headed = rf"^(?:(?:meaning|definition)\s+of|(?:what|who)\s+(?:is|are))\s+{named}|^{named}(?:$|\s+[-–(])"
     means = rf"""\b{words}\d?["”’']?\d?\s+(?:means?|(?:is|are)\s+defined|includes)\b"""
     is_a = rf"(?:^|[.\d]\s)\s*{named}\s+(?:is|are)\s+(?:an?|any|the|one)\b"
-    return bool(re.search(headed, heading, re.I) or re.search(f"{means}|{is_a}", text, re.I | re.M))
+    stated = f"{means}|{is_a}"
+    return any(re.search(headed, heading, re.I) or re.search(stated, text, re.I | re.M) for heading, text in units)
 
 
 def _type(concept: Concept) -> str:

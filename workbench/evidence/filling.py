@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from orjson import dumps
 
-from workbench.evidence.closure import Arrival
-from workbench.evidence.layout import omission_json, path_bytes, path_of, size_of
+from workbench.evidence.closure import Arrival, Edge
+from workbench.evidence.gaps import shown_gap
+from workbench.evidence.layout import omission_json, path_bytes, path_of, rationale_growth, size_of
 from workbench.evidence.rationales import MAX_LENGTH, hit_rationale, link_rationale
 from workbench.evidence.shelf import Entry, Shelf
-from workbench.store.packages import Omission, Reason, Step
+from workbench.store.packages import Gap, Line, Omission, Reason, Step
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
 OMISSION_BYTES = 100
@@ -25,7 +26,7 @@ def built_rationale(
 
 
 class Filling:
-    """`hits` gives each candidate's rank and grounds by position; `extra` the bytes of gaps that it would bring."""
+    """`hits` gives each candidate's rank and grounds by position; `gaps` those that it has among these hits."""
 
     def __init__(
         self,
@@ -33,13 +34,13 @@ class Filling:
         room: int,
         terms: Sequence[str],
         hits: Mapping[int, tuple[int, Sequence[int]]],
-        extra: Mapping[int, int],
-        supplied: Mapping[str, str],
+        gaps: Mapping[int, Sequence[Gap]],
+        supplied: Mapping[str, Line],
     ) -> None:
         self._shelf = shelf
         self._terms = terms
         self._hits = hits
-        self._extra = extra
+        self._gaps = gaps
         self._supplied = supplied
         self._whole = self._room = room
         self._kept = min(OMISSIONS_BYTES, room // OMISSIONS_SHARE)
@@ -52,7 +53,7 @@ class Filling:
         #: Of the units and their documents, each with a comma.
         self.size = 0
 
-    def offer(self, position: int, arrival: Arrival | None) -> Reason | None:
+    def offer(self, position: int, arrival: Arrival | None) -> Sequence[Edge] | Reason:
         entry = self._shelf[position]
         rank, grounds = self._hits.get(position) or (0, ())
         self._undelivered += not rank
@@ -65,10 +66,12 @@ class Filling:
         if not line or not entry.has_text:
             return "unjustified"
         size = entry.size + len(dumps(line)) + path_size
-        notes = entry.gaps_size + self._extra.get(position, 0)
+        notes = entry.gaps_size
+        if position in self._gaps:
+            notes += sum(size_of(shown_gap(gap)) for gap in self._gaps[position])
         # Whether a supplied line passes depends on the whole package, so the longer of the two must have room.
-        if entry.unit_id in self._supplied:
-            notes += max(0, size_of(self._supplied[entry.unit_id][:MAX_LENGTH]) - size_of(line))
+        if (supplied := self._supplied.get(entry.unit_id)) and len(supplied.text) <= MAX_LENGTH:
+            notes += max(0, rationale_growth(line, supplied))
         if size + notes + entry.document_size > self._whole:
             listed = size_of(omission_json(Omission(entry.unit_id, "too-large"), self._shelf.reads))
             self._room -= listed if listed <= self._room // 2 else 0
@@ -84,4 +87,4 @@ class Filling:
             self._hit_ids.add(entry.unit_id)
         self.rationales[entry.unit_id] = line
         self.size += size
-        return None
+        return entry.edges

@@ -7,9 +7,11 @@ import orjson
 
 from workbench.evidence.gaps import shown_gap
 from workbench.store.digests import bulk_json, digest_bytes
-from workbench.store.packages import Gap, Omission, PackageRecord, Status, Step, Superseded
+from workbench.store.packages import Gap, Line, Omission, PackageRecord, Step, Superseded
 
 Json: TypeAlias = dict[str, Any]
+#: From the id of a unit to the spans in which it can be read.
+Reads: TypeAlias = Callable[[str], Sequence[list[int]]]
 
 NOTICE = "This package does not establish whether a rule applies to a person."
 #: A package lists this many omissions at most, and counts them all.
@@ -33,29 +35,32 @@ def size_of(value: object) -> int:
     return len(orjson.dumps(value)) + 1
 
 
-def package_json(
-    status: Status, units: list[Json], documents: Json, notes: Notes, counts: tuple[int, int, int]
-) -> Json:
-    """`counts` are those of all gaps, superseded hits and omissions, listed or not."""
+def frame_json(record: PackageRecord, room: int, reads: Reads) -> Json:
+    """A package without its units and documents. `room` is what they leave of the budget."""
+    notes = _notes(record.gaps, record.superseded, record.omissions, reads, room - FRAME_BYTES)
+    return _frame(record.status, notes, len(record.gaps), len(record.superseded), len(record.omissions))
+
+
+def _frame(status: str, notes: Notes, gaps: int, superseded: int, omissions: int) -> Json:
     return {
         "status": status,
         "notice": NOTICE,
         "gaps": notes.gaps,
-        "gap_count": counts[0],
-        "units": units,
-        "documents": documents,
+        "gap_count": gaps,
+        "units": [],
+        "documents": {},
         "superseded": notes.superseded,
-        "superseded_count": counts[1],
+        "superseded_count": superseded,
         "omissions": notes.omissions,
-        "omission_count": counts[2],
+        "omission_count": omissions,
     }
 
 
 #: The most that an empty package takes, with the line feed that follows it on standard output.
-FRAME_BYTES = size_of(package_json("insufficient", [], {}, Notes([], [], []), (9_999_999,) * 3))
+FRAME_BYTES = size_of(_frame("insufficient", Notes([], [], []), *[9_999_999] * 3))
 
 
-def unit_json(unit: Json, rationale: str, path: Sequence[Step]) -> Json:
+def unit_json(unit: Json, rationale: Line, path: Sequence[Step]) -> Json:
     """A hydrated unit as it is delivered. Bytes are for source text, so nothing is said twice and no key is empty."""
     unit_id, shown = unit["unit_id"], {"unit_id": unit["unit_id"]}
     if not unit_id.startswith(f"{unit['document_id']}:"):
@@ -67,11 +72,20 @@ def unit_json(unit: Json, rationale: str, path: Sequence[Step]) -> Json:
     if unit["heading"]:
         shown["heading"] = unit["heading"]
     shown["spans"] = [[span["page"], span["start"], span["end"]] for span in unit["spans"]]
-    shown["rationale"] = rationale
+    shown |= rationale_json(rationale)
     if path:
         shown["path"] = [list(step) for step in path]
     shown["text"] = unit["text"]
     return shown
+
+
+def rationale_json(line: Line) -> Json:
+    return {"rationale": line.text, "rationale_by": line.written_by} if line.written_by else {"rationale": line.text}
+
+
+def rationale_growth(built: str, supplied: Line) -> int:
+    """What a unit gains in bytes when a supplied rationale takes the place of the built one."""
+    return size_of(rationale_json(supplied)) - size_of(rationale_json(Line(built, "")))
 
 
 def path_bytes(path: Sequence[Step]) -> int:
@@ -95,7 +109,7 @@ def path_of(unit_id: str, steps: Mapping[str, Step], hits: Container[str]) -> li
     return path
 
 
-def omission_json(omission: Omission, reads: Callable[[str], Sequence[list[int]]]) -> Json:
+def omission_json(omission: Omission, reads: Reads) -> Json:
     shown: Json = {"unit_id": omission.unit_id, "reason": omission.reason}
     if omission.needed_by:
         shown["needed_by"] = omission.needed_by
@@ -105,11 +119,11 @@ def omission_json(omission: Omission, reads: Callable[[str], Sequence[list[int]]
     return shown
 
 
-def list_notes(
+def _notes(
     gaps: Sequence[Gap],
     superseded: Sequence[Superseded],
     omissions: Sequence[Omission],
-    reads: Callable[[str], Sequence[list[int]]],
+    reads: Reads,
     room: int,
 ) -> Notes:
     """As many as fit in `room` bytes: gaps first, then superseded hits, then omissions."""

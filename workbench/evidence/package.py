@@ -23,16 +23,17 @@ REASONS = {
     "depth-limit": "too many links from a hit",
     "count-limit": "past the limit on linked units",
 }
+WRITERS = {"": "", "model": " (written by a model)", "people": " (written by a person)", "unstated": " (supplied)"}
 
 
 @dataclass(frozen=True, repr=False)
 class Package(Result):
-    """`to_json()` is the compact form that is delivered and counted. `record` has every gap and omission, listed or not."""
+    """`to_json()` is the compact form that is delivered and counted. `record` has every gap and omission."""
 
     question: str
     record: PackageRecord
     delivered: Json
-    #: Each hydrated unit with its `rank` (`None` if only a link brought it), `rationale` and `path` of `Step`s.
+    #: Each hydrated unit with its `rank` (`None` if only a link brought it), `rationale`, `rationale_by` and `path`.
     units: list[Json]
     #: The title, address and dates of each of their documents.
     documents: dict[str, dict[str, str]]
@@ -70,14 +71,14 @@ class Package(Result):
         document = self.documents[unit["document_id"]]
         first, last = unit["spans"][0]["page"], unit["spans"][-1]["page"]
         place = [
-            document.get("title", unit["document_id"]),
+            document.get("title") or unit["document_id"],
             f"page {first}" if first == last else f"pages {first} to {last}",
             *(f"{role} {document[role]}" for role in DATE_ROLES if role in document),
         ]
         opening = f"Hit {unit['rank']}" if unit["rank"] else "Linked"
         yield Heading(f"{opening}: {unit['unit_id']}  {unit['heading']}".rstrip())
         yield ", ".join(place)
-        yield f"Why{' (supplied)' if unit['unit_id'] in self.record.supplied else ''}: {unit['rationale']}"
+        yield f"Why{WRITERS[unit['rationale_by']]}: {unit['rationale']}"
         if unit["path"]:
             links = (f"{source} → ({kind}, {origin}) → " for source, kind, origin in unit["path"])
             yield f"Path: {''.join(links)}{unit['unit_id']}"

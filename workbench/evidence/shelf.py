@@ -11,7 +11,7 @@ from workbench.evidence.reads import parts_of
 from workbench.evidence.versions import Versions
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
-from workbench.store.packages import Gap
+from workbench.store.packages import Gap, Line
 from workbench.store.snapshot import Snapshot
 
 
@@ -44,7 +44,7 @@ class Shelf(dict[int, Entry]):
         self._links = links
         self._catalogue = catalogue
         self._versions = versions
-        self._budget = budget
+        self.budget = budget
         self._documents: dict[str, tuple[dict[str, str], int]] = {}
         self._reads: dict[str, list[list[int]]] = {}
 
@@ -65,7 +65,7 @@ class Shelf(dict[int, Entry]):
             heading=unit["heading"],
             has_text=bool(unit["text"].strip()),
             source_bytes=sum(span["end"] - span["start"] for span in unit["spans"]),
-            size=size_of(unit_json(unit, "", ())) - len('""'),
+            size=size_of(unit_json(unit, Line("", ""), ())) - len('""'),
             document_id=document_id,
             document_size=document_size,
             edges=edges_of(position, links) if links else (),
@@ -83,5 +83,5 @@ class Shelf(dict[int, Entry]):
         """The spans in which a unit can be read within the budget."""
         if unit_id not in self._reads:
             unit = hydrate_unit(self.snapshot, position_of(self.snapshot, unit_id))
-            self._reads[unit_id] = [list(part.span) for part in parts_of(unit, self._budget)]
+            self._reads[unit_id] = [list(part.span) for part in parts_of(unit, self.budget)]
         return self._reads[unit_id]

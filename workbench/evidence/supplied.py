@@ -10,13 +10,14 @@ from workbench.cards.grounding import Source, find_quotation
 from workbench.evidence.rationales import MAX_LENGTH
 from workbench.ranking.analyzers import Analyzer
 from workbench.ranking.stopwords import read_stopwords
+from workbench.store.packages import Line
 from workbench.store.records import Stored
 from workbench.store.store import Store
 from workbench.tables.columns import QUESTION_ID, UNIT_ID, ColumnSpec
 from workbench.tables.reader import read_table
 
 #: By question id, then by unit id.
-Supplied: TypeAlias = Mapping[str, Mapping[str, str]]
+Supplied: TypeAlias = Mapping[str, Mapping[str, Line]]
 
 #: The share of a line's own words that its unit must have. Below half, most of the line comes from elsewhere.
 FOOTING = 0.5
@@ -32,19 +33,28 @@ _QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|«([^»]+)»|(?<!\w)[\'‘](
 _MARKUP = re.compile(r"</?[a-z!][^>]*>|\]\(|```|^\s*[{\[]", re.I)
 #: 77031, C1988 and 4.2.1 are paragraphs; 28 and 2025 are more likely quantities.
 _PARAGRAPH_NUMBER = re.compile(r"[A-Z]+\d{3,}|\d{5,}|\d+(?:\.\d+){2,}")
-_COLUMNS = [QUESTION_ID, UNIT_ID, ColumnSpec("rationale", ("reason", "why", "explanation", "text"))]
+_COLUMNS = [
+    QUESTION_ID,
+    UNIT_ID,
+    ColumnSpec("rationale", ("reason", "why", "explanation", "text")),
+    ColumnSpec("written_by", required=False),
+]
+_WRITERS = ("model", "people", "unstated")
 
 
 class SuppliedRationales(Stored):
-    lines: dict[str, dict[str, str]]
+    lines: dict[str, dict[str, Line]]
 
 
 def write_rationales(store: Store, path: Path | None) -> str:
-    """Freezes a table of `question_id`, `unit_id` and `rationale`, if there is one. Packing validates each line."""
-    lines: dict[str, dict[str, str]] = {}
+    """Freezes a table of rationales, if there is one. Packing validates each against its package."""
+    lines: dict[str, dict[str, Line]] = {}
     for row in read_table(path, _COLUMNS) if path else ():
         own, unit_id = lines.setdefault(row.text("question_id"), {}), row.text("unit_id")
-        if own.setdefault(unit_id, row["rationale"]) != row["rationale"]:
+        line = Line(row["rationale"], row["written_by"].lower() or "unstated")
+        if line.written_by not in _WRITERS:
+            raise row.error(f'written_by is "{row["written_by"]}". Write "model" or "people".')
+        if own.setdefault(unit_id, line) != line:
             raise row.error(f'question "{row["question_id"]}" has another rationale for "{unit_id}". Keep one.')
     return store.put(SuppliedRationales(lines=lines).to_bytes(), "supplied rationales", holds_source_text=bool(lines))
 

@@ -71,6 +71,14 @@ class Step(NamedTuple):
     origin: str
 
 
+class Line(NamedTuple):
+    """A rationale."""
+
+    text: str
+    #: `model`, `people` or `unstated` for a supplied one. Empty for one that is built from what matched.
+    written_by: str
+
+
 class PackageRecord(NamedTuple):
     """Every candidate is in exactly one of `unit_ids`, `omissions` and `superseded`."""
 
@@ -100,7 +108,7 @@ class PackageRecord(NamedTuple):
     terms: Sequence[str] = ()
     grounds: Sequence[Sequence[int]] = ()
     #: Supplied rationales by unit id: those that passed the validator, and why the others did not.
-    supplied: Mapping[str, str] = {}
+    supplied: Mapping[str, Line] = {}
     rejected: Mapping[str, str] = {}
 
     @property
@@ -126,6 +134,8 @@ class PackageRecord(NamedTuple):
             line["superseded"] = [hit._asdict() for hit in self.superseded]
         if self.steps:
             line["steps"] = {unit_id: list(step) for unit_id, step in self.steps.items()}
+        if self.supplied:
+            line["supplied"] = {unit_id: supplied._asdict() for unit_id, supplied in self.supplied.items()}
         return line
 
     @classmethod
@@ -136,6 +146,7 @@ class PackageRecord(NamedTuple):
                 "omissions": [Omission(**omission) for omission in line["omissions"]],
                 "superseded": [Superseded(**hit) for hit in line.get("superseded", ())],
                 "steps": {unit_id: Step(*step) for unit_id, step in line.get("steps", {}).items()},
+                "supplied": {unit_id: Line(**supplied) for unit_id, supplied in line.get("supplied", {}).items()},
             }
             return cls(**{**line, **parts})
         except (AttributeError, KeyError, TypeError) as error:

@@ -1,0 +1,99 @@
+"""What a filled package still lacks: its omissions, its gaps, and the status that follows."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from workbench.evidence.closure import QUALIFYING, Walk
+from workbench.evidence.demands import Benefits, Demand, defines
+from workbench.evidence.gaps import ORDER
+from workbench.evidence.shelf import Shelf
+from workbench.evidence.versions import Standing
+from workbench.store.packages import Gap, Omission, Status
+
+#: While a package has a gap of one of these kinds, it is not sufficient.
+INSUFFICIENT = frozenset(
+    {
+        "no-evidence",
+        "no-profile",
+        "required-missing",
+        "required-outside",
+        "open-obligation",
+        "ambiguous-term",
+        "newer-version",
+    }
+)
+
+
+class Shortfall(NamedTuple):
+    status: Status
+    gaps: list[Gap]
+    #: Those of hits and of qualifications first.
+    omissions: list[Omission]
+
+
+def shortfall_of(
+    demand: Demand, hits: Container[int], standing: Standing, walked: Walk, shelf: Shelf, benefits: Benefits
+) -> Shortfall:
+    ids = shelf.snapshot.unit_ids
+    first: list[Omission] = []
+    others: list[Omission] = []
+    qualifications = []
+    for position, reason in walked.left.items():
+        arrival = walked.arrivals.get(position)
+        omission = Omission(ids[position], reason, ids[arrival.source] if arrival else "")
+        if qualifies := arrival is not None and arrival.edge.kind in QUALIFYING:
+            qualifications.append(omission)
+        (first if qualifies or position in hits else others).append(omission)
+
+    gaps = [*demand.gaps, *_unmet(demand, walked, shelf, benefits), *_of_units(walked.taken, standing, shelf)]
+    if qualifications:
+        gaps.append(Gap("qualification-missing", "", tuple(omission.unit_id for omission in qualifications)))
+    gaps.sort(key=lambda gap: ORDER[gap.kind])
+
+    kinds = {gap.kind for gap in gaps}
+    status: Status = "sufficient"
+    if "conflict" in kinds:
+        status = "conflicting"
+    elif kinds & INSUFFICIENT or any(omission.needed_by in demand.required for omission in qualifications):
+        status = "insufficient"
+    return Shortfall(status, gaps, first + others)
+
+
+def possible_gaps(demand: Demand) -> list[Gap]:
+    """The most that the question itself may add to its gaps, before it is known what fits."""
+    missing = [Gap("required-missing", profile.profile_id, profile.units) for profile in demand.profiles]
+    return [*missing, Gap("absent-definition", demand.term)] if demand.term else missing
+
+
+def _unmet(demand: Demand, walked: Walk, shelf: Shelf, benefits: Benefits) -> Iterator[Gap]:
+    if not walked.taken:
+        yield Gap("no-evidence", "", (_why_empty(walked),))
+    for profile in demand.profiles:
+        delivered = {shelf[position].unit_id for position in walked.taken}
+        if missing := tuple(unit_id for unit_id in profile.units if unit_id not in delivered):
+            yield Gap("required-missing", profile.profile_id, missing)
+    if demand.term:
+        # One benefit's definition settles nothing for another.
+        fitting = (position for position in walked.taken if benefits.covers(position, demand.benefits))
+        if not defines(demand.term, ((shelf[position].heading, shelf.snapshot.text(position)) for position in fitting)):
+            yield Gap("absent-definition", demand.term)
+
+
+def _why_empty(walked: Walk) -> str:
+    if not walked.left:
+        return "no unit matches the question"
+    if all(reason == "unjustified" for reason in walked.left.values()):
+        return "no hit could be justified from what matched"
+    return "no hit fits the budget"
+
+
+def _of_units(taken: Sequence[int], standing: Standing, shelf: Shelf) -> list[Gap]:
+    gaps: list[Gap] = []
+    for position in taken:
+        entry = shelf[position]
+        gaps += entry.gaps
+        if position in standing.gaps:
+            gaps += standing.gaps[position]
+        if entry.current is not None and entry.current not in taken:
+            gaps.append(Gap("newer-version", entry.unit_id, (shelf.snapshot.unit_ids[entry.current],)))
+    return gaps
