@@ -8,7 +8,7 @@ import re
 _NUMBERED_LINE = re.compile(r"\n[ \t]*\d{1,2} +\S[^\n]*")
 _AUTHORITY = re.compile(r"\b(?:Act|Order|Regulations|[Rr]egs?|Sch|[Pp]aras?|[Aa]rts?|v)\b| s \d|\bR\([A-Z]+\) ")
 #: A numbered line with one of these is a sentence, even if it names an Act.
-_PROSE = re.compile(r" (?:an?|is|are|was|be|has|have|may|must|shall|means|applies|who|where|if|under) ")
+_PROSE = re.compile(r" (?:an?|is|are|was|be|has|have|may|must|shall|means|applies|whom?|where|if|under)(?: |$)")
 
 
 def without_citations(text: str) -> str:

@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 
 from workbench.cards.bounds import clip
-from workbench.cards.fields import BOUNDS, Draft, DraftField, FieldName, Producer
+from workbench.cards.fields import BOUNDS, Draft, DraftField, FieldName, Producer, described_positions
 from workbench.cards.structural import StructuralCards
 from workbench.progress import track
 from workbench.store.snapshot import DOUBTFUL_BOUNDARY
 
 EXTRACTIVE = Producer(written_by="extractive", name="workbench extractive cards", version="1")
-#: The others hold no rule to describe.
-DESCRIBED_ROLES = {"rule", "table", "unresolved"}
 #: Characters searched. A rule states itself first, and its examples follow.
 _OPENING = 2000
 
@@ -32,8 +30,9 @@ def extract_cards(structural: StructuralCards) -> Iterator[Draft]:
     """The same cards for the same snapshot and catalogue, on any machine."""
     snapshot = structural.snapshot
     roles, flags, scopes = snapshot.column("role"), snapshot.column("flags"), structural.field("scope")
-    for position in track(range(len(snapshot)), "Extracting cards", len(snapshot)):
-        if roles[position] in DESCRIBED_ROLES and (fields := _clauses(snapshot.text(position))):
+    positions = described_positions(snapshot).tolist()
+    for position in track(positions, "Extracting cards", len(positions)):
+        if fields := _clauses(snapshot.text(position)):
             if scopes[position]:
                 fields["scheme"] = DraftField(clip(scopes[position], BOUNDS["scheme"]))
             if DOUBTFUL_BOUNDARY in flags[position] or roles[position] == "unresolved":

@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.store.records import Model
+from workbench.store.snapshot import Snapshot
 
 FieldName = Literal["subject", "scheme", "circumstance", "distinctions", "depends_on", "uncertainty"]
 WrittenBy = Literal["model", "people", "extractive"]
@@ -20,6 +24,8 @@ BOUNDS: dict[FieldName, int] = {
 }
 #: In place of a digest that a model's card should have and that its table does not give.
 UNKNOWN = "unknown"
+#: The other roles hold no rule to describe.
+DESCRIBED_ROLES = {"rule", "table", "unresolved"}
 
 
 class Producer(Model):
@@ -37,6 +43,8 @@ class DraftField(NamedTuple):
     cites: tuple[int, int] | None = None
     #: Who accepted it. Empty where nobody has checked it.
     accepted_by: str = ""
+    #: Who rejected it. Such a field is written to a table, and left out when that is read.
+    rejected_by: str = ""
 
 
 class Draft(NamedTuple):
@@ -58,3 +66,9 @@ class Notice(NamedTuple):
     unit_id: str
     field: str
     detail: str
+
+
+def described_positions(snapshot: Snapshot) -> NDArray[np.int64]:
+    """The units that ought to have a card: those that hold a rule or a table, and are not empty."""
+    described = np.array([role in DESCRIBED_ROLES for role in snapshot.column("role")], bool)
+    return np.flatnonzero(described & (snapshot.unit_sizes > 0))

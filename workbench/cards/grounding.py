@@ -9,6 +9,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
+#: A single word would be found almost anywhere.
+FEWEST_QUOTED_WORDS = 2
+
 _TYPOGRAPHY = str.maketrans("‘’“”–—‑", "''\"\"---")
 _FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -45,6 +48,11 @@ def find_quotation(quotation: str, text: str) -> tuple[int, int] | None:
             return first, end
         start = packed.find(wanted, start + 1)
     return None
+
+
+def is_too_short(quotation: str, text: str) -> bool:
+    """Whether a quotation points at no place in particular. All of a text is never too little."""
+    return len(quotation.split()) < max(1, min(FEWEST_QUOTED_WORDS, len(text.split())))
 
 
 class Source:
@@ -102,8 +110,8 @@ class Source:
         return set(_WORD.findall(self._line.casefold()))
 
     @cached_property
-    def _capitals(self) -> set[str]:
-        return set(re.findall(r"[A-Z]{2,}", self._line))
+    def _capitals(self) -> str:
+        return " ".join(re.findall(r"[A-Z]{2,}", self._line))
 
     @cached_property
     def _dates(self) -> set[tuple[int, int, int]]:

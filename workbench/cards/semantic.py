@@ -10,8 +10,18 @@ from numpy.typing import NDArray
 
 from workbench.cards.context import context_of
 from workbench.cards.coverage import CardReport, Coverage, DocumentCoverage
-from workbench.cards.extractive import DESCRIBED_ROLES, extract_cards
-from workbench.cards.fields import BOUNDS, Draft, DraftField, FieldName, Notice, Producer, Review, WrittenBy
+from workbench.cards.extractive import extract_cards
+from workbench.cards.fields import (
+    BOUNDS,
+    Draft,
+    DraftField,
+    FieldName,
+    Notice,
+    Producer,
+    Review,
+    WrittenBy,
+    described_positions,
+)
 from workbench.cards.structural import Card, StructuralCards
 from workbench.cards.table import CardTable
 from workbench.errors import CheckError
@@ -174,7 +184,7 @@ def _write(
     for position, fields, producer, *call in drafts:
         row = [producers.setdefault(producer, len(producers))]
         for name, column in columns.items():
-            column[position], cites, _ = fields.get(name) or DraftField("")
+            column[position], cites, *_ = fields.get(name) or DraftField("")
             row += cites or _WHOLE_UNIT
         table[position] = row
         accepted = {name: field.accepted_by for name, field in fields.items() if field.accepted_by}
@@ -198,12 +208,10 @@ def _write(
 
 
 def _document_coverage(snapshot: Snapshot, has_card: NDArray[np.bool_]) -> Iterator[DocumentCoverage]:
-    described = np.array([role in DESCRIBED_ROLES for role in snapshot.column("role")], bool) & (
-        snapshot.unit_sizes > 0
-    )
+    described = described_positions(snapshot)
     units, covered = (
         np.bincount(snapshot.unit_documents[chosen], minlength=len(snapshot.documents)).tolist()
-        for chosen in (described, described & has_card)
+        for chosen in (described, described[has_card[described]])
     )
     for document, unit_count, covered_count in zip(snapshot.documents, units, covered, strict=True):
         yield DocumentCoverage(document_id=document.document_id, units=unit_count, covered=covered_count)

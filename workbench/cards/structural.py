@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.cards.bounds import clip
+from workbench.corpus.boundaries import Standing, boundary_verdicts
 from workbench.errors import CheckError
 from workbench.store.catalogue import Catalogue
 from workbench.store.digests import Digest, digest_value
@@ -22,8 +23,6 @@ from workbench.store.store import Store
 #: The version of the cards' fields and bounds. Changing either makes a new one.
 SCHEMA = 1
 PRODUCER = "workbench structural cards"
-#: Flag of a unit whose edges a person has confirmed.
-REVIEWED_BOUNDARY = "reviewed-boundary"
 #: Characters. A card is a pointer to a unit; a heading that ran on into the text must not turn it into a copy.
 BOUNDS = {"title": 240, "scope": 160, "heading": 200, "section": 400, "label": 60}
 
@@ -80,7 +79,8 @@ class StructuralCard(Card):
     heading: str
     detected_heading: str
     heading_status: HeadingStatus
-    boundary_reviewed: bool
+    #: What reviewers had said of its edges when the set was frozen.
+    boundary_review: Standing | Literal["not reviewed"]
     spans: list[Span]
     unresolved: list[str]
 
@@ -99,6 +99,8 @@ class StructuralIndex(Stored):
     schema_version: int
     snapshot: Digest
     documents: Digest
+    #: By unit id.
+    boundary_reviews: dict[str, Standing]
 
 
 class StructuralCards:
@@ -130,10 +132,11 @@ class StructuralCards:
 
     def card(self, position: int) -> StructuralCard:
         unit = self.snapshot.unit(position)
+        review = self._index.boundary_reviews.get(unit.unit_id)
         doubts = {
             "heading": unit.heading_status == "unresolved",
             "role": unit.role == "unresolved",
-            "boundary": DOUBTFUL_BOUNDARY in unit.flags,
+            "boundary": review in ("wrong", "disputed") or (DOUBTFUL_BOUNDARY in unit.flags and review != "right"),
         }
         return StructuralCard(
             schema_version=SCHEMA,
@@ -147,7 +150,7 @@ class StructuralCards:
             heading=clip(unit.heading, BOUNDS["heading"]),
             detected_heading=clip(unit.detected_heading, BOUNDS["heading"]),
             heading_status=unit.heading_status,
-            boundary_reviewed=REVIEWED_BOUNDARY in unit.flags,
+            boundary_review=review or "not reviewed",
             spans=list(unit.spans),
             unresolved=[what for what, doubtful in doubts.items() if doubtful],
         )
@@ -200,7 +203,10 @@ def write_structural_cards(store: Store, snapshot: Snapshot, catalogue: Catalogu
     counts = np.bincount(snapshot.unit_documents, minlength=len(snapshot.documents)).tolist()
     cards = [_document_card(*row, catalogue).model_dump() for row in zip(snapshot.documents, counts, strict=True)]
     documents = store.put_json(cards, "document cards")
-    index = StructuralIndex(schema_version=SCHEMA, snapshot=snapshot.digest, documents=documents)
+    reviews = {snapshot.unit_ids[position]: said for position, said in boundary_verdicts(store, snapshot).items()}
+    index = StructuralIndex(
+        schema_version=SCHEMA, snapshot=snapshot.digest, documents=documents, boundary_reviews=reviews
+    )
     return store.put(index.to_bytes(), "structural cards")
 
 

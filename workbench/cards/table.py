@@ -21,14 +21,18 @@ _OTHER_NAMES = {
     "depends_on": ("dependencies",),
     "uncertainty": ("uncertain",),
 }
-PLACE = ("document_id", "page", "start", "file_sha256", "unit_digest")
-PROVENANCE = ("written_by", "producer", "producer_version", "prompt_digest", "input_digest", "output_digest")
+_PLACE = ("page", "start", "file_sha256", "unit_digest")
+_PROVENANCE = ("written_by", "producer", "producer_version", "prompt_digest", "input_digest", "output_digest")
 _COLUMNS = [
     DOCUMENT_ID.optional(),
     UNIT_ID.optional(),
     *(ColumnSpec(name, others, required=name == "subject") for name, others in _OTHER_NAMES.items()),
-    *(ColumnSpec(f"{name}_{part}", required=False) for name in BOUNDS for part in ("quote", "accepted_by")),
-    *(ColumnSpec(name, required=False) for name in (*PLACE[1:], *PROVENANCE)),
+    *(
+        ColumnSpec(f"{name}_{part}", required=False)
+        for name in BOUNDS
+        for part in ("quote", "accepted_by", "rejected_by")
+    ),
+    *(ColumnSpec(name, required=False) for name in (*_PLACE, *_PROVENANCE)),
 ]
 
 
@@ -60,9 +64,12 @@ class CardTable:
             detail = f"the unit already has the card in row {self.rows[position]}"
             self.notices.append(Notice("duplicate", row.number, unit_id, "", detail))
             return None
-        fields = {name: self._field(row, name, position) for name in BOUNDS if row[name]}
+        filled = [name for name in BOUNDS if row[name]]
+        rejected = [name for name in filled if row[f"{name}_rejected_by"]]
+        self.notices += [Notice("rejected", row.number, unit_id, name, "a reviewer rejected it") for name in rejected]
+        fields = {name: self._field(row, name, position) for name in filled if name not in rejected}
         if not fields:
-            self.notices.append(Notice("empty", row.number, unit_id, "", "no field is filled"))
+            self.notices.append(Notice("empty", row.number, unit_id, "", "the card has no field left"))
             return None
         self.rows[position] = row.number
         self.unbound += not (row["unit_digest"] or row["file_sha256"])
@@ -110,7 +117,7 @@ class CardTable:
         if stated not in ("model", "people", "extractive"):
             raise row.error(f'written_by "{row["written_by"]}" is unknown. Write "model" or "people".')
         # Neither the protocol nor the row can take the mark off a model's card.
-        by_model = "model" in (stated, self._written_by) and stated != "extractive"
+        by_model = "model" in (stated, self._written_by)
         return Producer.model_validate(
             {
                 "written_by": "model" if by_model else stated,

@@ -1,9 +1,7 @@
 """The governed vocabulary: concepts, the phrases that name them, and the concepts of each unit."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,7 +81,7 @@ class Vocabulary:
 
     def resolve(self, text: str) -> Resolution:
         """The concepts that a text names, by longest match, and the phrases in it that are ambiguous."""
-        found = dict.fromkeys((" ".join(words), tuple(meanings)) for words, meanings in self._finder.find(text))
+        found = dict.fromkeys((" ".join(words), tuple(meanings)) for _, words, meanings in self._finder.find_in(text))
         named = [(phrase, [self.concepts[number] for number in meanings]) for phrase, meanings in found]
         return Resolution(
             [Mention(phrase, meanings[0]) for phrase, meanings in named if len(meanings) == 1],
@@ -106,7 +104,7 @@ class Vocabulary:
 def write_vocabulary(store: Store, path: Path | None, snapshot: Snapshot) -> str:
     """Freezes a vocabulary table, if there is one, with the abbreviations that the corpus defines."""
     concepts = with_abbreviations(read_concepts(path) if path else [], find_abbreviations(snapshot.text_bytes))
-    texts = (without_citations(text.decode()) for text in snapshot.search_texts()) if concepts else ()
+    texts = (without_citations(text.decode()) for text in snapshot.search_texts())
     counts = _count(PhraseFinder(phrases_of(concepts)), track(texts, "Finding concepts", len(snapshot)))
     index = VocabularyIndex(
         # The long form of an abbreviation is a few words of the source.
@@ -117,9 +115,9 @@ def write_vocabulary(store: Store, path: Path | None, snapshot: Snapshot) -> str
 
 
 def _count(finder: PhraseFinder, texts: Iterable[str]) -> NDArray[np.int32]:
-    def rows() -> Iterable[tuple[int, int, int]]:
-        for position, text in enumerate(texts):
-            if named := [meanings[0] for _, meanings in finder.find(text) if len(meanings) == 1]:
-                yield from ((position, number, mentions) for number, mentions in sorted(Counter(named).items()))
-
-    return np.fromiter(chain.from_iterable(rows()), _INT).reshape(-1, 3)
+    named = ((text, meanings[0]) for text, _, meanings in finder.find(texts) if len(meanings) == 1)
+    # One number for a text and a concept, since sorting numbers is far quicker than sorting rows.
+    keys, mentions = np.unique(
+        np.fromiter((text << 32 | number for text, number in named), np.int64), return_counts=True
+    )
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF, mentions]).astype(_INT)

@@ -1,0 +1,45 @@
+import pytest
+
+from workbench.cards.grounding import Source, find_quotation
+
+SOURCE = Source(
+    ["From 6.4.16 SPC is £1,250.50 for four weeks, or 26 weeks, in GB or the United Kingdom.", "Isle of Man"]
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "lacking"),
+    [
+        ("From 6 April 2016, or April 6, 2016, or 2016-04-06", []),
+        ("It changed in April 2016", []),
+        ("From 4 June 2016", ["4 June 2016", "June"]),
+        ("£1250.5 for 4 weeks, or one of them", []),
+        ("£1,250 for 62 weeks", ["1,250", "62"]),
+        ("for nine weeks", ["nine"]),
+        ("Applies in Great Britain, the UK and the Isle of Man", []),
+        ("About State Pension Credit, or Pension Credit", []),
+        ("It covers Housing Benefit in France. Anyone may ask", ["Housing Benefit", "France"]),
+        ("Housing Benefit is paid", ["Housing Benefit"]),
+        ("JSA is paid", ["JSA"]),
+    ],
+)
+def test_a_figure_date_or_name_must_be_in_the_source_in_some_spelling(text, lacking):
+    assert SOURCE.lacks(text) == lacking
+
+
+@pytest.mark.parametrize(
+    ("quotation", "found"),
+    [
+        ("the claimant's home", "The claimant’s\n    home"),
+        ("26 weeks", "26 weeks"),
+        ("6 weeks", "6  weeks"),
+        ("for 2", None),
+        ("home is ignore", None),
+        ("the claimant's house", None),
+        (" ", None),
+    ],
+)
+def test_a_quotation_is_whole_words_in_any_spacing_and_case(quotation, found):
+    text = "İ: The claimant’s\n    home is ignored for 26 weeks1, then 6  weeks."
+    place = find_quotation(quotation, text)
+    assert (place and text[slice(*place)]) == found

@@ -1,0 +1,143 @@
+"""`workbench trial`: freeze the file, ask for every answer, check each claim, and seal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.display import Block, Result, plural
+from workbench.errors import CheckError, InputError
+from workbench.models.calls import ModelCall, Reply, usage_of
+from workbench.models.client import Client
+from workbench.models.endpoint import Endpoint
+from workbench.models.task import Estimate
+from workbench.protocol.toml_file import TomlFile, read_toml
+from workbench.runs.sealing import staged
+from workbench.store.records import now
+from workbench.store.seals import Seal, object_input, record_input
+from workbench.store.store import PendingStore
+from workbench.store.study import Study, StudyLike, open_study, study_holding
+from workbench.trials.answers import CHECKS, AnswerReply, answer_task, check_claim, package_input
+from workbench.trials.frozen import Case, FrozenTrial, freeze_trial
+from workbench.trials.report import TrialReport
+from workbench.trials.sealed import FOLDER, Answer, Condition, TrialFiles, TrialRecord, delivered_units
+from workbench.trials.settings import TrialFile
+
+
+class _Reader(NamedTuple):
+    """One model in one repeat."""
+
+    repeat: int
+    endpoint: Endpoint
+
+
+@dataclass(frozen=True, repr=False)
+class TrialFreeze(Result):
+    digest: str
+    frozen: FrozenTrial
+
+    def to_json(self) -> dict[str, Any]:
+        return {"digest": self.digest, "version": self.frozen.version, **self.frozen.stated.model_dump()}
+
+    def blocks(self) -> Iterator[Block]:
+        frozen = self.frozen
+        yield f"{frozen.name} version {frozen.version} is frozen with {plural(len(frozen.cases), 'package')}."
+        yield f"Digest: {self.digest}"
+
+
+def trial(
+    file: Path | str,
+    *,
+    endpoint: str | None = None,
+    reason: str = "",
+    freeze_only: bool = False,
+    dry_run: bool = False,
+    study: StudyLike = None,
+    **calling: Any,
+) -> TrialReport | TrialFreeze | Estimate:
+    """Freezes a trial file, runs it, and seals it under `trials/`. Run it again to resume.
+
+    `endpoint` serves the models for which the file names none. `calling` takes an `Endpoint`'s `workers`, `timeout`,
+    `retries` and `retry_failed`. A dry run sends and writes nothing.
+    """
+    toml = read_toml(Path(file))
+    home = open_study(study or study_holding(toml.path.parent))
+    readers = [] if freeze_only else list(_readers(toml, endpoint, calling))
+    with home.store.lock():
+        pending = PendingStore(home.store)
+        digest, frozen = freeze_trial(pending, home, toml, reason or ("a dry run" if dry_run else ""))
+        if not dry_run:
+            pending.commit()
+    if freeze_only:
+        return TrialFreeze(digest, frozen)
+    if frozen.checks != CHECKS:
+        raise CheckError(f"The trial needs version {frozen.checks} of the claim checks, which this release lacks.")
+    task = replace(answer_task(frozen.instructions), max_tokens=frozen.max_tokens)
+    inputs = [package_input(case.question, pending.get(case.package, "a delivered package")) for case in frozen.cases]
+    if dry_run:
+        return Estimate.total([Client(reader.endpoint, home.store).estimate(task, inputs) for reader in readers])
+    started_at = now()
+    replies = {reader: Client(reader.endpoint, home.store).ask(task, inputs) for reader in readers}
+    return TrialReport(_seal(home, digest, frozen, started_at, replies))
+
+
+def _readers(toml: TomlFile, url: str | None, calling: Mapping[str, Any]) -> Iterator[_Reader]:
+    stated = toml.parse(TrialFile)
+    for index, model in enumerate(stated.models):
+        if (address := model.endpoint or url) is None:
+            raise InputError(
+                f'{toml.at(["models", index])}: "{model.name}" has no endpoint. Add it, or give --endpoint.'
+            )
+        settings = model.model_dump(exclude={"name", "endpoint"}) | stated.model_dump(
+            include={"temperature", "max_tokens"}
+        )
+        for repeat in range(stated.repeats):
+            yield _Reader(repeat + 1, Endpoint(address, model.name, seed=stated.seed + repeat, **settings, **calling))
+
+
+def _seal(
+    study: Study,
+    digest: str,
+    frozen: FrozenTrial,
+    started_at: datetime,
+    replies: Mapping[_Reader, Sequence[Reply[AnswerReply]]],
+) -> TrialFiles:
+    answers, conditions = [], []
+    for arm in frozen.stated.arms:
+        for reader, all_replies in replies.items():
+            own = [(case, reply) for case, reply in zip(frozen.cases, all_replies, strict=True) if case.arm == arm]
+            answers += [_answer(study, case, reader, reply) for case, reply in own]
+            usage = usage_of((reply for _, reply in own), reader.endpoint)
+            conditions.append(Condition(arm=arm, model=reader.endpoint.model, repeat=reader.repeat, usage=usage))
+    record = TrialRecord(started_at=started_at, frozen=frozen, frozen_digest=digest, conditions=conditions)
+    # A reply quotes the source, as a package does.
+    calls = (record_input(ModelCall, answer.call, "a model's reply") for answer in answers)
+    inputs = [
+        record_input(FrozenTrial, digest, "the frozen trial"),
+        record_input(Seal, frozen.stated.run, "the seal of the run"),
+        *map(object_input, frozen.packages),
+        *(call.model_copy(update={"holds_source_text": True}) for call in calls),
+    ]
+    with staged(study) as staging:
+        staging.write("trial.json", record.to_bytes())
+        staging.write_lines("answers.jsonl", (answer.model_dump() for answer in answers))
+        parent = study.root / FOLDER / frozen.name
+        folder = staging.seal(parent, kind="trial", name=frozen.name, started_at=started_at, inputs=inputs)
+    return TrialFiles(folder, study)
+
+
+def _answer(study: Study, case: Case, reader: _Reader, reply: Reply[AnswerReply]) -> Answer:
+    given, units = reply.value, delivered_units(study, case.package)
+    return Answer(
+        arm=case.arm,
+        question_id=case.question_id,
+        model=reader.endpoint.model,
+        repeat=reader.repeat,
+        package=case.package,
+        call=reply.digest,
+        failure=reply.call.failure,
+        abstained=given is not None and not given.claims,
+        false_premise=given is not None and given.false_premise,
+        claims=[check_claim(claim, units) for claim in given.claims] if given else [],
+    )
