@@ -1,5 +1,6 @@
 """The `workbench` command: its subcommands, and the exit status of each kind of failure."""
 
+import errno
 import sys
 from typing import NoReturn
 
@@ -7,6 +8,9 @@ import typer
 
 from workbench.cli import cards, checks, debates, evidence, export, manifest, pool, runs, study, sweep, trial, units
 from workbench.errors import InputError, WorkbenchError
+
+#: The status that typer exits with after Ctrl-C.
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="Frozen, sealed and recomputable retrieval experiments over bodies of rules.",
@@ -27,7 +31,12 @@ def main() -> None:
         _fail(str(error), error.exit_status)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _fail(f"{place}{error.strerror or error}. What the study held is unchanged.", InputError.exit_status)
+        cause = "The disk is full" if error.errno == errno.ENOSPC else error.strerror or error
+        _fail(f"{place}{cause}. Nothing in the study was harmed: mend that, and try again.", InputError.exit_status)
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            _fail("Interrupted. Nothing in the study was harmed.", INTERRUPTED)
+        raise
 
 
 def _fail(message: str, status: int) -> NoReturn:

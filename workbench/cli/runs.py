@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.output import AsJson, InStudy, show
+from workbench.cli.output import AsJson, InStudy, Scheduler, show
 
 app = typer.Typer()
 
@@ -17,26 +17,28 @@ def freeze(
     protocol: Annotated[Path, typer.Argument(help="A protocol file.")],
     reason: Annotated[str | None, typer.Option(help="Why the protocol changed. A new version needs one.")] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="Derive units, cards and links anew.")] = False,
+    scheduler: Scheduler = None,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Fix a protocol and copy its inputs into the store."""
     from workbench.protocol.freeze import freeze
 
-    show(freeze(protocol, reason=reason, refresh=refresh, study=study), as_json)
+    show(freeze(protocol, reason=reason, refresh=refresh, scheduler=scheduler, study=study), as_json)
 
 
 @app.command()
 def run(
     protocol: Protocol,
     notebook: Annotated[bool, typer.Option(help="Through papermill, or in this process.")] = True,
+    scheduler: Scheduler = None,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a frozen protocol and seal the results."""
     from workbench.runs.execute import run
 
-    show(run(protocol, notebook=notebook, study=study), as_json)
+    show(run(protocol, notebook=notebook, scheduler=scheduler, study=study), as_json)
 
 
 @app.command()

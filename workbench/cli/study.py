@@ -23,12 +23,17 @@ def demo(
 
 @app.command()
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the study goes.")], as_json: AsJson = False
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the study goes.")],
+    example: Annotated[str | None, typer.Option(help="dwp: the real study, in place of the fictional sample.")] = None,
+    origin: Annotated[
+        str | None, typer.Option("--from", metavar="FOLDER", help="The example's sources, or a mirror's address.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Make a study, with notebooks and a commented protocol."""
     from workbench.runs.scaffold import init
 
-    show(init(folder), as_json)
+    show(init(folder, example=example, origin=origin), as_json)
 
 
 @app.command()
@@ -37,3 +42,11 @@ def status(study: InStudy = None, as_json: AsJson = False) -> None:
     from workbench.review.status import status
 
     show(status(study), as_json)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def lab(context: typer.Context, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Open the study in JupyterLab. Further options go to Jupyter."""
+    from workbench.runs.lab import lab
+
+    show(lab(study, options=context.args), as_json)

@@ -6,6 +6,7 @@ from workbench.cards.fields import WrittenBy
 from workbench.cards.semantic import write_semantic_cards
 from workbench.cards.structural import write_structural_cards
 from workbench.cards.vocabulary import Vocabulary, write_vocabulary
+from workbench.cluster import MapFunction
 from workbench.corpus.build import build_snapshot
 from workbench.corpus.catalogue import read_catalogue
 from workbench.corpus.links import write_links
@@ -27,11 +28,13 @@ def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
     return build_snapshot(store, draft.sources, numbering=draft.spec.corpus.numbering)
 
 
-def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, questions: Sequence[Question]) -> Retriever:
+def derive_retriever(
+    store: Store, draft: Draft, snapshot: Snapshot, questions: Sequence[Question], spread: MapFunction = map
+) -> Retriever:
     """Only the arms see the questions, to embed them: nothing that makes a card does."""
     corpus = _derive_corpus(store, draft, snapshot)
     collection = open_collection(snapshot, corpus)
-    arms = freeze_arms(draft.arms, draft.spec.arms, draft.base, collection, questions)
+    arms = freeze_arms(draft.arms, draft.spec.arms, draft.base, collection, questions, spread)
     evidence = EvidenceSettings.model_validate(draft.spec.evidence.model_dump(exclude={"rationales"}))
     return Retriever(collection, corpus, arms, evidence, draft.spec.budget.candidates, draft.spec.budget.package_bytes)
 

@@ -1,8 +1,9 @@
 """A protocol file as it stands now: read and checked, with the files that it names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import JsonValue
@@ -10,6 +11,8 @@ from pydantic import JsonValue
 from workbench.corpus.build import source_files
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
+from workbench.protocol import datasets
+from workbench.protocol.grid import check_grid
 from workbench.protocol.schema import MAX_DEPTH, ProtocolFile
 from workbench.protocol.toml_file import Key, read_toml
 from workbench.ranking.arms import arm_inputs, resolve_arms
@@ -31,6 +34,8 @@ FILE_KEYS = (
     "evidence.rationales",
 )
 SOURCES = "corpus.sources"
+#: Stands for the digest of a data set that was not frozen.
+_UNSEEN = "sha256:" + "0" * 64
 
 
 class Draft:
@@ -43,10 +48,12 @@ class Draft:
         self.base = self.file.path.parent
         self.arms = resolve_arms(self.spec.arms, self.file.at)
 
-    def check_measures(self) -> None:
-        """Tries each measure. That is slow, and only needed before freezing."""
+    def try_out(self) -> None:
+        """Tries each measure, and each point of a sweep. That is slow, and only needed before freezing."""
         check_measures(self.spec.measures, self.file.at(["measures"]))
         check_measures([self.spec.decision.measure], self.file.at(["decision", "measure"]))
+        if self.spec.sweep:
+            check_grid(self.spec.sweep, self.spec.arms, self.file)
 
     @cached_property
     def depth(self) -> int:
@@ -63,32 +70,28 @@ class Draft:
 
     def path(self, key: str) -> Path | None:
         """The file that one of `FILE_KEYS` names, if it is stated."""
-        table, name = key.split(".")
-        stated = self.file.values.get(table, {}).get(name)
-        if stated is None:
-            return None
-        path = self._existing(stated, (table, name))
-        if path.is_dir():
-            raise InputError(f'{self.file.at((table, name))}: "{stated}" is a folder, and {key} takes a file.')
-        return path
+        return next(iter(self._paths(key, self._spelt(key))), None)
 
     @cached_property
     def sources(self) -> list[Path]:
-        return source_files([self._existing(stated, SOURCES.split(".")) for stated in self.spec.corpus.sources])
+        return self._paths(SOURCES, self._spelt(SOURCES))
 
     @cached_property
     def files(self) -> list[tuple[str, Path]]:
         """Every input, with the key that names it."""
-        named = [(key, path) for key in FILE_KEYS if (path := self.path(key))]
-        of_arms = arm_inputs(self.spec.arms, self.base)
-        for index, arm in enumerate(self.arms):
-            if arm.name in of_arms:
-                named.append((f"arms.{arm.name}.path", self._existing(of_arms[arm.name], ("arms", index, "path"))))
-        return [*((SOURCES, path) for path in self.sources), *named]
+        return list(self._files())
 
     @cached_property
     def inputs(self) -> list[InputFile]:
-        return [InputFile(key=key, name=path.name, digest=digest_file(path)) for key, path in self.files]
+        return _digested(self.files)
+
+    def inputs_at_hand(self, frozen: Sequence[InputFile]) -> list[InputFile]:
+        """As `inputs`, without asking ir_datasets, which may download: a data set is taken to be as it was frozen."""
+        named = [(key, stated) for key in datasets.PARTS for stated in self._spelt(key) if _is_dataset(key, stated)]
+        digests = {(file.key, file.name): file.digest for file in frozen}
+        tables = [(key, datasets.table_name(stated, key)) for key, stated in named]
+        taken = [InputFile(key=key, name=name, digest=digests.get((key, name), _UNSEEN)) for key, name in tables]
+        return [*_digested(self._files(skipping=named)), *taken]
 
     @cached_property
     def settings(self) -> dict[str, JsonValue]:
@@ -103,6 +106,39 @@ class Draft:
         spelt = _by_key(self.file.values)
         return {key: value for key, value in self.settings.items() if key in spelt}
 
+    def _spelt(self, key: str) -> list[str]:
+        table, name = key.split(".")
+        stated = self.file.values.get(table, {}).get(name, [])
+        return [stated] if isinstance(stated, str) else list(stated)
+
+    def _files(self, skipping: Sequence[tuple[str, str]] = ()) -> Iterator[tuple[str, Path]]:
+        for key in (SOURCES, *FILE_KEYS):
+            spelt = [stated for stated in self._spelt(key) if (key, stated) not in skipping]
+            yield from ((key, path) for path in self._paths(key, spelt))
+        of_arms = arm_inputs(self.spec.arms, self.base)
+        for index, arm in enumerate(self.arms):
+            if arm.name in of_arms:
+                yield f"arms.{arm.name}.path", self._existing(of_arms[arm.name], ("arms", index, "path"))
+
+    def _paths(self, key: str, spelt: Sequence[str]) -> list[Path]:
+        place = key.split(".")
+        paths = [self._table(key, each) if _is_dataset(key, each) else self._existing(each, place) for each in spelt]
+        if key == SOURCES and paths:
+            return source_files(paths)
+        if any(path.is_dir() for path in paths):
+            raise InputError(f'{self.file.at(place)}: "{spelt[0]}" is a folder, and {key} takes a file.')
+        return paths
+
+    def _table(self, key: str, stated: str) -> Path:
+        path = Path(self._scratch.name, datasets.table_name(stated, key))
+        if not path.exists():
+            datasets.write_table(stated, key, path, self.file.at(key.split(".")))
+        return path
+
+    @cached_property
+    def _scratch(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory()
+
     def _existing(self, stated: str | Path, key: Key) -> Path:
         path = self.base / Path(stated).expanduser()
         if not path.exists():
@@ -110,6 +146,14 @@ class Draft:
             advice = did_you_mean(path.name, beside) or " Paths are relative to the protocol file."
             raise InputError(f'{self.file.at(key)}: there is no file "{stated}".{advice}')
         return path
+
+
+def _is_dataset(key: str, stated: str) -> bool:
+    return key in datasets.PARTS and stated.startswith(datasets.PREFIX)
+
+
+def _digested(files: Iterable[tuple[str, Path]]) -> list[InputFile]:
+    return [InputFile(key=key, name=path.name, digest=digest_file(path)) for key, path in files]
 
 
 def _by_key(values: Mapping[str, Any]) -> dict[str, JsonValue]:

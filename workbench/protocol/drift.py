@@ -10,13 +10,17 @@ from workbench.protocol.draft import Draft
 from workbench.store.protocols import FrozenProtocol, InputFile
 
 
-def changes(draft: Draft, frozen: FrozenProtocol) -> list[str]:
-    """One line for each change. A default that an upgrade moved is none, nor is writing out a default."""
+def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> list[str]:
+    """One line for each change. A default that an upgrade moved is none, nor is writing out a default.
+
+    Only with `fetch` is the content of a data set read again.
+    """
     restated = {key for key in {*draft.stated, *frozen.stated} if draft.stated.get(key) != frozen.stated.get(key)}
     now, then = (
         {key: value for key, value in side.items() if key in restated} for side in (draft.settings, frozen.settings)
     )
-    return [*setting_changes(then, now), *input_changes(frozen.inputs, draft.inputs)]
+    inputs = draft.inputs if fetch else draft.inputs_at_hand(frozen.inputs)
+    return [*setting_changes(then, now), *input_changes(frozen.inputs, inputs)]
 
 
 def setting_changes(old: Mapping[str, JsonValue], new: Mapping[str, JsonValue]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from workbench.cluster import MapFunction, mapping_on
 from workbench.display import Block, Passage, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import questions_of
@@ -65,34 +66,40 @@ class Frozen(Result):
 
 
 def freeze(
-    protocol: ProtocolLike = None, *, reason: str | None = None, refresh: bool = False, study: StudyLike = None
+    protocol: ProtocolLike = None,
+    *,
+    reason: str | None = None,
+    refresh: bool = False,
+    scheduler: str | None = None,
+    study: StudyLike = None,
 ) -> Frozen:
     """Freezes a protocol file. A changed one needs a `reason`, and becomes the next version.
 
     Where nothing changed it writes nothing; `refresh` then derives anew, which makes a version if that differs.
-    If it raises `InputError`, nothing was written.
+    `scheduler` is a Dask cluster for the embedding work. If it raises `InputError`, nothing was written.
     """
     home, draft = find_draft(protocol, study)
     while True:
         pending = PendingStore(home.store)
-        frozen = _prepare(pending, draft, (reason or "").strip(), refresh)
+        with mapping_on(scheduler) as spread:
+            frozen = _prepare(pending, draft, (reason or "").strip(), refresh, spread)
         # It fails only if someone else froze or corrected something meanwhile, which the next pass then sees.
         if not (frozen.created or refresh) or pending.commit():
             _keep_copy(home, frozen.digest, draft.name)
             return frozen
 
 
-def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool) -> Frozen:
+def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, spread: MapFunction) -> Frozen:
     versions = versions_of(store, draft.name)
     heads = heads_of(versions)
     previous = versions[heads[-1]] if heads else None
-    changed = changes(draft, previous) if previous else []
+    changed = changes(draft, previous, fetch=True) if previous else []
     if len(heads) > 1:
         changed.insert(0, f"it follows a fork: {' and '.join(describe(head, versions[head]) for head in heads)}")
     if previous and not changed and not refresh:
         return Frozen(heads[0], previous, False, [], list(outdated_pins(store, previous)))
 
-    draft.check_measures()
+    draft.try_out()
     snapshot = derive_snapshot(store, draft)
     # Pinning comes before the refusal below, since its own refusal shows which entries changed.
     pins = _pin(store, draft, snapshot, reason, previous)
@@ -102,7 +109,7 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool) -> F
             'Say why with --reason "…", and it becomes the next version.'
         )
     version = 1 + max((each.version for each in versions.values()), default=0)
-    frozen = _assemble(store, draft, snapshot, pins, version=version, parents=heads, reason=reason)
+    frozen = _assemble(store, draft, snapshot, pins, spread, version=version, parents=heads, reason=reason)
     if previous and not changed:
         changed = _derived_anew(previous, frozen)
         if not changed:
@@ -132,10 +139,12 @@ def _pin(
     return pins
 
 
-def _assemble(store: PendingStore, draft: Draft, snapshot: Snapshot, pins: list[Pin], **history: Any) -> FrozenProtocol:
+def _assemble(
+    store: PendingStore, draft: Draft, snapshot: Snapshot, pins: list[Pin], spread: MapFunction, **history: Any
+) -> FrozenProtocol:
     spec = draft.spec
     questions = questions_of(store, pins[0].binding)
-    retriever = derive_retriever(store, draft, snapshot, questions)
+    retriever = derive_retriever(store, draft, snapshot, questions, spread)
     leads = None
     if path := draft.path("questions.leads"):
         leads = store.put_json([lead._asdict() for lead in read_leads(path, questions, snapshot)], "leads")
@@ -163,6 +172,8 @@ def _assemble(store: PendingStore, draft: Draft, snapshot: Snapshot, pins: list[
         arms=list(retriever.arms),
         evidence=retriever.evidence.model_dump(mode="json"),
         decision=spec.decision.model_dump(mode="json"),
+        sweep=spec.sweep,
+        tuning=spec.tuning,
         stages=STAGES,
         stated=draft.stated,
         settings=draft.settings,

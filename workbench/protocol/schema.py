@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from workbench.evaluation.decision import DecisionRule
 from workbench.evidence.settings import MIN_PACKAGE_BYTES, EvidenceSettings
+from workbench.store.protocols import SweepPlan, Tuning
 from workbench.store.records import Model
 
 #: Ten times a TREC run. Deeper rankings are a slip of the keyboard, and would fill the disk.
@@ -91,3 +92,5 @@ class ProtocolFile(Section):
     #: Each kind of arm checks its own keys.
     arms: list[dict[str, Any]] = Field(min_length=1)
     decision: DecisionRule = Field(default_factory=DecisionRule)
+    sweep: SweepPlan | None = None
+    tuning: Tuning | None = None

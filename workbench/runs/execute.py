@@ -7,7 +7,6 @@ from typing import Any
 
 from workbench.display import Block, Result
 from workbench.errors import CheckError
-from workbench.lineage.ledger import sealed_inputs
 from workbench.progress import say
 from workbench.protocol.lookup import ProtocolLike, find_frozen
 from workbench.protocol.opened import OpenProtocol, outdated_pins
@@ -17,18 +16,19 @@ from workbench.report.privacy import check_brief
 from workbench.runs.attempt import STAGING_VARIABLE, attempt
 from workbench.runs.parameters import refuse_swallowed_error
 from workbench.runs.results import Results, compute_results
-from workbench.runs.sealing import Staging
+from workbench.runs.sealing import Staging, inputs_of
 from workbench.runs.view import Run, record_blocks
-from workbench.store.protocols import FrozenProtocol, describe
+from workbench.store.protocols import describe
 from workbench.store.runs import RunFiles
-from workbench.store.seals import object_input, record_input
 from workbench.store.study import Study, StudyLike
 
 
-def run(protocol: ProtocolLike = None, *, notebook: bool = True, study: StudyLike = None) -> Run:
+def run(
+    protocol: ProtocolLike = None, *, notebook: bool = True, scheduler: str | None = None, study: StudyLike = None
+) -> Run:
     """Runs a frozen protocol, through `notebooks/run.ipynb` or in this process, and seals the results.
 
-    A run that fails raises, and is kept under `runs/`, marked as failed.
+    `scheduler` is the address of a Dask cluster. A run that fails raises, and is kept under `runs/`, marked as failed.
     """
     home, digest = find_frozen(protocol, study)
     opened = OpenProtocol(home.store, digest)
@@ -39,9 +39,9 @@ def run(protocol: ProtocolLike = None, *, notebook: bool = True, study: StudyLik
         if notebook:
             from workbench.runs.notebook import execute_notebook
 
-            execute_notebook(staging, {"protocol": digest})
+            execute_notebook(staging, {"protocol": digest} | ({"scheduler": scheduler} if scheduler else {}))
         else:
-            _stage(staging, opened, compute_results(home, opened))
+            _stage(staging, opened, compute_results(home, opened, scheduler))
         return _seal(staging, opened)
 
 
@@ -71,14 +71,14 @@ class UnsealedResults(Result):
         return record_blocks(self._results.record)
 
 
-def compute(protocol: ProtocolLike = None, *, study: StudyLike = None) -> UnsealedResults:
+def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, study: StudyLike = None) -> UnsealedResults:
     """The first half of `run`, for `run.ipynb`, whose last cell calls `seal()` on what this returns."""
     home, digest = find_frozen(protocol, study)
     opened = OpenProtocol(home.store, digest)
     if STAGING_VARIABLE in os.environ:
-        return UnsealedResults(home, opened, compute_results(home, opened))
+        return UnsealedResults(home, opened, compute_results(home, opened, scheduler))
     with attempt(home, opened):
-        return UnsealedResults(home, opened, compute_results(home, opened))
+        return UnsealedResults(home, opened, compute_results(home, opened, scheduler))
 
 
 def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
@@ -91,16 +91,12 @@ def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
 
 
 def _seal(staging: Staging, opened: OpenProtocol) -> Run:
-    study, store, frozen = staging.study, opened.store, opened.frozen
+    study, frozen = staging.study, opened.frozen
     staged = RunFiles(staging.folder, study)
     if staged.record.protocol_digest != opened.digest:
         raise CheckError("run.ipynb ran another protocol than the one that it was given.")
     check_brief(staged.read("brief.html").decode(), staged)
-    inputs = [
-        record_input(FrozenProtocol, opened.digest, "the frozen protocol"),
-        *(item for binding in frozen.bindings for item in sealed_inputs(store, binding)),
-        *(object_input(bound) for bound in frozen.objects),
-    ]
+    inputs = inputs_of(opened.store, opened.digest)
     started_at = staged.record.started_at
     folder = staging.seal(study.runs / frozen.name, kind="run", name=frozen.name, started_at=started_at, inputs=inputs)
     return Run(folder, study)

@@ -4,22 +4,27 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from workbench.cluster import mapping_on
 from workbench.evaluation.analyse import analyse
 from workbench.evaluation.decision import provisional_reasons
 from workbench.progress import track
 from workbench.protocol.exposure import assess_exposure
 from workbench.protocol.opened import OpenProtocol
+from workbench.protocol.portable import Portable
 from workbench.ranking.registry import kind_of
 from workbench.runs.environment import environment, git_commit
 from workbench.store.analysis import ArmCost
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.packages import PackageRecord
-from workbench.store.questions import Question
 from workbench.store.records import now
 from workbench.store.runs import RunRecord, results_digest
 from workbench.store.study import Study
+
+#: Enough to repay weighing the terms of a batch, and few enough to share out and to show progress by.
+BATCH_QUESTIONS = 1000
 
 
 class Batch(NamedTuple):
@@ -38,14 +43,15 @@ class Results:
     measures: list[dict[str, Any]]
 
 
-def compute_results(study: Study, opened: OpenProtocol) -> Results:
+def compute_results(study: Study, opened: OpenProtocol, scheduler: str | None = None) -> Results:
     frozen, started_at, timings = opened.frozen, now(), dict[str, float]()
     exposure = assess_exposure(study, opened.digest, frozen)
-    with _timed(timings, "retrieve"):
-        # The first question goes alone, so that its time is the arm's cold latency.
-        batches = [part for part in (opened.questions[:1], opened.questions[1:]) if part]
-        arms = track(frozen.arms, "Ranking and packing, arms done", len(frozen.arms))
-        done = {arm.name: [retrieve(opened, arm.name, batch) for batch in batches] for arm in arms}
+    with _timed(timings, "retrieve"), mapping_on(scheduler) as spread:
+        tasks = _tasks(opened)
+        done: dict[str, list[Batch]] = {arm.name: [] for arm in frozen.arms}
+        batches = track(spread(Portable(_retrieve, opened), tasks), "Ranking and packing, batches", len(tasks))
+        for (arm, _), batch in zip(tasks, batches, strict=True):
+            done[arm].append(batch)
     rankings = [ranking for parts in done.values() for part in parts for ranking in part.rankings]
     packages = [package for parts in done.values() for part in parts for package in part.packages]
     with _timed(timings, "measure"):
@@ -82,9 +88,16 @@ def compute_results(study: Study, opened: OpenProtocol) -> Results:
     return Results(record, rankings, packages, measures)
 
 
-def retrieve(opened: OpenProtocol, arm: str, questions: Sequence[Question]) -> Batch:
+def _tasks(opened: OpenProtocol) -> list[tuple[str, slice]]:
+    """Each arm with each batch. The first question goes alone, so that its time is the arm's cold latency."""
+    count = len(opened.questions)
+    batches = [slice(*ends) for ends in pairwise([0, *range(1, count, BATCH_QUESTIONS), count])]
+    return [(arm.name, batch) for arm in opened.frozen.arms for batch in batches]
+
+
+def _retrieve(opened: OpenProtocol, task: tuple[str, slice]) -> Batch:
     """The same rows for a question, whichever others are in its batch."""
-    start = time.perf_counter()
+    start, arm, questions = time.perf_counter(), task[0], opened.questions[task[1]]
     rankers, packer = opened.retriever.rankers, opened.retriever.packer
     rankings = rankers.rank(arm, questions, opened.frozen.depth)
     return Batch(rankings, packer.records(rankers, arm, questions, rankings), time.perf_counter() - start)

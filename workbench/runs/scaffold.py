@@ -4,10 +4,12 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from workbench.display import Block, Passage, Result
 from workbench.errors import InputError
+from workbench.runs.examples import example_folder, third_party_files
 from workbench.store.runs import SEALED_AREAS
 from workbench.store.study import Study
 
@@ -37,16 +39,29 @@ class NewStudy(Result):
         yield "Or work in notebooks: `workbench lab`."
 
 
-def init(folder: Path | str) -> NewStudy:
-    """Makes a study that holds the fictional sample. It adds to a folder, and never replaces a file there."""
+def init(folder: Path | str, *, example: str | None = None, origin: Path | str | None = None) -> NewStudy:
+    """Makes a study. It adds to a folder, and never replaces a file there.
+
+    The study holds the fictional sample, or the real `example` "dwp". The example's sources are taken from `origin`,
+    a folder or a mirror's address, or else downloaded from their public repository.
+    """
     study = Study(Path(folder).resolve())
-    files = {study.protocols / "sample.toml": SAMPLE / "sample.toml"}
-    files |= _files_under(SAMPLE / "data", study.root / "data" / "sample")
-    return lay_out(study, files)
+    if example is None:
+        if origin is not None:
+            raise InputError("--from gives the sources of an example. Add --example dwp.")
+        files = {study.protocols / "sample.toml": SAMPLE / "sample.toml"}
+        _lay_out(study, files | _files_under(SAMPLE / "data", study.root / "data" / "sample"))
+        return NewStudy(study, study.protocols / "sample.toml")
+    own = example_folder(example)
+    files = _files_under(own / "protocols", study.protocols) | _files_under(own / "data", study.root / "data")
+    with TemporaryDirectory() as downloads:
+        fetched = third_party_files(own, origin, Path(downloads))
+        _lay_out(study, files | {study.root / "data" / name: path for name, path in fetched.items()})
+    return NewStudy(study, study.protocols / f"{example}.toml")
 
 
-def lay_out(study: Study, files: dict[Path, Path]) -> NewStudy:
-    """Copies `files`, by destination, with the notebooks and the lines for git. The first is the protocol."""
+def _lay_out(study: Study, files: dict[Path, Path]) -> None:
+    """Copies `files`, given by destination, with the notebooks and the lines for git."""
     files = files | _files_under(packaged_notebooks(), study.root / "notebooks")
     if study.root.is_file():
         raise InputError(f'"{study.root}" is a file. Name a folder for the study.')
@@ -60,7 +75,6 @@ def lay_out(study: Study, files: dict[Path, Path]) -> NewStudy:
         folder.mkdir(exist_ok=True)
     for name, lines in GIT_LINES.items():
         _add_lines(study.root / name, lines)
-    return NewStudy(study, next(iter(files)))
 
 
 def packaged_notebooks() -> Path:

@@ -13,7 +13,9 @@ from filelock import FileLock, Timeout
 
 from workbench.store.digests import digest_bytes, digest_file, hex_of
 from workbench.store.files import write_atomically
-from workbench.store.seals import SEAL_FILE, Seal, SealedInput, sealed_id, stamp
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.seals import SEAL_FILE, Seal, SealedInput, object_input, record_input, sealed_id, stamp
+from workbench.store.store import Store
 from workbench.store.study import Study
 
 
@@ -75,6 +77,18 @@ def tag_files(seal: Seal, seal_bytes: bytes) -> dict[str, bytes]:
         SEAL_FILE: seal_bytes,
     }
     return tags | {"tagmanifest-sha256.txt": _checksums({tag: digest_bytes(data) for tag, data in tags.items()})}
+
+
+def inputs_of(store: Store, protocol: str) -> list[SealedInput]:
+    """Every stored file that a frozen protocol rests on."""
+    from workbench.lineage.ledger import sealed_inputs  # `verify` does without it.
+
+    frozen = store.record(FrozenProtocol, protocol)
+    return [
+        record_input(FrozenProtocol, protocol, "the frozen protocol"),
+        *(item for binding in frozen.bindings for item in sealed_inputs(store, binding)),
+        *map(object_input, frozen.objects),
+    ]
 
 
 def _checksums(files: dict[str, str]) -> bytes:

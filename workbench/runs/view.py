@@ -52,4 +52,6 @@ def record_blocks(record: RunRecord) -> Iterator[Block]:
     yield from analysis_blocks(record.analysis)
     yield from record.judgment_report.notices()
     yield from record.exposure.sentences()
+    if record.protocol.tuning:
+        yield record.protocol.tuning.sentence()
     yield f"Results digest: {record.results_digest}"

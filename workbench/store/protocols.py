@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from workbench.errors import InputError
 from workbench.store.arms import FrozenArm
@@ -51,6 +51,26 @@ class FrozenJudgments(Model):
     labelled_by: Literal["model", "people"]
 
 
+class SweepPlan(Model):
+    """The values to try for some of one arm's settings."""
+
+    arm: str
+    grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(min_length=1)
+    folds: int = Field(5, ge=2, strict=True)
+
+
+class Tuning(Model):
+    """Says that a protocol's settings were chosen by a sweep."""
+
+    #: Its seal.
+    sweep: Digest
+    #: By that sweep and those before it.
+    settings_tried: int = Field(ge=1, strict=True)
+
+    def sentence(self) -> str:
+        return f"The settings were chosen from {self.settings_tried:,} that were tried (sweep {short(self.sweep)})."
+
+
 class FrozenProtocol(Record):
     """All that a run needs, with every default written out. Its digest is the protocol's."""
 
@@ -74,6 +94,8 @@ class FrozenProtocol(Record):
     #: The `[evidence]` and `[decision]` tables; the stages that use them own their schemas.
     evidence: dict[str, JsonValue]
     decision: dict[str, JsonValue]
+    sweep: SweepPlan | None
+    tuning: Tuning | None
     #: The version of each stage after freezing.
     stages: dict[str, int]
     #: By dotted key and without paths: what the file stated, and that with the defaults of the day.

@@ -24,7 +24,7 @@ from workbench.store.study import Study, StudyLike, open_study, study_holding
 from workbench.store.views import Binding, JudgmentReport
 
 #: The folders of a study that hold sealed bags, each under its protocol's name.
-SEALED_AREAS = ("runs", "analyses", "trials")
+SEALED_AREAS = ("runs", "analyses", "sweeps", "trials")
 
 
 class FailedRun(Stored):

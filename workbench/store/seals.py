@@ -29,7 +29,7 @@ class Seal(Record):
 
     folder = "seals"
 
-    #: `run`, `analysis` or `trial`.
+    #: `run`, `analysis`, `sweep` or `trial`.
     kind: str
     #: The protocol's.
     name: str

@@ -42,6 +42,8 @@ class Document(NamedTuple):
     url: str = ""
     #: False where the passages only share a file, so that being neighbours means nothing.
     continuous: bool = True
+    #: True where the units came as passages, and not from the segmenter.
+    ready_cut: bool = False
 
 
 class Span(NamedTuple):

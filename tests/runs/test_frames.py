@@ -1,0 +1,56 @@
+import pandas as pd
+import pytest
+
+import workbench
+from tests.studies import PASSAGES, PROTOCOL, tiny_study
+
+MINE = '\n[[arms]]\nname = "mine"\nkind = "external"\npath = "../data/mine.trec"\nbuilds_on = "bm25"\n'
+
+
+@pytest.fixture
+def protocol(tmp_path):
+    return tiny_study(tmp_path, protocol=PROTOCOL + MINE)
+
+
+def rankings(protocol, ranker, arm="mine", reason=None):
+    workbench.write_external_run(protocol, "mine", ranker)
+    workbench.freeze(protocol, reason=reason)
+    run = workbench.run(protocol, notebook=False)
+    return run, {ranking.question_id: ranking.unit_ids for ranking in run.rankings if ranking.arm == arm}
+
+
+def test_another_system_gets_the_units_and_questions_before_anything_is_frozen(protocol):
+    corpus, topics = workbench.input_frames(protocol)
+    assert dict(zip(corpus.docno, corpus.text, strict=True)) == PASSAGES
+    assert topics.iloc[0].to_dict() == {"qid": "01", "query": "Do savings count?"}
+
+
+@pytest.mark.parametrize(
+    "hits", [["Part 6.(a)", "007"], {"007": 0.5, "Part 6.(a)": 2}, [("Part 6.(a)", 1.0), ("007", 1.0)]]
+)
+def test_a_function_serves_as_an_arm(protocol, hits):
+    found = rankings(protocol, lambda text: hits if "abroad" in text else [])[1]
+    assert found == {"01": [], "q2": ["Part 6.(a)", "007"], "q3": [], "q4": []}
+
+
+def test_rankings_go_to_a_frame_and_come_back_the_same_through_a_transformer(protocol):
+    run, expected = rankings(protocol, lambda text: ["007"], arm="baseline")
+    frame = workbench.ranking_frame(run, "baseline")
+    assert frame.iloc[0].to_dict() == {
+        "qid": "01",
+        "query": "Do savings count?",
+        "docno": "1.10",
+        "score": 2,
+        "rank": 0,
+    }
+
+    class Transformer:
+        def transform(self, topics):
+            return topics[["qid"]].merge(frame.iloc[::-1])
+
+    assert rankings(protocol, Transformer(), reason="Another system")[1] == expected
+
+
+def test_ids_that_became_numbers_are_refused(protocol):
+    with pytest.raises(workbench.InputError, match="dtype=str"):
+        workbench.write_external_run(protocol, "mine", pd.DataFrame({"qid": ["01"], "docno": [7], "score": [1.0]}))

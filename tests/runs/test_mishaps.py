@@ -1,0 +1,54 @@
+"""A full disk, a read-only folder and Ctrl-C, at each write in turn."""
+
+import errno
+import os
+import shutil
+import sys
+from itertools import count
+
+import pytest
+
+import workbench
+from tests.studies import tiny_study
+from workbench.cli import main
+
+MISHAPS = [
+    (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), 2, "disk is full"),
+    (OSError(errno.EROFS, os.strerror(errno.EROFS)), 2, "Read-only"),
+    (KeyboardInterrupt(), 130, "Interrupted"),
+]
+
+
+def command(monkeypatch, *arguments):
+    monkeypatch.setattr(sys, "argv", ["workbench", *map(str, arguments)])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    return stopped.value.code
+
+
+@pytest.mark.parametrize(("error", "status", "message"), MISHAPS, ids=["full", "read-only", "ctrl-c"])
+@pytest.mark.parametrize("job", [["freeze"], ["run", "--no-notebook"]], ids=["freeze", "run"])
+def test_a_mishap_at_any_write_leaves_the_study_valid(tmp_path, monkeypatch, capsys, job, error, status, message):
+    start = tiny_study(tmp_path / "start")
+    if job[0] == "run":
+        workbench.freeze(start)
+    for survived in count(step=1 if job[0] == "run" else 3):
+        protocol = shutil.copytree(start.parents[1], tmp_path / str(survived)) / "protocols/tiny.toml"
+        writes = count()
+
+        def fsync(_, writes=writes, survived=survived):
+            write = next(writes)
+            # A disk stays full, and Ctrl-C comes once.
+            if write == survived or (write > survived and isinstance(error, OSError)):
+                raise error
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fsync)
+            code = command(patch, *job, protocol)
+        if code == 0:
+            break
+        assert (code, message in capsys.readouterr().err) == (status, True)
+        assert {run.state for run in workbench.status(protocol.parents[1]).runs} <= {"failed"}
+        assert workbench.freeze(protocol).version == 1
+        assert workbench.verify(workbench.run(protocol, notebook=False)).ok
+    assert survived > 5

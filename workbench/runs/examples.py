@@ -1,0 +1,60 @@
+"""The real study behind the README's figures. Its third-party sources are fetched, never shipped."""
+
+import tomllib
+from importlib.util import find_spec
+from pathlib import Path
+
+from workbench.errors import InputError, did_you_mean
+from workbench.progress import track
+from workbench.store.digests import digest_file, hex_of
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+ORIGIN = "https://raw.githubusercontent.com/chris-page-gov/okf-dwp"
+#: Third-party files that a folder of sources may have beside them.
+COMPANIONS = ("vocabulary.csv", "stopwords.txt", "profiles.json", "staff-questions.csv", "staff-leads.csv")
+
+
+def example_folder(name: str) -> Path:
+    known = [folder.name for folder in EXAMPLES.iterdir() if folder.is_dir()]
+    if name not in known:
+        raise InputError(f'There is no example "{name}".{did_you_mean(name, known) or f" There is: {known[0]}."}')
+    return EXAMPLES / name
+
+
+def third_party_files(example: Path, origin: Path | str | None, downloads: Path) -> dict[str, Path]:
+    """Each file by its path under `data/`. `origin` is a folder, or the address of a mirror of the repository.
+
+    Raises `InputError` unless every source has its pinned digest.
+    """
+    pins = tomllib.loads((example / "sources.toml").read_text(encoding="utf-8"))
+    if origin is None or str(origin).startswith(("http://", "https://")):
+        base, sources = str(origin or ORIGIN).rstrip("/"), track(pins.items(), "Downloading", len(pins))
+        return {
+            f"sources/{name}": _download(f"{base}/{pin['path']}", pin["sha256"], downloads) for name, pin in sources
+        }
+    folder = Path(origin)
+    places = [folder / example.name / "sources", folder / "sources", folder]
+    found = next((place for place in places if place.is_dir()), folder)
+    for name, pin in pins.items():
+        if not (found / name).is_file():
+            raise InputError(f'"{found}" lacks {name}. Name the folder that holds the sources, or leave out --from.')
+        if hex_of(digest_file(found / name)) != pin["sha256"]:
+            raise InputError(f'"{found / name}" is not the pinned file, whose SHA-256 is {pin["sha256"]}.')
+    beside = {name: home / name for name in COMPANIONS for home in (found.parent, found) if (home / name).is_file()}
+    return {f"sources/{name}": found / name for name in pins} | beside
+
+
+def _download(url: str, sha256: str, folder: Path) -> Path:
+    if find_spec("pooch") is None:
+        raise InputError(
+            'Downloading needs pooch: pip install ".[datasets]" in the workbench\'s checkout. Or use --from.'
+        )
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, known_hash=sha256, path=folder))
+    except ValueError as error:
+        raise InputError(f"{url} is not the pinned file, whose SHA-256 is {sha256}. Use --from FOLDER.") from error
+    except OSError as error:
+        raise InputError(f"{url} could not be downloaded ({type(error).__name__}). Use --from FOLDER.") from error

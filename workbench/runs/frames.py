@@ -1,0 +1,118 @@
+"""To and from PyTerrier's frames, and any Python function as an arm."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from workbench.errors import InputError
+from workbench.evaluation.judgments import questions_of
+from workbench.progress import track
+from workbench.protocol.derive import derive_snapshot
+from workbench.protocol.lookup import ProtocolLike, find_draft
+from workbench.protocol.question_files import read_questions
+from workbench.ranking.arms import arm_inputs
+from workbench.report.trec import run_text
+from workbench.store.arms import Ranking
+from workbench.store.files import write_atomically
+from workbench.store.runs import RunLike, find_run
+from workbench.store.store import PendingStore
+from workbench.store.study import StudyLike
+
+#: From a question's text to unit ids, best first; or to their scores, as a mapping or as pairs.
+RankingFunction = Callable[[str], Iterable[Any]]
+
+
+class Frames(NamedTuple):
+    #: `docno`, `text`: the units, to index.
+    corpus: pd.DataFrame
+    #: `qid`, `query`.
+    topics: pd.DataFrame
+
+
+def input_frames(protocol: ProtocolLike = None, *, study: StudyLike = None) -> Frames:
+    """The units and questions of a protocol file, frozen or not, for another system to rank."""
+    draft = find_draft(protocol, study)[1]
+    snapshot = derive_snapshot(PendingStore(), draft)
+    corpus = {"docno": snapshot.unit_ids, "text": [text.decode() for text in snapshot.search_texts()]}
+    return Frames(pd.DataFrame(corpus), _topics(draft.path("questions.path")))
+
+
+def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> pd.DataFrame:
+    """One arm's rankings as `qid`, `query`, `docno`, `score` and `rank`, which counts from 0.
+
+    Scores follow from ranks, so that an evaluator which sorts by score keeps the delivered order.
+    """
+    files = find_run(run, study)
+    frozen = files.record.protocol
+    name, texts = (
+        frozen.arm(arm).name,
+        {q.question_id: q.text for q in questions_of(files.store, frozen.questions.binding)},
+    )
+    rows = [
+        (ranking.question_id, texts[ranking.question_id], unit_id, float(len(ranking.unit_ids) - rank), rank)
+        for ranking in files.rankings
+        if ranking.arm == name
+        for rank, unit_id in enumerate(ranking.unit_ids)
+    ]
+    return pd.DataFrame(rows, columns=["qid", "query", "docno", "score", "rank"])
+
+
+def write_external_run(
+    protocol: ProtocolLike, arm: str, ranker: pd.DataFrame | RankingFunction, *, study: StudyLike = None
+) -> Path:
+    """Writes the TREC run at the `path` of an `external` arm, for `freeze` to take in.
+
+    `ranker` is a frame with `qid`, `docno` and `score`, a PyTerrier transformer, or a function of a question's text.
+    """
+    draft = find_draft(protocol, study)[1]
+    if not any(each.name == arm and each.kind == "external" for each in draft.arms):
+        raise InputError(f'{draft.file.at(["arms"])}: add an arm with name = "{arm}", kind = "external" and a path.')
+    topics = _topics(draft.path("questions.path"))
+    if isinstance(ranker, pd.DataFrame):
+        hits = _hits_of_frame(ranker)
+    elif hasattr(ranker, "transform"):
+        hits = _hits_of_frame(ranker.transform(topics))
+    else:
+        asked = track(zip(topics["qid"], topics["query"], strict=True), f"Ranking with {arm}", len(topics))
+        hits = {question_id: ranker(text) for question_id, text in asked}
+    path = arm_inputs(draft.spec.arms, draft.base)[arm]
+    rankings = [Ranking(arm, key, _in_order(key, found), ()) for key, found in hits.items()]
+    write_atomically(path, run_text(rankings).encode())
+    return path
+
+
+def _topics(path: Path | None) -> pd.DataFrame:
+    assert path is not None
+    rows = [(row["occurrence_id"], row["text"]) for row in read_questions(path).entries.rows()]
+    return pd.DataFrame(rows, columns=["qid", "query"])
+
+
+def _hits_of_frame(frame: pd.DataFrame) -> dict[str, Iterable[Any]]:
+    if missing := [name for name in ("qid", "docno", "score") if name not in frame]:
+        raise InputError(f"A frame of rankings needs qid, docno and score, and this one lacks {', '.join(missing)}.")
+    ordered = frame.sort_values("rank", kind="stable") if "rank" in frame else frame
+    hits: dict[str, Any] = {}
+    for question_id, unit_id, score in zip(ordered["qid"], ordered["docno"], ordered["score"], strict=True):
+        hits.setdefault(_text(question_id), []).append((unit_id, score))
+    return hits
+
+
+def _in_order(question_id: str, found: Iterable[Any]) -> list[str]:
+    """By score, descending. Ties, and ids without scores, keep the order in which they came."""
+    hits = found.items() if isinstance(found, Mapping) else found
+    pairs = [hit if isinstance(hit, tuple | list) else (hit, 0) for hit in hits]
+    unit_ids = [_text(unit_id) for unit_id, _ in sorted(pairs, key=lambda pair: -pair[1])]
+    if len(set(unit_ids)) < len(unit_ids) or any(math.isnan(score) for _, score in pairs):
+        raise InputError(f'The ranking for question "{question_id}" repeats a unit, or has a score that is no number.')
+    return unit_ids
+
+
+def _text(key: object) -> str:
+    if not isinstance(key, str):
+        raise InputError(f"The id {key!r} is not text. As a number, 007 would be 7: read ids with dtype=str.")
+    return key

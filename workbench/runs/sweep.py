@@ -1,0 +1,181 @@
+"""Sweeps: a frozen grid of one arm's settings, tried on development questions and kept whole."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import tomlkit
+from pydantic import JsonValue
+
+from workbench.cluster import mapping_on
+from workbench.display import Block, Chart, Result, Table, plural
+from workbench.errors import InputError, at
+from workbench.evaluation.judgments import questions_of
+from workbench.evaluation.measures import score
+from workbench.evaluation.tuning import assign_folds, choose
+from workbench.lineage.identity import normalise
+from workbench.lineage.sightings import record_exposure
+from workbench.progress import track
+from workbench.protocol.draft import Draft
+from workbench.protocol.grid import grid_points
+from workbench.protocol.lookup import ProtocolLike, find_draft, find_frozen
+from workbench.protocol.opened import OpenProtocol
+from workbench.protocol.portable import Portable
+from workbench.report.surface import surface_chart
+from workbench.runs.sealing import inputs_of, staged
+from workbench.store.digests import Digest, digest_file
+from workbench.store.protocols import FrozenProtocol, SweepPlan, heads_of
+from workbench.store.questions import Question
+from workbench.store.records import Model, Stored, now
+from workbench.store.seals import SEAL_FILE
+from workbench.store.study import StudyLike
+from workbench.store.views import Binding
+
+
+class Point(Model):
+    settings: dict[str, JsonValue]
+    mean: float
+    #: How many folds chose it from the other folds' questions.
+    chosen_by_folds: int
+
+
+class SweepRecord(Stored):
+    """`sweep.json`. `values.jsonl` has a line for each point, with its value for each of `question_ids`."""
+
+    protocol_digest: Digest
+    manifests: list[Binding]
+    arm: str
+    measure: str
+    question_ids: list[str]
+    folds: list[int]
+    points: list[Point]
+    best: int
+    cross_validated: float
+    #: The mean of the arm as the protocol froze it.
+    untuned: float
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep(Result):
+    record: SweepRecord
+    folder: Path
+    #: A protocol file with the chosen settings, not yet frozen.
+    draft: Path
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "sweep": str(self.folder),
+            "draft": str(self.draft),
+            "chosen": self.record.points[self.record.best].settings,
+            "tried": len(self.record.points),
+            **self.record.model_dump(mode="json", exclude={"format", "question_ids", "folds", "best"}),
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        record, best = self.record, self.record.points[self.record.best]
+        yield _surface(record)
+        points = sorted(record.points, key=lambda point: -point.mean)
+        rows = [point.settings | {record.measure: point.mean, "folds won": point.chosen_by_folds} for point in points]
+        yield Table(f"{plural(len(rows), 'point')} of {record.arm}, on {len(record.question_ids):,} questions", rows)
+        yield (
+            f"The best point has {record.measure} {best.mean:.3f}, which is flattered by having been chosen. "
+            f"Cross-validated, choosing gives {record.cross_validated:.3f}; the frozen arm has {record.untuned:.3f}."
+        )
+        yield f"Every point is kept in {'/'.join(self.folder.parts[-3:])}. The best is in the draft {self.draft.name}."
+
+
+def sweep(protocol: ProtocolLike = None, *, scheduler: str | None = None, study: StudyLike = None) -> Sweep:
+    """Tries each point of a frozen protocol file's `[sweep]`, seals them all, and drafts a protocol with the best."""
+    home, draft = find_draft(protocol, study)
+    opened = OpenProtocol(home.store, find_frozen(draft.file.path, home)[1])
+    plan, scored, started_at = _plan(draft, opened), _scored(opened), now()
+    folds = assign_folds([question.text for question in scored], plan.folds, opened.rule.seed)
+    if len(set(folds)) < plan.folds:
+        raise InputError(f"{at(draft.file.path)}: {plan.folds} folds need as many questions with a positive judgment.")
+    points = grid_points(plan)
+    with mapping_on(scheduler) as spread:
+        record_exposure(home.store, (question.text for question in scored), None, how="sweep")
+        untuned, *values = track(spread(Portable(_measure, opened), [{}, *points]), "Points", len(points) + 1)
+    choice = choose(values, folds)
+    record = SweepRecord(
+        protocol_digest=opened.digest,
+        manifests=opened.frozen.bindings,
+        arm=plan.arm,
+        measure=opened.rule.measure,
+        question_ids=[question.question_id for question in scored],
+        folds=folds,
+        points=[
+            Point(settings=point, mean=fmean(row), chosen_by_folds=choice.by_fold.count(index))
+            for index, (point, row) in enumerate(zip(points, values, strict=True))
+        ],
+        best=choice.best,
+        cross_validated=choice.cross_validated,
+        untuned=fmean(untuned),
+    )
+    with staged(home) as staging:
+        staging.write("sweep.json", record.to_bytes())
+        staging.write_lines("values.jsonl", values)
+        staging.write("surface.svg", _surface(record).svg.encode())
+        parent, inputs = home.root / "sweeps" / draft.name, inputs_of(opened.store, opened.digest)
+        folder = staging.seal(parent, kind="sweep", name=draft.name, started_at=started_at, inputs=inputs)
+    return Sweep(record, folder, _write_draft(draft, record, digest_file(folder / SEAL_FILE)))
+
+
+def _plan(draft: Draft, opened: OpenProtocol) -> SweepPlan:
+    if opened.frozen.sweep is None:
+        raise InputError(
+            f"{at(draft.file.path)} has no [sweep]. Add one and freeze it:\n"
+            f'  [sweep]\n  arm = "{opened.frozen.arms[-1].name}"\n  grid = {{ k1 = [0.9, 1.2, 1.5], b = [0.4, 0.75] }}'
+        )
+    asked = {normalise(question.text) for question in opened.questions}
+    protocols = opened.store.records(FrozenProtocol)
+    for other in (protocols[digest] for digest in heads_of(protocols)):
+        if other.questions.exposure == "held-out" and (
+            held := [q for q in questions_of(opened.store, other.questions.binding) if normalise(q.text) in asked]
+        ):
+            raise InputError(
+                f'{at(draft.file.path)}: "{other.name}" declares {len(held):,} of these questions held-out, such as '
+                f'"{held[0].question_id}". A sweep would spend them: sweep on development questions.'
+            )
+    return opened.frozen.sweep
+
+
+def _scored(opened: OpenProtocol) -> list[Question]:
+    positive = {judgment.question_id for judgment in opened.judgments if judgment.grade > 0}
+    return [question for question in opened.questions if question.question_id in positive]
+
+
+def _measure(opened: OpenProtocol, point: Mapping[str, JsonValue]) -> list[float]:
+    """The deciding measure of each scored question at one point."""
+    assert opened.frozen.sweep is not None
+    arm, questions = opened.frozen.arm(opened.frozen.sweep.arm), _scored(opened)
+    varied = arm.model_copy(update={"settings": {**arm.settings, **point}})
+    rankings = opened.retriever.rankers.rank(varied, questions, opened.frozen.depth)
+    grades: dict[str, dict[str, int]] = {question.question_id: {} for question in questions}
+    for judgment in opened.judgments:
+        grades.get(judgment.question_id, {})[judgment.unit_id] = judgment.grade
+    return score(opened.rule.measure, list(grades.values()), [[ranking.unit_ids for ranking in rankings]])[0]
+
+
+def _surface(record: SweepRecord) -> Chart:
+    points = record.points
+    return surface_chart([point.settings for point in points], [point.mean for point in points], record.measure)
+
+
+def _write_draft(draft: Draft, record: SweepRecord, seal: str) -> Path:
+    """A copy of the protocol file, comments and all, under a name that is still free."""
+    endings = (f"-tuned{'' if number == 1 else f'-{number}'}" for number in count(1))
+    ending = next(ending for ending in endings if not (draft.base / f"{draft.file.path.stem}{ending}.toml").exists())
+    document: Any = tomlkit.parse(draft.file.text)
+    document["name"] = draft.name[:64] + ending
+    next(arm for arm in document["arms"] if arm["name"] == record.arm).update(record.points[record.best].settings)
+    del document["sweep"]
+    earlier = draft.spec.tuning.settings_tried if draft.spec.tuning else 0
+    document["tuning"] = {"sweep": seal, "settings_tried": earlier + len(record.points)}
+    path = draft.base / f"{draft.file.path.stem}{ending}.toml"
+    with path.open("x", encoding="utf-8") as file:
+        tomlkit.dump(document, file)
+    return path
