@@ -39,7 +39,7 @@ def _entry(row: Row) -> CatalogueEntry:
         document_id=row.text("document_id"),
         title=" ".join(row["title"].split()),
         family=row["family"],
-        doc_type=row["doc_type"].lower(),
+        doc_type=row.keyword("doc_type"),
         scope=tuple(row.several("scope")),
         published=row.date("published"),
         effective=row.date("effective"),

@@ -26,12 +26,14 @@ class Citation(NamedTuple):
 
 _DASH = r"[-–—‑]"
 _NUMBER = r"[A-Z]{0,2}\d+[A-Z]{0,2}(?:\.\d+[A-Z]?)*(?!\w|\.\d)(?:\.?\(\w{1,5}\))*"
-#: A number or a range. The sub-list marker in "84022 4." is passed over, and so is a memo's "(Para 4)".
 _ITEM = re.compile(
     rf"({_NUMBER})(?:(?:\s*{_DASH}\s*|\s+(?:to|through)\s+)(?:[A-Z]{{2,5}}\s)?({_NUMBER}))?"
     r"(\s+(?:et\.?\s+seq|onwards?|ff\b|and following))?"
 )
-_JOINT = re.compile(r"(?:\s\d{1,2}\.\d?)?(?:\s*,\s*(?:(?:and|or)\s+)?|\s+(?:and/or|and|or|&)\s+)")
+#: Between the members of a list there may be a sub-list marker ("84022 4."), a title in brackets, or "(Para 4)".
+_JOINT = re.compile(
+    r"(?:\s\d{1,2}\.\d?|\s\((?:[^()\d]{3,80}|Para[^()]{1,30})\))?(?:\s*,\s*(?:(?:and|or)\s+)?|\s+(?:and/or|and|or|&)\s+)"
+)
 #: Digits come first in this pattern, since the engine skips to those quickly; a label's letters are read backwards.
 _DIGITS = re.compile(r"[0-9][0-9.,/]*")
 _NOUNS = "paragraph para rule section article clause regulation chapter appendix annex schedule".split()  # noqa: SIM905

@@ -101,4 +101,6 @@ def _identified(path: Path) -> Iterator[tuple[str, Row]]:
 def _documents(path: Path, names: list[str]) -> list[Document]:
     digest, stem = digest_file(path), id_from_name(path)
     unnamed = stem + path.suffix if stem in names else stem
-    return [Document(name or unnamed, stem + path.suffix, digest, continuous=bool(name)) for name in names]
+    return [
+        Document(name or unnamed, stem + path.suffix, digest, continuous=bool(name), ready_cut=True) for name in names
+    ]

@@ -1,5 +1,6 @@
 """Finding the table in a grid of cells, which may have a title above it and gaps within."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from workbench.tables.rows import Layout, Row, clean
 
 #: Filled rows in which the header is looked for. Titles and notes above one take a handful.
 HEADER_WITHIN = 30
+
+FENCE = re.compile(r"```\w*\s*")
 
 #: A row's number and its cells.
 Line = tuple[int, list[str]]
@@ -29,7 +32,8 @@ class Header(NamedTuple):
 
 
 def filled(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if any(map(clean, line[1])))
+    """Less the empty rows, and the fences around a table that was copied from a page or a chat."""
+    return (line for line in lines if any(map(clean, line[1])) and not FENCE.fullmatch(line[1][0]))
 
 
 def likeliest_header(lines: Iterable[Line], columns: Sequence[ColumnSpec]) -> Header:
@@ -63,6 +67,8 @@ def rows_under(path: Path, header: Header, lines: Iterable[Line], columns: Seque
                 f"{at(path, number)}: it has {len(cells)} cells, and the header has {width}. "
                 "Put double quotes around a cell that holds the separator."
             )
+        if cells[0].strip().lower() in ("total", "totals", "grand total") and "" in cells:
+            raise InputError(f"{at(path, number)}: it is a row of totals. Remove it.")
         yield Row(layout, number, cells + [""] * (width - len(cells)))
 
 

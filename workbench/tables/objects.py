@@ -10,6 +10,7 @@ import orjson
 from workbench.errors import InputError, at
 from workbench.tables.columns import NESTED, ColumnSpec, describe_missing, missing
 from workbench.tables.files import read_json, read_text
+from workbench.tables.grid import FENCE
 from workbench.tables.rows import Layout, Row, clean
 
 
@@ -32,7 +33,7 @@ def _parse_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
         try:
             value = orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            if not clean(line):
+            if not clean(line) or FENCE.fullmatch(line):
                 continue
             raise InputError(
                 f"{at(path, number)}: it is not valid JSON ({error.msg}). Write one whole object on each line."

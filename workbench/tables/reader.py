@@ -8,7 +8,7 @@ from workbench.errors import InputError, at
 from workbench.tables.columns import ColumnSpec
 from workbench.tables.delimited import delimited_rows, find_header
 from workbench.tables.files import MAX_TABLE_BYTES, open_text
-from workbench.tables.grid import no_header
+from workbench.tables.grid import FENCE, no_header
 from workbench.tables.objects import json_array_rows, json_lines_rows
 from workbench.tables.rows import Row
 from workbench.tables.trec import trec_rows
@@ -37,7 +37,7 @@ def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
         return
     with open_text(path, MAX_TABLE_BYTES) as file:
         head = list(islice(file, _HEAD_LINES))
-        first = next((line.strip() for line in head if line.strip()), "")
+        first = next((line.strip() for line in head if line.strip() and not FENCE.fullmatch(line)), "")
         if "\0" in first:
             raise InputError(f'{at(path)}: it is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").')
         if first.startswith("{"):

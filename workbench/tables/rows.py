@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 
 import orjson
@@ -18,13 +19,15 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "x", "✓"), True) 
 _NO_VALUE = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
 #: `2`, `2.0`, `2,00` and `1,234`, but not `1.000`, which is one or a thousand.
 _WHOLE_NUMBER = re.compile(r"([+-]?(?:\d{1,18}|[1-9]\d{0,2}(?:[, '’\u00a0\u202f]\d{3}){1,5}))(?:[.,]00?)?")
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?[eE]\+?0?\d")
 #: Spaces, and the invisible characters that come along with text pasted from a page.
 _PADDING = " \t\n\r\f\v\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 
 
 def clean(cell: str) -> str:
-    """Text as it is compared: without outer spaces, and with composed accents."""
-    return unicodedata.normalize("NFC", cell.strip(_PADDING))
+    """Text as it is compared: without outer or no-break spaces, and with composed accents."""
+    text = cell.strip(_PADDING)
+    return text if text.isascii() else unicodedata.normalize("NFC", text.replace("\u00a0", " "))
 
 
 class Layout:
@@ -49,7 +52,8 @@ class Row:
         self.number = number
 
     def __getitem__(self, name: str) -> str:
-        return clean(self.verbatim(name))
+        index = self._layout.indices[name]
+        return "" if index is None else clean(self._cells[index])
 
     def verbatim(self, name: str) -> str:
         index = self._layout.indices[name]
@@ -80,17 +84,23 @@ class Row:
             return value
         raise self.error(f'"{name}" is empty. Fill it in, or remove the row.')
 
+    def keyword(self, name: str) -> str:
+        """A word from a fixed set, however it was typed: " Answers." is `answers`."""
+        return unicodedata.normalize("NFKC", self[name]).lower().rstrip(".")
+
     def integer(self, name: str) -> int:
         value = self.text(name)
         if match := _WHOLE_NUMBER.fullmatch(value.replace("−", "-")):
             return int(re.sub(r"[^\d-]", "", match[1]))
+        if _SCIENTIFIC.fullmatch(value) and (number := Decimal(value)) == int(number):
+            return int(number)
         raise self.error(f'{name} "{value}" is not a whole number. Write it in digits alone.')
 
     def optional_integer(self, name: str) -> int | None:
         return None if self[name].lower() in _NO_VALUE else self.integer(name)
 
     def boolean(self, name: str, default: bool = False) -> bool:
-        value = self[name].lower()
+        value = self.keyword(name)
         if value and value not in _TRUTH:
             raise self.error(f'{name} "{self[name]}" is neither true nor false. Write "true" or "false".')
         return _TRUTH.get(value, default)

@@ -1,7 +1,11 @@
 """Excel and OpenDocument workbooks. The table is on the visible sheet that has its header."""
 
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +16,10 @@ from workbench.tables.columns import ColumnSpec
 from workbench.tables.files import check_archive, check_file, damaged
 from workbench.tables.grid import HEADER_WITHIN, Line, filled, likeliest_header, no_header, rows_under
 from workbench.tables.rows import Row
+
+#: A sheet is read as a whole rectangle, so one stray cell in its far corner would exhaust the memory.
+MAX_CELLS = 20_000_000
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 
 
 def workbook_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
@@ -32,11 +40,27 @@ def workbook_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
 def _sheets(path: Path) -> dict[str, list[Line]]:
     (check_file if path.suffix.lower() == ".xls" else check_archive)(path)
     try:
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            _check_extent(path)
         with CalamineWorkbook.from_path(path) as book:
             visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
             return {name: _lines(book.get_sheet_by_name(name)) for name in visible}
-    except (CalamineError, OSError) as error:
+    except (CalamineError, OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise damaged(path, error) from None
+
+
+def _check_extent(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            rows = columns = 0
+            for cell in _FILLED_CELL.finditer(archive.read(name)) if "worksheets/" in name else ():
+                column = reduce(lambda number, letter: 26 * number + letter - 64, cell[1], 0)
+                rows, columns = max(rows, int(cell[2])), max(columns, column)
+            if rows * columns > MAX_CELLS:
+                raise InputError(
+                    f"{at(path)}: a sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
+                    f"{MAX_CELLS:,} cells. Clear any stray cell far from the table, or save it as CSV."
+                )
 
 
 def _lines(sheet: CalamineSheet) -> list[Line]:

@@ -11,7 +11,7 @@ from workbench.corpus.readers.flow import Flow, numeral
 from workbench.corpus.source import Content, MarkKind
 from workbench.tables.files import damaged
 
-_UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"}
+_UNSEEN = {"title", "script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"}
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "  # noqa: SIM905
     "form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table td th tr ul".split()

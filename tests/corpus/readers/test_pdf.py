@@ -1,0 +1,109 @@
+import pytest
+
+from workbench.corpus.readers.registry import read_source
+from workbench.errors import InputError
+
+PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+
+
+def text(x, down, words, size=10, bold=False):
+    return f"BT /{'B' if bold else 'R'} {size} Tf {x} {842 - down} Td ({words}) Tj ET\n"
+
+
+def pdf(*pages, trailer=""):
+    """A4 pages from their drawing commands, with one bookmark to the last. PDFium rebuilds the missing index."""
+    fonts = "".join(
+        f"/{key} <</Type/Font/Subtype/Type1/BaseFont/{name}>>"
+        for key, name in [("R", "Helvetica"), ("B", "Helvetica-Bold")]
+    )
+    kids = [f"{5 + 2 * index} 0 R" for index in range(len(pages))]
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R/Outlines 3 0 R>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(kids)}]/MediaBox[0 0 595 842]/Resources<</Font<<{fonts}>>>>>>",
+        "<</First 4 0 R/Last 4 0 R>>",
+        f"<</Title(The end)/Parent 3 0 R/Dest[{kids[-1]}/Fit]>>",
+    ]
+    for page in pages:
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(page)}>>\nstream\n{page}\nendstream")
+    body = "".join(f"{number} 0 obj\n{item}\nendobj\n" for number, item in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "rules.pdf").write_bytes(content)
+        return read_source(tmp_path / "rules.pdf")
+
+    return read
+
+
+def lines(page):
+    return [" ".join(line.split()) for line in page.splitlines() if line]
+
+
+def test_lines_come_in_reading_order_with_indents_and_paragraph_gaps(read):
+    drawn = [(72, 160, "1.2 Sign it."), (92, 124, "by card"), (72, 100, "1.1 Pay the"), (72, 112, "fee")]
+    assert read(pdf("".join(text(*line) for line in drawn))).pages == [
+        "1.1 Pay the\nfee\n    by card\n\n1.2 Sign it.\n\n"
+    ]
+
+
+def test_columns_of_prose_are_read_one_after_the_other(read):
+    left, right = (
+        [f"{side} column has several running words in line {n}" for n in range(6)] for side in ("This", "That")
+    )
+    drawn = text(72, 88, "A title that runs right across the page, over the gutter and over both of the columns")
+    drawn += "".join(text(72, 100 + 12 * n, left[n]) + text(310, 100 + 12 * n, right[n]) for n in range(6))
+    assert lines(read(pdf(drawn)).pages[0])[1:] == left + right
+
+
+def test_a_table_is_read_row_by_row(read):
+    drawn = "".join(
+        text(72, 100 + 12 * n, f"A boat of up to {n} metres") + text(310, 100 + 12 * n, "5.00") for n in range(6)
+    )
+    assert lines(read(pdf(drawn)).pages[0]) == [f"A boat of up to {n} metres 5.00" for n in range(6)]
+
+
+def test_type_shows_headings_and_repetition_shows_running_headers(read):
+    pages = [
+        text(72, 40, "Fishing rules")
+        + text(72, 70, f"Chapter {n}", 18)
+        + text(72, 110, "Permits", bold=True)
+        + text(72, 122, "A boat needs a permit from the harbour office.")
+        + text(290, 810, f"Page {n}")
+        for n in (1, 2, 3)
+    ]
+    source = read(pdf(*pages))
+    second = [mark for mark in source.marks if mark.page == 2]
+    assert [(mark.kind, source.pages[1][mark.start : mark.end].strip()) for mark in second] == [
+        ("running", "Fishing rules"),
+        ("heading", "Chapter 2"),
+        ("heading", "Permits"),
+        ("running", "Page 2"),
+    ]
+    assert second[1].level < second[2].level
+    assert source.outline == [(1, "The end", 3)]
+
+
+def test_a_page_turned_on_its_side_is_read_along_its_text(read):
+    drawn = "0 1 -1 0 900 0 cm " + text(72, 100, "First line") + text(72, 112, "second line")
+    assert lines(read(pdf(drawn)).pages[0]) == ["First line", "second line"]
+
+
+def test_a_scanned_page_is_reported_and_keeps_its_place(read):
+    source = read(pdf(PICTURE, "", PICTURE + "\n" + text(290, 810, "3"), text(72, 100, "Text")))
+    assert [notice.page for notice in source.notices] == [1, 3]
+    assert lines(source.pages[3]) == ["Text"]
+
+
+LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "damaged"), (pdf("")[:60], "damaged"), (pdf("", trailer=LOCK), "password-protected")]
+)
+def test_an_unreadable_pdf_is_refused_by_name(read, content, cause):
+    with pytest.raises(InputError, match=rf"^rules\.pdf: it is {cause}"):
+        read(content)
