@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.corpus.passages import Passages, beir_corpus, is_passages, read_passages
 from workbench.corpus.readers.registry import READERS, is_document, read_source
-from workbench.corpus.segmentation.numbering import Scheme, stated_schemes
+from workbench.corpus.segmentation.schemes import Scheme, stated_schemes
 from workbench.corpus.segmentation.units import segment
 from workbench.corpus.source import Notice, Source
 from workbench.errors import InputError, at, did_you_mean

@@ -62,7 +62,7 @@ class Findings(Result):
         for name, rows in self.rows.items():
             yield Table(name, rows[:SHOWN_ROWS])
             if len(rows) > SHOWN_ROWS:
-                yield f"The first {SHOWN_ROWS} of {len(rows):,}; --findings --json or .findings.to_frame() has them all."
+                yield f"The first {SHOWN_ROWS} of {len(rows):,}; --findings --json or findings.to_frame() has all."
 
 
 @dataclass(frozen=True, repr=False)
@@ -173,7 +173,7 @@ def _row(unit: Unit, **details: object) -> dict[str, object]:
     words = " ".join(unit.text[: 10 * OPENING].split())
     opening = words if len(words) <= OPENING else words[: OPENING - 1] + "…"
     place: dict[str, object] = {"document": unit.document_id, "page": unit.spans[0].page, "unit": unit.unit_id}
-    return place | (details or {"opening": opening})
+    return {**place, **(details or {"opening": opening})}
 
 
 def _duplicates(evidence: Iterable[Unit]) -> Iterator[dict[str, object]]:

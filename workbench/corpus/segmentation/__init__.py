@@ -1,1 +1,1 @@
-"""Cuts a document into units: lines, blocks, contents lists, numbering, headings, pieces, outline."""
+"""Cuts a document into units. `units.segment` is the whole way, and calls each other module as one step."""

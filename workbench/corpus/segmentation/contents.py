@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import LONGEST_TITLE, MARKER, Block, is_title, title_key
+from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.labels import Key, Range, key_of, split_range
+from workbench.corpus.segmentation.wording import LONGEST_TITLE, MARKER, is_title, title_key
 
 #: Bare titles in a row that must all come again later before they count as a list. Two may be stacked headings.
 FEWEST_BARE_ENTRIES = 3
 
-_CAPTION = re.compile(
+_LIST_TITLE = re.compile(
     r"(?:(?:table|list) of )?contents(?:\s+(?:para(?:graph)?|page)s?)?:?$|subpages$"
     r"|(?:in|on) this (?:chapter|section|part|page):?$|arrangement of \w+$",
     re.I,
@@ -64,14 +65,14 @@ def find_contents(blocks: Sequence[Block]) -> Contents:
 
 
 def _entry(position: int, block: Block) -> Entry | None:
-    if len(block.text) > LONGEST_TITLE + 100 or block.shape == "footnote" or block.marked in ("verbatim", "table"):
-        return None
     text = block.text.lstrip(_BULLETS)
+    if block.shape == "footnote" or block.words[:1].islower() or block.marked in ("verbatim", "table"):
+        return None
     if text.endswith(")") and (link := _LINK.fullmatch(block.words)):
         text = link[1]
-    if (text.endswith((".", ",", ";")) and not text.endswith("etc.")) or block.words[:1].islower():
+    if len(text) > 2 * LONGEST_TITLE or (text.endswith((".", ",", ";")) and not text.endswith("etc.")):
         return None
-    if _CAPTION.match(text):
+    if _LIST_TITLE.match(text):
         return Entry(position, title_key(text), None, None)
     found = _LOCATOR.search(text, max(0, len(text) - 20)) if text[-1:] in "0123456789ivx" else None
     title, covers = (text[: found.start()].rstrip(". \t"), None) if found else split_range(text)
@@ -87,14 +88,14 @@ def _leads_to_text(blocks: Sequence[Block], position: int) -> bool:
 
 
 def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[list[Entry]]:
-    """Possible entries in a row. A list names nothing twice in a row of its own, so a repeat is the heading itself."""
+    """Possible entries in a row. A list names nothing twice, so a repeat is the heading itself and ends the run."""
     run: list[Entry] = []
     seen: set[tuple[str, Range | None]] = set()
     for block, entry in zip(blocks, entries, strict=True):
         if entry is None and block.shape == "pointer":
             continue
         repeats = entry is not None and not entry.locator and (entry.key, entry.covers) in seen
-        if run and (entry is None or repeats or _CAPTION.match(block.text)):
+        if run and (entry is None or repeats or _LIST_TITLE.match(block.text)):
             yield run
             run, seen = [], set()
         if entry:
@@ -106,9 +107,11 @@ def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[
 
 def _listed(blocks: Sequence[Block], run: list[Entry], headed: dict[str, int]) -> list[Entry]:
     """The part of a run that is a contents list, without the headings above and below it."""
+    if len(run) == 1 and not run[0].covers:
+        return []
     end = run[-1].position
     promised = {entry for entry in run if headed.get(entry.key, -1) > end}
-    if _CAPTION.match(blocks[run[0].position].text):
+    if _LIST_TITLE.match(blocks[run[0].position].text):
         sure = [entry for entry in run[1:] if _under_caption(blocks[entry.position], entry, headed, end)]
         return _from_to(run, run[0], sure[-1]) if sure else []
     if ahead := _ranges_ahead(blocks, run, promised):
@@ -116,9 +119,11 @@ def _listed(blocks: Sequence[Block], run: list[Entry], headed: dict[str, int]) -
     located = [entry for entry in run if entry.locator]
     if sum(bool(_LEADER.search(blocks[entry.position].text)) or entry in promised for entry in located) >= 2:
         return _from_to(run, located[0], located[-1])
-    opening = list(
-        takewhile(lambda entry: blocks[entry.position].shape != "item" or _bulleted(blocks[entry.position]), run)
-    )
+    return _bare_list(blocks, run, promised, headed)
+
+
+def _bare_list(blocks: Sequence[Block], run: list[Entry], promised: set[Entry], headed: dict[str, int]) -> list[Entry]:
+    opening = takewhile(lambda entry: blocks[entry.position].shape != "item" or _bulleted(blocks[entry.position]), run)
     bare = [entry for entry in opening if entry in promised and not blocks[entry.position].marked]
     listed = _from_to(run, bare[0], bare[-1]) if len(bare) >= FEWEST_BARE_ENTRIES else []
     # Headings have text between them. Lines that come again side by side are just the same list twice.
@@ -136,7 +141,7 @@ def _under_caption(block: Block, entry: Entry, headed: dict[str, int], end: int)
     unpaged = title_key(_PAGE.sub("", block.text))
     return (
         _bulleted(block)
-        or entry.locator
+        or entry.locator is not None
         or entry.covers is not None
         or max(headed.get(entry.key, 0), headed.get(unpaged, 0)) > end
     )

@@ -7,17 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from workbench.corpus.segmentation.blocks import (
-    FAR_INDENT,
-    PAGE_TOP,
-    Block,
-    ends_sentence,
-    is_lead_in,
-    title_key,
-)
+from workbench.corpus.segmentation.blocks import FAR_INDENT, PAGE_TOP, Block
 from workbench.corpus.segmentation.contents import Contents
-from workbench.corpus.segmentation.labels import Division, division_of, split_range
+from workbench.corpus.segmentation.labels import Division, division_of, is_within, split_range
 from workbench.corpus.segmentation.numbering import Number, heading_number
+from workbench.corpus.segmentation.wording import CAPTION, ends_sentence, is_lead_in, title_key
 
 #: Words. A title that nothing else vouches for is no longer than this.
 LONGEST_PLAIN_TITLE = 12
@@ -26,7 +20,6 @@ DEEPEST_STACK = 4
 #: Marked headings that show that the writer used the format's own. One or two may be just the title.
 FEWEST_MARKED = 3
 
-CAPTION = re.compile(r"(?i:table|diagram|figure) [A-Z]?\d[\d.]*\b(?!\.?\d|\s+[a-z])")
 #: Lines of a sum, which have the shape of titles.
 _WORKING = re.compile(r" = |[£$€]\d[\d,.]*$")
 
@@ -102,14 +95,14 @@ def _survey(layout: Layout) -> _Survey:
 def _is_stated(layout: Layout, position: int, following: Number | None) -> bool:
     """The format or the outline says so, or the next paragraph's number does: 4.2.1 makes `4.2 Claims` a heading."""
     block = layout.blocks[position]
-    if block.mark:
-        return block.mark.kind == "heading"
+    if block.marked:
+        return block.marked == "heading"
     if position in layout.bookmarked:
         return True
     if block.shape not in ("item", "row") or following is None or "." not in following.label:
         return False
     own = layout.numbers.get(position) or heading_number(position, block)
-    heads = own and following.label.startswith(own.label + ".") and not following.words[:1].islower()
+    heads = own and is_within(following.key, own.key) and not following.words[:1].islower()
     return bool(own and heads and (own.titled or not own.words))
 
 

@@ -11,14 +11,14 @@ _STATED_RANGE = re.compile(
 )
 _YEARS = re.compile(r"(?:19|20)\d\d")
 _CITING = re.compile(r"(?:,|\b[Ss]ee(?: \w+)?)$")
-_PARTS = re.compile(r"\d+|[A-Za-z]+")
+_PARTS = re.compile(r"\d{1,6}|[A-Za-z]+")
 _DIVISION = re.compile(
     r"(?P<kind>appendix|annex|schedule|volume|chapter|part|section|article)"
     r"(?:\s+(?P<number>\d+[A-Z]?|(?-i:[IVX]+|[A-Z]\d*))(?!\w|\.\d)|$)(?-i:(?=\s*$|\s*[-–—:.(]|\s+[A-Z]))",
     re.I,
 )
 #: How divisions nest, outermost first. A schedule has parts of its own.
-DIVISION_RANKS = {
+RANKS = {
     "volume": 1,
     "appendix": 2,
     "annex": 2,
@@ -31,8 +31,10 @@ DIVISION_RANKS = {
 #: Divisions whose paragraphs are numbered afresh, often in another way.
 APPENDICES = {"appendix", "annex", "schedule"}
 
-#: A number that can be ordered: P4087 is (ord("P"), 4087), and 4.2.1 is (4, 2, 1).
+#: A number that can be ordered: P4087 is (WORD + ord("P"), 4087), and 4.2.1 is (4, 2, 1).
 Key = tuple[int, ...]
+#: In a key, a word or a letter stands above this, and so sorts after the digits that may take its place.
+WORD = 10**6
 
 
 class Range(NamedTuple):
@@ -53,10 +55,24 @@ class Division(NamedTuple):
 
 
 def key_of(label: str) -> Key:
-    """A word inside a number, as in 4.2.Guidance.1, sorts after the digits that may stand in its place."""
-    if label.isdecimal():
+    if label.isdecimal() and len(label) <= 6:
         return (int(label),)
-    return tuple(int(part) if part.isdigit() else 10**6 + ord(part[0]) for part in _PARTS.findall(label))
+    return tuple(int(part) if part.isdigit() else WORD + ord(part[0]) for part in _PARTS.findall(label))
+
+
+def is_next(last: Key, key: Key) -> bool:
+    """4.2.1 is followed by 4.2.2, 4.3, 4.3.1, 5.1 or 4.2.1.1."""
+    if len(last) == len(key) and last[:-1] == key[:-1]:
+        return key[-1] == last[-1] + 1
+    for level, (before, after) in enumerate(zip(last, key, strict=False), 1):
+        if before != after:
+            return after == before + 1 and set(key[level:]) <= {1}
+    return len(key) > len(last)
+
+
+def is_within(key: Key, parent: Key) -> bool:
+    """4.2.1 is within 4.2 and 4, and not within itself."""
+    return key[: len(parent)] == parent != key
 
 
 def split_range(text: str) -> tuple[str, Range | None]:

@@ -1,25 +1,23 @@
-"""The printed lines of a document, and which of them are running headers and footers."""
+"""The printed lines of a document, with their places and without what only decorates them."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from workbench.corpus.segmentation.wording import POINTER
 from workbench.corpus.source import Content, Mark
-
-#: Lines at the top and at the foot of a page that may be a running header or footer.
-MARGIN_LINES = 4
-#: A line runs if it stands in the margin of this many pages in a row, or of left-hand or right-hand pages.
-RUNNING_PAGES = 3
 
 _BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 #: A line's indent, its words, and the line ends and blank lines after them.
 _LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*\Z|[{_BLANK}]*[\r\n])")
 _PRINTED = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
-_PAGE_NUMBER = re.compile(r"(?<![\w.,/])\d{1,4}(?![\w.,)])")
-#: Text that may well open or close several pages in a row: an example, a numbered paragraph, a footnote.
-_BODY = re.compile(r"(?:example|note|chapter|part|section|appendix|schedule) \d+$|\S*\d\S*\s.*[.;:)]$|1 \D+\d", re.I)
+_RULED = re.compile(r"[-=_*~]{3,}$")
+_EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
+_POINTERS_FIRST = re.compile(rf"^(?:{POINTER.pattern})+\s*(?=[A-Z]?\d[.\d]* [A-Z])")
+#: A schedule's number, with the article that introduces it set at the right margin.
+_MARGINAL_NOTE = re.compile(r"(SCHEDULE \w+)(?:\t| {3})\s*[A-Z][a-z]+ \d")
 
 
 @dataclass(slots=True)
@@ -29,7 +27,7 @@ class Line:
     page: int
     start: int
     end: int
-    #: Without indent and invisible characters. Empty only on a page that holds nothing but white space.
+    #: For reading only: a unit keeps the bytes. Empty only on a page that holds nothing but white space.
     text: str
     indent: int
     #: Blank lines above it.
@@ -38,18 +36,17 @@ class Line:
     running: bool
 
 
-def read_lines(content: Content) -> list[Line]:
+def read_lines(content: Content) -> list[list[Line]]:
+    """The lines of each page that has any."""
     marks: dict[int, list[Mark]] = defaultdict(list)
     for mark in content.marks:
         marks[mark.page].append(mark)
-    pages = [_page_lines(number, text, marks[number]) for number, text in enumerate(content.pages, 1)]
-    _find_running([page for page in pages if page and page[0].text])
-    return [line for page in pages for line in page]
+    return [_page_lines(page, text, marks[page]) for page, text in enumerate(content.pages, 1) if text]
 
 
 def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:
     if not _PRINTED.search(text):
-        return [Line(page, 0, len(text.encode()), "", 0, 0, None, running=True)] if text else []
+        return [Line(page, 0, len(text.encode()), "", 0, 0, None, running=True)]
     lines: list[Line] = []
     ahead = sorted(marks, key=lambda mark: mark.start, reverse=True)
     start = gap = 0
@@ -58,50 +55,25 @@ def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:
         while ahead and ahead[-1].end <= found.start(2):
             ahead.pop()
         mark = ahead[-1] if ahead and ahead[-1].start < found.end(2) else None
-        if not words.isascii():
-            words = _INVISIBLE.sub("", words).replace("\u00a0", " ")
         end = start + len(found[0].encode())
-        width = len(indent.rpartition("\n")[2].expandtabs(4))
-        lines.append(Line(page, start, end, words.rstrip(), width, gap, mark, bool(mark and mark.kind == "running")))
-        start, gap = end, (blanks.count("\n") or blanks.count("\r")) - 1
+        words = _undecorated(words)
+        if lines and not mark and _RULED.match(words):
+            # A line that is drawn belongs to the one above it, and parts it from the next as white space would.
+            lines[-1].end, gap = end, 2
+        else:
+            width = len(indent.rpartition("\n")[2].expandtabs(4)) if indent else 0
+            lines.append(Line(page, start, end, words, width, gap, mark, mark is not None and mark.kind == "running"))
+            gap = (blanks.count("\n") or blanks.count("\r")) - 1
+        start = end
     return lines
 
 
-def _find_running(pages: Sequence[Sequence[Line]]) -> None:
-    """Peels each margin from the page's edge, for as long as its lines recur in that margin of nearby pages."""
-    needed = max(2, min(RUNNING_PAGES, len(pages)))
-    for margins in ([page[:MARGIN_LINES] for page in pages], [page[: -MARGIN_LINES - 1 : -1] for page in pages]):
-        for _ in range(MARGIN_LINES):
-            outermost = [next((line for line in margin if not line.running), None) for margin in margins]
-            found = _recurring([line for line in outermost if line], needed)
-            if not found:
-                break
-            # What runs through a document also runs on a page where it stands alone or in another order.
-            for margin in margins:
-                for line in margin:
-                    line.running = line.running or not found.isdisjoint(_forms(line))
-                    if not line.running:
-                        break
-
-
-def _recurring(lines: Sequence[Line], needed: int) -> set[str]:
-    pages: dict[str, list[int]] = defaultdict(list)
-    for line in lines:
-        for form in _forms(line):
-            pages[form].append(line.page)
-    reach = 2 * (needed - 1)
-    return {
-        form
-        for form, seen in pages.items()
-        if any(last - first <= reach for first, last in zip(seen, seen[needed - 1 :], strict=False))
-    }
-
-
-def _forms(line: Line) -> Iterator[str]:
-    """The line as it stands, and with each number in turn read as a page number, by its distance from the page."""
-    text = " ".join(line.text.split())
-    if _BODY.match(text):
-        return
-    yield text
-    for number in _PAGE_NUMBER.finditer(text):
-        yield f"{text[: number.start()]}\0{int(number[0]) - line.page}{text[number.end() :]}"
+def _undecorated(words: str) -> str:
+    """Without invisible characters, and without what would hide a number at the start."""
+    if not words.isascii():
+        words = _INVISIBLE.sub("", words).replace("\u00a0", " ")
+    if words[0] in "*_[":
+        words = _POINTERS_FIRST.sub("", _EMPHASIS.sub(r"\2", words))
+    elif words[0] == "S" and (noted := _MARGINAL_NOTE.match(words)):
+        words = noted[1]
+    return words.rstrip()

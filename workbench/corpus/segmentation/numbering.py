@@ -6,13 +6,14 @@ the outermost one, and the others are its sub-lists.
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import Block, ends_sentence, is_lead_in, is_title
-from workbench.corpus.segmentation.labels import Key, key_of
-from workbench.errors import InputError
+from workbench.corpus.segmentation.blocks import Block
+from workbench.corpus.segmentation.labels import WORD, Key, is_next, is_within, key_of
+from workbench.corpus.segmentation.schemes import SCHEMES, Scheme, stated_schemes
+from workbench.corpus.segmentation.wording import ends_sentence, is_lead_in, is_title
 
 # What speaks for and against a number as the start of a paragraph. A sequence scores the sum.
 OPENS_LINE = 1.0
@@ -25,54 +26,15 @@ IN_SUB_LIST = -1.6
 #: An item that could as well be the next paragraph.
 AT_SUB_LIST_END = -0.7
 IS_NEXT = 0.5
-#: Sequences followed at once. More changes nothing on any document seen.
+#: Sequences followed at once. A fixed number keeps the search linear.
 BEAM = 6
-
 #: Words. A numbered line that is longer is a sentence, even without a full stop.
 LONGEST_NUMBERED_TITLE = 16
 
-
-class Scheme(NamedTuple):
-    pattern: re.Pattern[str]
-    #: The scores of skipping numbers, and of going back.
-    skip: float = 0.0
-    back: float = -0.8
-    #: Of a document's text. Below it, the numbers are those of a list or a quotation in an unnumbered document.
-    least_share: float = 0.1
-    #: Lists inside paragraphs are numbered in the same way, and sections may start again at 1.
-    like_lists: bool = False
-    #: Years, postcodes and footnotes have this form too, so it counts only in an unbroken sequence.
-    common: bool = False
-    #: No list is numbered so, and no other scheme need be tried where this one holds most of the text.
-    outermost: bool = False
-
-
-def _opening(number: str) -> re.Pattern[str]:
-    """A number, or a range of reserved ones, and the space before the words. Typists leave that out after a stop."""
-    to_last = r"\s*(?:[-–—]|to)\s*(?P<last>[A-Z]*\d[\d.]*?)\.?(?=\s*(?:$|[\[(]?(?i:reserved|spare|not used)))"
-    return re.compile(rf"{number}(?:{to_last})?(?:\s+|$|(?=[\[—])|(?<=\.)(?=[A-Z][a-z]+ ))")
-
-
-_LEVEL = r"\d{1,3}[A-Z]?|\(\w{1,4}\)|[A-Z][a-z]+(?: [^\t.]{1,90})?(?=\.\d|\.?\t|$)"
-SCHEMES = (
-    # 77031, P4087. Manuals leave gaps in these for later use.
-    Scheme(_opening(r"(?P<label>[A-Z]{1,3}\d{4,6}|\d{5,6})\.?"), outermost=True),
-    # 4.2.1, B1.3, 4.2.1.(2), 4.2.Guidance.1
-    Scheme(_opening(rf"(?P<label>[A-Z]{{0,2}}\d{{1,3}}[A-Z]?(?:\.(?:{_LEVEL}))+)\.?"), skip=-0.3, back=-2.5),
-    # 3. or 3)
-    Scheme(_opening(r"(?P<label>\d{1,4}[A-Z]?)[.)]"), skip=-0.9, back=-4, least_share=0.35, like_lists=True),
-    # [12], § 12
-    Scheme(_opening(r"(?:\[|§\s*)(?P<label>\d{1,4}[a-z]?)[\].]?"), skip=-0.5, back=-3),
-    # B3, REQ-12
-    Scheme(_opening(r"(?P<label>[A-Z]{1,3}-?\d{1,3})\.?"), skip=-0.9, back=-3, common=True),
-    # 3, 1204
-    Scheme(_opening(r"(?P<label>\d{1,4})"), skip=-0.9, back=-4, common=True),
-)
 _RESERVED = re.compile(
     r"[\[(]?(?:reserved|spare|not used|deleted|omitted|revoked|repealed)\b[\w ]{0,20}[\]).]*$|$", re.I
 )
 _HEADING_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s+(?=[A-Z])")
-_OPENING = re.compile(r"[A-Z\[§\d]")
 
 
 class Number(NamedTuple):
@@ -103,36 +65,25 @@ class _Chain(NamedTuple):
     before: "_Chain | None"
 
 
-def stated_schemes(example: str) -> tuple[Scheme, ...]:
-    """The scheme of an example such as `77031`, `4.2.1`, `3.` or `REQ 12`; none for `none`."""
-    example = example.strip()
-    if example.lower() == "none":
-        return ()
-    if not re.search(r"\d", example) or len(example) > 40:
-        raise InputError(f'The numbering "{example}" is not a paragraph number. Give one, such as "4.2.1", or "none".')
-    known = [scheme for scheme in SCHEMES if scheme.pattern.fullmatch(example) and not scheme.common]
-    form = re.sub(r"\d+", r"\\d{1,6}", re.escape(example.rstrip(".:")))
-    return (known[0] if known else Scheme(_opening(rf"(?P<label>{form})[.:]?")),)
-
-
 def find_numbers(
-    blocks: Sequence[Block], within: range, listed: Container[int], stated: Sequence[Scheme] | None
-) -> list[Number]:
-    """The numbered paragraphs among some blocks, in order. Those in a contents list (`listed`) are passed over."""
-    body = [at for at in within if at not in listed and blocks[at].marked in ("", "heading")]
-    size = sum(blocks[at].shape != "title" for at in body)
-    if stated is None:
-        body = [at for at in body if blocks[at].shape != "footnote" and _OPENING.match(blocks[at].text)]
-    best: list[Number] = []
-    most = 0
-    for scheme in SCHEMES if stated is None else stated:
-        numbers = _best_sequence(blocks, _candidates(blocks, body, scheme), scheme)
-        reach = _reach(blocks, numbers, within.stop)
-        if reach > most and (stated or (reach >= scheme.least_share * size and _is_convincing(numbers, scheme))):
-            best, most = numbers, reach
-            if scheme.outermost and 2 * reach > size:
-                break
-    return _with_doubts(best)
+    blocks: Sequence[Block], appendices: Mapping[int, str], listed: Container[int], stated: Sequence[Scheme] | None
+) -> dict[int, Number]:
+    """By position, the numbers that open paragraphs. Blocks of a contents list (`listed`) are passed over.
+
+    `appendices` gives the number or letter of each by its first block. An appendix is numbered in its own way,
+    whatever was stated for the body.
+    """
+    numbers: list[Number] = []
+    for start, stop in pairwise([0, *appendices, len(blocks)]) if stated is None or stated else ():
+        body = [at for at in range(start, stop) if at not in listed and blocks[at].marked in ("", "heading")]
+        found = _outermost(blocks, body, stop, stated if stated and not start else SCHEMES)
+        if appendices.get(start, "").isalpha():
+            # In Appendix C even a lone C1 is a paragraph, and what is numbered after it is a form or a list.
+            own = _outermost(blocks, body, stop, stated_schemes(f"{appendices[start]}1"))
+            if own and (not found or (own[0].position < found[0].position and not own[0].titled)):
+                found = own
+        numbers += _with_doubts(found)
+    return {number.position: number for number in numbers}
 
 
 def heading_number(position: int, block: Block) -> Number | None:
@@ -141,12 +92,30 @@ def heading_number(position: int, block: Block) -> Number | None:
     return found and Number(position, found[1], key_of(found[1]), key_of(found[1]), block.text[found.end() :], 0)
 
 
+def _outermost(blocks: Sequence[Block], body: Sequence[int], end: int, schemes: Sequence[Scheme]) -> list[Number]:
+    size = sum(blocks[at].shape != "title" for at in body)
+    openers = [at for at in body if blocks[at].shape != "footnote"]
+    best: list[Number] = []
+    most = 0
+    for scheme in schemes:
+        numbers = _best_sequence(blocks, _candidates(blocks, openers, scheme), scheme)
+        reach = _reach(blocks, numbers, end)
+        if reach > most and (scheme.stated or (reach >= scheme.least_share * size and _is_convincing(numbers, scheme))):
+            best, most = numbers, reach
+            if scheme.outermost and 2 * reach > size:
+                break
+    return best
+
+
 def _candidates(blocks: Sequence[Block], positions: Sequence[int], scheme: Scheme) -> Iterator[Number]:
-    found = [_read(blocks, at, match) for at in positions if (match := scheme.pattern.match(blocks[at].text))]
-    return _weigh_lists(blocks, found) if scheme.like_lists else _weigh_children(blocks, found)
+    matches = [(at, match) for at in positions if (match := scheme.pattern.match(blocks[at].text))]
+    # Lower case says nothing in a document whose very first paragraph is in it.
+    cased = not (matches and blocks[matches[0][0]].words[:1].islower() and _below_title(blocks, matches[0][0]))
+    found = [_read(blocks, at, match, cased) for at, match in matches]
+    return _weigh_lists(blocks, found, scheme) if scheme.like_lists else _without_items(blocks, found)
 
 
-def _read(blocks: Sequence[Block], position: int, match: re.Match[str]) -> Number:
+def _read(blocks: Sequence[Block], position: int, match: re.Match[str], cased: bool) -> Number:
     block, label, last = blocks[position], match["label"], match["last"]
     key, words = key_of(label), block.text[match.end() :]
     weight = OPENS_LINE
@@ -154,30 +123,33 @@ def _read(blocks: Sequence[Block], position: int, match: re.Match[str]) -> Numbe
         weight += BELOW_TITLE
     elif block.runs_on:
         weight += RUNS_ON
-    if words[:1].islower() or words[:1] in tuple("-–,;)%") or block.shape == "row":
+    if (words[:1].islower() and (cased or block.runs_on)) or words.startswith(tuple(",;)%")) or _is_row(block, words):
         weight += LOWER_CASE
     return Number(position, f"{label}-{last}" if last else label, key, key_of(last) if last else key, words, weight)
 
 
+def _is_row(block: Block, words: str) -> bool:
+    """Columns after a number make a row of a table. A sentence that only holds a tab or some spaces does not."""
+    return block.shape == "row" and len(words.split()) <= LONGEST_NUMBERED_TITLE
+
+
 def _below_title(blocks: Sequence[Block], position: int) -> bool:
-    if position == 0:
-        return True
     above = blocks[position - 1]
+    if position == 0 or above.marked == "heading":
+        return True
+    if above.shape != "title" or len(above.text.split()) > LONGEST_NUMBERED_TITLE:
+        return False
     # "The conditions are" has the shape of a title. What gives it away is the list that finishes its sentence.
-    leads_in = is_lead_in(above.text) and blocks[position].words[:1].islower()
-    return above.marked == "heading" or (
-        above.shape == "title" and not leads_in and len(above.text.split()) <= LONGEST_NUMBERED_TITLE
-    )
+    return not (blocks[position].words[:1].islower() and is_lead_in(above.text))
 
 
-def _weigh_lists(blocks: Sequence[Block], found: Sequence[Number]) -> Iterator[Number]:
+def _weigh_lists(blocks: Sequence[Block], found: Sequence[Number], scheme: Scheme) -> Iterator[Number]:
     """A 1 that is not below a title opens a sub-list, which goes on while its items count up and look alike."""
     parent: Number | None = None
     items: list[Number] = []
     for number in found:
-        block, fresh = blocks[number.position], _below_title(blocks, number.position)
-        inset = parent is not None and block.indent > blocks[parent.position].indent + 1
-        if number.key == (1,) and not fresh and (parent or not ends_sentence(blocks[number.position - 1].text)):
+        fresh, closed = _below_title(blocks, number.position), ends_sentence(blocks[number.position - 1].text)
+        if number.key == (1,) and not fresh and (parent or not (closed or scheme.stated)):
             items = [number]
         elif items and not fresh and _goes_on(blocks, items, number):
             items.append(number)
@@ -185,30 +157,39 @@ def _weigh_lists(blocks: Sequence[Block], found: Sequence[Number]) -> Iterator[N
             parent, items = number, []
             yield number
             continue
-        closed = len(items) > 1 and ends_sentence(blocks[number.position - 1].text) and not inset
-        if closed and parent and _is_next(parent.key, number.key):
+        if closed and parent and is_next(parent.key, number.key) and _set_like(blocks, number, parent, items):
             parent = number
             yield number._replace(weight=number.weight + AT_SUB_LIST_END)
         else:
             yield number._replace(weight=min(number.weight, OPENS_LINE) + IN_SUB_LIST)
 
 
+def _set_like(blocks: Sequence[Block], number: Number, parent: Number, items: Sequence[Number]) -> bool:
+    """Whether an item is set as the paragraph above it is: no further in, and no closer to the line above."""
+    block, model = blocks[number.position], blocks[parent.position]
+    return len(items) > 1 and block.indent <= model.indent + 1 and not (block.gap == 0 < model.gap)
+
+
 def _goes_on(blocks: Sequence[Block], items: Sequence[Number], number: Number) -> bool:
     first, last = items[0], items[-1]
     outdented = blocks[number.position].indent < blocks[first.position].indent - 1
     new_sentence = first.words[:1].islower() and number.words[:1].isupper() and ends_sentence(last.words)
-    return _is_next(last.key, number.key) and not outdented and not new_sentence
+    return is_next(last.key, number.key) and not outdented and not new_sentence
 
 
-def _weigh_children(blocks: Sequence[Block], found: Sequence[Number]) -> Iterator[Number]:
-    """4.2.1 is an item of 4.2, and no paragraph, where 4.2 breaks off to introduce it."""
-    lead_in: Key | None = None
-    for number in found:
-        if lead_in and number.key[: len(lead_in)] == lead_in and number.key != lead_in:
-            continue
-        breaks_off = number.words.endswith((":", "—", "–", "-")) and blocks[number.position].marked != "heading"
-        lead_in = number.key if breaks_off else None
-        yield number
+def _without_items(blocks: Sequence[Block], found: Sequence[Number]) -> Iterator[Number]:
+    """4.2.1 and its siblings are items of 4.2, and no paragraphs, where the first finishes 4.2's sentence."""
+    listing: Key | None = None
+    for before, number in zip([None, *found], found, strict=False):
+        if before and number.key[:-1] == before.key and before.words and not ends_sentence(before.words):
+            inset = blocks[number.position].indent > blocks[before.position].indent + 1
+            finishes = number.words[:1].islower() or (inset and not before.titled)
+            listing = listing or (before.key if finishes and not blocks[before.position].marked else None)
+        # Words within a number, as in 4.2.Guidance, set it apart from the list.
+        if listing and not (is_within(number.key, listing) and max(number.key[len(listing) :]) < WORD):
+            listing = None
+        if listing is None:
+            yield number
 
 
 def _best_sequence(blocks: Sequence[Block], numbers: Iterable[Number], scheme: Scheme) -> list[Number]:
@@ -232,38 +213,26 @@ def _best_sequence(blocks: Sequence[Block], numbers: Iterable[Number], scheme: S
 
 
 def _step(last: Key, number: Number, scheme: Scheme) -> float:
-    if _is_next(last, number.key):
+    if is_next(last, number.key):
         return IS_NEXT
     # A rule's guidance (4.2.Guidance) may stand before its paragraphs (4.2.1) or after them.
     return scheme.skip if number.key >= last or (len(last) > 2 and last[:1] == number.key[:1]) else scheme.back
 
 
-def _is_next(last: Key, key: Key) -> bool:
-    """4.2.1 is followed by 4.2.2, 4.3, 4.3.1, 5.1 or 4.2.1.1."""
-    for level, (before, after) in enumerate(zip(last, key, strict=False), 1):
-        if before != after:
-            return after == before + 1 and set(key[level:]) <= {1}
-    return len(key) > len(last)
-
-
 def _is_convincing(numbers: Sequence[Number], scheme: Scheme) -> bool:
-    """Enough of its numbers look like the starts of paragraphs, and those of a common form mostly count up."""
-    steps = sum(_is_next(a.last, b.key) for a, b in pairwise(numbers))
-    unbroken = steps > 0 and 3 * steps >= 2 * (len(numbers) - 1)
-    return 3 * sum(number.weight >= OPENS_LINE for number in numbers) >= len(numbers) and (
-        unbroken or not scheme.common
-    )
+    """A third of its numbers are clear starts of paragraphs; of a common form, two thirds also count up by one."""
+    clear = sum(number.weight >= OPENS_LINE for number in numbers)
+    steps = sum(is_next(a.last, b.key) for a, b in pairwise(numbers)) if scheme.common else 0
+    return 3 * clear >= len(numbers) and (not scheme.common or 3 * steps >= max(1, 2 * (len(numbers) - 1)))
 
 
-def _with_doubts(numbers: Sequence[Number]) -> list[Number]:
+def _with_doubts(numbers: Sequence[Number]) -> Iterator[Number]:
     """A number is in doubt if it repeats or goes back, or if only its place in the sequence speaks for it."""
-    return [
-        number._replace(
-            doubtful=number.weight <= AT_SUB_LIST_END + OPENS_LINE
-            or (len(before) == len(number.key) and (1,) != number.key <= before)
-        )
-        for before, number in zip([(), *(number.key for number in numbers)], numbers, strict=False)
-    ]
+    before: Key = ()
+    for number in numbers:
+        goes_back = len(before) == len(number.key) and before >= number.key != (1,)
+        yield number._replace(doubtful=True) if goes_back or number.weight <= OPENS_LINE + AT_SUB_LIST_END else number
+        before = number.key
 
 
 def _reach(blocks: Sequence[Block], numbers: Sequence[Number], end: int) -> int:

@@ -4,23 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import is_lead_in, title_key, without_pointers
-from workbench.corpus.segmentation.headings import Layout
-from workbench.corpus.segmentation.labels import (
-    APPENDICES,
-    DIVISION_RANKS,
-    Key,
-    Range,
-    division_of,
-    split_range,
-)
+from workbench.corpus.segmentation.headings import DEEPEST_STACK, Layout
+from workbench.corpus.segmentation.labels import APPENDICES, RANKS, Key, Range, division_of, is_within, split_range
 from workbench.corpus.segmentation.pieces import Piece
+from workbench.corpus.segmentation.wording import POINTER, is_lead_in, title_key
 from workbench.store.snapshot import HeadingStatus
 
 #: Flag of a unit whose number lies outside the range that the heading above it states.
 RANGE_MISMATCH = "range-mismatch"
 #: Words. A numbered paragraph that opens with a line no longer than this, such as `3. Scope`, is its own heading.
 LONGEST_OWN_TITLE = 8
+#: Headings in a row nest no deeper than this. More are a list of some kind.
+DEEPEST_PATH = 12
 
 
 class Heading(NamedTuple):
@@ -39,8 +34,10 @@ class Heading(NamedTuple):
     rank: int
     #: The headings stacked directly below it, and one more if it is in capitals.
     height: int
-    #: The appendix that it opens, as `appendix-2`.
-    appendix: str
+    #: The chapter or appendix that it opens, as `appendix-2`.
+    division: str
+    is_appendix: bool
+    #: It is the document's own title, which governs only where no other heading does.
     is_title: bool
 
     @property
@@ -60,7 +57,9 @@ class Place(NamedTuple):
     detected_heading: str
     status: HeadingStatus
     section_path: list[str]
+    #: The appendix that it lies in, and every division: `appendix-2`, and `appendix-2:part-1`.
     appendix: str
+    divisions: str
     mismatch: bool
 
 
@@ -71,10 +70,10 @@ def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
     in_front = True
     for index, piece in enumerate(pieces):
         if _has_title(layout, piece):
-            stacked = index > 0 and pieces[index - 1].role == "heading"
+            stacked = index > 0 and pieces[index - 1].role == "heading" and len(path) < DEEPEST_PATH
             path = _opened(path, _read(layout, pieces, index, coming[index]), coming[index], stacked)
         elif in_front and piece.role == "contents" and layout.blocks[piece.start].page > 1:
-            path = [heading for heading in path if heading.covers or heading.is_title or heading.appendix]
+            path = [heading for heading in path if heading.covers or heading.is_title or heading.is_appendix]
         # The headings of a cover and a preface end at the document's contents list.
         in_front = in_front and piece.role not in ("contents", "rule")
         yield _place(path, piece.number.key if piece.number and piece.role == "rule" else None)
@@ -104,29 +103,28 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     piece = pieces[index]
     block = layout.blocks[piece.start]
     printed = " ".join(block.text.split())
-    text = without_pointers(printed)
+    text = POINTER.sub("", printed) or printed
     title, stated = split_range(text)
-    if stated and (coming is None or not _alike(stated.first, coming)):
+    if stated and not (coming and _alike(stated.first, coming)):
         stated = None
-    listed = [covers for covers in layout.contents.titles.get(title_key(title), ()) if coming and covers.holds(coming)]
+    listings = layout.contents.titles.get(title_key(title))
     division = division_of(text)
-    below = pieces[index + 1 : index + 5]
+    below = [other.role for other in pieces[index + 1 : index + DEEPEST_STACK + 1]]
+    plain = not (stated or division or block.marked or piece.number)
     return Heading(
         text=text,
         printed=printed,
-        named=stated is not None or title_key(title) in layout.contents.titles,
+        named=stated is not None or listings is not None,
         stated=stated,
-        listed=max(listed, default=None),
+        listed=max((covers for covers in listings or () if coming and covers.holds(coming)), default=None),
         key=piece.number.key if piece.number else (),
         bookmark=layout.bookmarked.get(piece.start, 0),
-        level=block.mark.level if block.mark else 0,
-        rank=DIVISION_RANKS[division.kind] if division else 0,
-        height=next((at for at, other in enumerate(below) if other.role != "heading"), len(below)) + text.isupper(),
-        appendix="-".join(filter(None, division)) if division and division.kind in APPENDICES else "",
-        is_title=piece.start == 0
-        and not (stated or division or block.mark or block.words != block.text)
-        and bool(below)
-        and below[0].role in ("heading", "contents"),
+        level=block.level,
+        rank=RANKS[division.kind] if division else 0,
+        height=len(list(takewhile("heading".__eq__, below))) + text.isupper(),
+        division="-".join(filter(None, division)) if division else "",
+        is_appendix=division is not None and division.kind in APPENDICES,
+        is_title=plain and piece.start == 0 and below[:1] in (["heading"], ["contents"], ["front matter"]),
     )
 
 
@@ -137,8 +135,12 @@ def _alike(one: Key, other: Key) -> bool:
 
 def _opened(path: Sequence[Heading], heading: Heading, coming: Key | None, stacked: bool) -> list[Heading]:
     """The path after a new heading. One that stands directly below another is its child, if nothing says otherwise."""
-    if stacked and path and _stated_order(path[-1], heading) is not False:
-        return [*path] if _restates(heading, path[-1]) else [*path, heading]
+    if stacked and path and _stated_order(above := path[-1], heading) is not False:
+        if above.rank and not (above.level or heading.rank) and len(above.text.split()) == 2:
+            # `SCHEDULE 2`, with its name on the next line.
+            name = f"{above.text} {heading.text}"
+            return [*path[:-1], above._replace(text=name, printed=name)]
+        return [*path] if _restates(heading, above) else [*path, heading]
     return [*takewhile(lambda outer: _encloses(outer, heading, coming), path), heading]
 
 
@@ -153,8 +155,8 @@ def _stated_order(outer: Heading, inner: Heading) -> bool | None:
     if outer.rank and inner.rank:
         return outer.rank < inner.rank
     if outer.key and inner.key:
-        return inner.key[: len(outer.key)] == outer.key != inner.key
-    return False if inner.appendix or (outer.level and inner.level) else None
+        return is_within(inner.key, outer.key)
+    return False if inner.is_appendix or (outer.level and inner.level) else None
 
 
 def _encloses(outer: Heading, inner: Heading, coming: Key | None) -> bool:
@@ -176,6 +178,7 @@ def _restates(heading: Heading, above: Heading) -> bool:
 
 def _place(path: Sequence[Heading], key: Key | None) -> Place:
     sound = [heading for heading in path if not (key and heading.stated and not heading.stated.holds(key))]
+    mismatch = len(sound) < len(path)
     if len(sound) > 1 and sound[0].is_title:
         del sound[0]
     status: HeadingStatus = "detected"
@@ -183,13 +186,15 @@ def _place(path: Sequence[Heading], key: Key | None) -> Place:
         status = "unresolved"
     elif key and _vouches(sound[-1], key):
         status = "checked"
+    divisions = [heading for heading in path if heading.division]
     return Place(
         heading=sound[-1].text if sound else "",
         detected_heading=path[-1].printed if path else "",
         status=status,
         section_path=[heading.text for heading in sound],
-        appendix=next((heading.appendix for heading in path if heading.appendix), ""),
-        mismatch=any(key and heading.stated and not heading.stated.holds(key) for heading in path),
+        appendix=next((heading.division for heading in divisions if heading.is_appendix), ""),
+        divisions=":".join(heading.division for heading in divisions),
+        mismatch=mismatch,
     )
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from workbench.corpus.segmentation.blocks import Block, ends_sentence
-from workbench.corpus.segmentation.headings import CAPTION, Layout
+from workbench.corpus.segmentation.blocks import Block
+from workbench.corpus.segmentation.headings import Layout
 from workbench.corpus.segmentation.numbering import Number, heading_number
+from workbench.corpus.segmentation.wording import CAPTION, ends_sentence
 from workbench.store.snapshot import DOUBTFUL_BOUNDARY, Role
 
 #: Lines set in columns that make a table, where the format does not say.

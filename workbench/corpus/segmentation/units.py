@@ -1,24 +1,22 @@
 """The whole way from a document's pages to its units."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from workbench.corpus.segmentation.blocks import Block, join_lines, title_key
+from workbench.corpus.segmentation.blocks import Block, join_lines
 from workbench.corpus.segmentation.contents import Contents, find_contents
 from workbench.corpus.segmentation.headings import Layout, division_at, find_headings
+from workbench.corpus.segmentation.ids import name_pieces
 from workbench.corpus.segmentation.labels import APPENDICES
 from workbench.corpus.segmentation.lines import Line, read_lines
-from workbench.corpus.segmentation.numbering import Number, Scheme, find_numbers, stated_schemes
+from workbench.corpus.segmentation.numbering import find_numbers
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH, Place, place_pieces
 from workbench.corpus.segmentation.pieces import Piece, cut, with_captions
+from workbench.corpus.segmentation.running import mark_running
+from workbench.corpus.segmentation.schemes import Scheme
+from workbench.corpus.segmentation.wording import title_key
 from workbench.corpus.source import Content
 from workbench.store.snapshot import RUNNING, HeadingStatus, Role, Span
-
-#: Hexadecimal digits of the digest that names a unit without a number. Two that meet are still told apart.
-ID_DIGITS = 10
 
 
 class Segment(NamedTuple):
@@ -40,14 +38,16 @@ def segment(content: Content, schemes: Sequence[Scheme] | None = None) -> list[S
 
     Running headers and footers come last, as one unit. Without `schemes`, the numbering is found from the text.
     """
-    lines = read_lines(content)
+    pages = read_lines(content)
+    mark_running(pages)
+    lines = [line for page in pages for line in page]
     blocks = join_lines([line for line in lines if not line.running])
     contents = find_contents(blocks)
-    numbers = _numbers(blocks, contents, schemes)
+    numbers = find_numbers(blocks, _appendices(blocks, contents), contents.lists, schemes)
     layout = Layout(blocks, contents, numbers, _bookmarked(content, blocks, contents))
     pieces = cut(layout, find_headings(layout))
     places = list(place_pieces(layout, pieces))
-    names = _names(blocks, pieces, places)
+    names = name_pieces(blocks, pieces, places)
     segments = [
         _segment(
             f"{content.document_id}:{names[index]}", pieces[index], places[index], blocks[start : pieces[index].stop]
@@ -74,24 +74,10 @@ def _segment(unit_id: str, piece: Piece, place: Place, blocks: Sequence[Block]) 
     )
 
 
-def _numbers(blocks: Sequence[Block], contents: Contents, schemes: Sequence[Scheme] | None) -> dict[int, Number]:
-    """Each appendix is numbered on its own, whatever was stated for the body."""
-    letters = {
-        position: division.number
-        for position in range(1, len(blocks))
-        if (division := division_at(blocks, position))
-        and division.kind in APPENDICES
-        and position not in contents.lists
-    }
-    numbers: list[Number] = []
-    for start, stop in pairwise([0, *letters, len(blocks)]):
-        within = range(start, stop)
-        found = find_numbers(blocks, within, contents.lists, None if start and schemes else schemes)
-        if not found and schemes != () and letters.get(start, "").isalpha():
-            # In Appendix C even a lone C1 is a paragraph.
-            found = find_numbers(blocks, within, contents.lists, stated_schemes(f"{letters[start]}1"))
-        numbers += found
-    return {number.position: number for number in numbers}
+def _appendices(blocks: Sequence[Block], contents: Contents) -> dict[int, str]:
+    titles = (at for at, block in enumerate(blocks) if at and block.shape == "title" and at not in contents.lists)
+    divisions = ((at, division_at(blocks, at)) for at in titles)
+    return {at: division.number for at, division in divisions if division and division.kind in APPENDICES}
 
 
 def _bookmarked(content: Content, blocks: Sequence[Block], contents: Contents) -> dict[int, int]:
@@ -112,27 +98,3 @@ def _spans(parts: Iterable[Block | Line]) -> list[Span]:
         else:
             spans.append(Span(part.page, part.start, part.end))
     return spans
-
-
-def _names(blocks: Sequence[Block], pieces: Sequence[Piece], places: Sequence[Place]) -> list[str]:
-    """Each piece's id within its document. It rests on no other piece, unless the two would share it."""
-    names = [""] * len(pieces)
-    taken: Counter[str] = Counter()
-    # Where a paragraph shares its number with a heading or a reserved line, the paragraph has the plain id.
-    for index in sorted(range(len(pieces)), key=lambda index: pieces[index].role != "rule"):
-        for name in _choices(blocks, pieces[index], places[index].appendix):
-            taken[name] += 1
-            if taken[name] == 1:
-                break
-        names[index] = name if taken[name] == 1 else f"{name}~{taken[name]}"
-    return names
-
-
-def _choices(blocks: Sequence[Block], piece: Piece, appendix: str) -> Iterator[str]:
-    number = ""
-    if piece.number:
-        number = ":".join(filter(None, (appendix, piece.number.label.replace(" ", "-"))))
-        yield number
-    # Wrapping, indents and page breaks move when other text is added, so they are left out.
-    words = "".join("".join(block.text.split()) for block in blocks[piece.start : piece.stop])
-    yield f"{number}~{hashlib.sha256(words.encode()).hexdigest()[:ID_DIGITS]}"

@@ -1,0 +1,60 @@
+"""Running headers and footers: lines that recur at the edge of nearby pages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from workbench.corpus.segmentation.lines import Line
+
+#: Lines at the top and at the foot of a page that may be a running header or footer.
+MARGIN_LINES = 4
+#: A line runs if it stands in the margin of this many pages in a row, or of left-hand or right-hand pages.
+RUNNING_PAGES = 3
+
+_PAGE_NUMBER = re.compile(r"(?<![\w.,/])\d{1,4}(?![\w.,)])")
+#: Text that may well open or close several pages in a row: an example, a numbered paragraph, a footnote.
+_BODY = re.compile(r"(?:example|note|chapter|part|section|appendix|schedule) \d+$|\S*\d\S*\s.*[.;:)]$|1 \D+\d", re.I)
+
+
+def mark_running(pages: Sequence[Sequence[Line]]) -> None:
+    """Peels each margin from the page's edge, for as long as its lines recur in that margin of nearby pages."""
+    pages = [page for page in pages if page[0].text]
+    needed = max(2, min(RUNNING_PAGES, len(pages)))
+    printings = Counter(line.text for page in pages for line in page)
+    for margins in ([page[:MARGIN_LINES] for page in pages], [page[: -MARGIN_LINES - 1 : -1] for page in pages]):
+        for _ in range(MARGIN_LINES):
+            outermost = [line for margin in margins if (line := next((x for x in margin if not x.running), None))]
+            found = _recurring(outermost, needed, printings)
+            if not found:
+                break
+            # What runs through a document also runs on a page where it stands alone or in another order.
+            for margin in margins:
+                for line in margin:
+                    line.running = line.running or not found.isdisjoint(_forms(line))
+                    if not line.running:
+                        break
+
+
+def _recurring(lines: Sequence[Line], needed: int, printings: Counter[str]) -> set[str]:
+    """A line that is printed more often elsewhere than in the margins is text that happens to recur."""
+    pages: dict[str, list[int]] = defaultdict(list)
+    for line in lines:
+        for form in _forms(line):
+            pages[form].append(line.page)
+    reach = 2 * (needed - 1)
+    return {
+        form
+        for form, seen in pages.items()
+        if printings[form] <= 2 * len(seen) + 1
+        and any(last - first <= reach for first, last in zip(seen, seen[needed - 1 :], strict=False))
+    }
+
+
+def _forms(line: Line) -> Iterator[str]:
+    """The line as it stands, and with each number in turn read as a page number, by its distance from the page."""
+    text = " ".join(line.text.split())
+    if _BODY.match(text):
+        return
+    yield text
+    for number in _PAGE_NUMBER.finditer(text):
+        yield f"{text[: number.start()]}\0{int(number[0]) - line.page}{text[number.end() :]}"
