@@ -1,6 +1,7 @@
 """The `workbench` command: its subcommands, and the exit status of each kind of failure."""
 
 import errno
+import gc
 import sys
 from typing import NoReturn
 
@@ -25,6 +26,8 @@ for module in (study, units, runs, evidence, checks, export, pool, manifest, car
 
 
 def main() -> None:
+    # A run makes millions of small tuples and no cycles. Searching them at the usual rate doubles its time.
+    gc.set_threshold(1_000_000)
     try:
         app(prog_name="workbench")
     except WorkbenchError as error:

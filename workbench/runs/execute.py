@@ -86,7 +86,8 @@ def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
     staging.write_lines("packages.jsonl", (package.to_json() for package in results.packages))
     staging.write_lines("measures.jsonl", results.measures)
     staging.write("run.json", results.record.to_bytes())
-    findings = Findings.of_run(RunFiles(staging.folder, staging.study), opened)
+    files = RunFiles(staging.folder, staging.study)
+    findings = Findings(files, opened, results.record.analysis, results.measures, packages=results.packages)
     staging.write("brief.html", render_brief(findings).encode())
 
 
