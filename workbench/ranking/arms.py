@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
+from workbench.cluster import MapFunction
 from workbench.errors import InputError, did_you_mean
 from workbench.ranking.collection import Collection
-from workbench.ranking.kind import Freezing, MapFunction
+from workbench.ranking.kind import Freezing
 from workbench.ranking.registry import KINDS, kind_of
 from workbench.store.arms import FrozenArm
 from workbench.store.questions import Question
@@ -80,8 +81,16 @@ def freeze_arms(
 
 
 def arm_notices(store: Store, arms: Sequence[FrozenArm]) -> list[str]:
-    """Whole sentences on what freezing left out, such as an external run's lines for units that the corpus lacks."""
-    return [notice for arm in arms for notice in kind_of(arm).notices(arm, store)]
+    """Whole sentences on what freezing left out of an arm, and on what an arm adds to its parent beside cards."""
+    by_name = {arm.name: arm for arm in arms}
+    notices = [notice for arm in arms for notice in kind_of(arm).notices(arm, store)]
+    for arm in arms:
+        if arm.builds_on and (added := _added_refinements(arm, by_name[arm.builds_on])):
+            notices.append(
+                f'The arm "{arm.name}" adds more than cards to "{arm.builds_on}", so part of its gain may come from '
+                f"{' and '.join(added)}. An arm with {' and '.join(f'{key} = 0' for key in added)} measures the cards alone."
+            )
+    return notices
 
 
 def differences(arm: FrozenArm, parent: FrozenArm) -> Differences:
@@ -89,10 +98,17 @@ def differences(arm: FrozenArm, parent: FrozenArm) -> Differences:
     before, after = ({"kind": each.kind, **each.settings} for each in (parent, arm))
     changed = {key: (before.get(key), after.get(key)) for key in after | before if before.get(key) != after.get(key)}
     card_settings = kind.card_settings | parent_kind.card_settings
-    cards_changed = kind.cards != parent_kind.cards or not card_settings.isdisjoint(changed)
-    # A setting that only one of them has is a change of ranking too, unless it is switched off.
-    ranking_changed = any(any(values) for key, values in changed.items() if key not in {"kind", *card_settings})
-    return Differences(changed, cards_changed and ranking_changed)
+    cards_changed = kind.cards != parent_kind.cards or any(
+        key in before and key in after for key in card_settings & changed.keys()
+    )
+    with_the_kind = {"kind", *set(kind.refinements) ^ set(parent_kind.refinements)}
+    ranking_changed = bool(changed.keys() - card_settings - with_the_kind)
+    # An arm that reads no cards itself, such as a fusion, has no gain to credit to them.
+    return Differences(changed, bool(kind.cards) and cards_changed and ranking_changed)
+
+
+def _added_refinements(arm: FrozenArm, parent: FrozenArm) -> list[str]:
+    return [key for key in kind_of(arm).refinements if arm.settings[key] and key not in parent.settings]
 
 
 class _Table:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.cards.vocabulary import Vocabulary
 
 STRUCTURAL_FIELDS = ("heading", "section", "title", "scope")
-#: These point at rules or hold a place for one, and state none. Arms that read cards never return them.
+#: These point at rules or hold a place for one, and state none.
 SIGNPOST_ROLES = frozenset({"contents", "heading", "reserved"})
 
 
@@ -86,6 +86,15 @@ class Collection:
     def signposts(self) -> NDArray[np.int64]:
         """The positions of the units whose role is one of `SIGNPOST_ROLES`."""
         return np.flatnonzero([role in SIGNPOST_ROLES for role in self.snapshot.column("role")])
+
+    @cached_property
+    def is_passage(self) -> NDArray[np.bool_]:
+        """False for the signposts that the segmenter set apart. Whatever came ready-cut is a passage."""
+        ready_cut = np.array([document.ready_cut for document in self.snapshot.documents], bool)
+        passages = ready_cut[self.snapshot.unit_documents]
+        if not ready_cut.all():
+            passages[np.setdiff1d(np.arange(len(self)), self.signposts)] = True
+        return passages
 
     def _texts(self, name: str) -> Iterable[bytes]:
         return self.snapshot.search_texts() if name == "text" else map(str.encode, self.card_field(name))

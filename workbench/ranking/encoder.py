@@ -49,7 +49,7 @@ class Encoder:
             vectors = np.array([self._pooled(session, tokenizer.encode(text).ids) for text in texts], np.float64)
         except Exception as error:  # onnxruntime's errors have no common base.
             raise InputError(f'"{self.name}" is not an ONNX sentence model that can be run: {error}') from error
-        return np.rint(SCALE * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(VECTOR)
+        return np.asarray(np.rint(SCALE * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)), VECTOR)
 
     def _pooled(self, session: Any, token_ids: Sequence[int]) -> Any:
         ids = np.array([token_ids], np.int64)
@@ -90,7 +90,7 @@ def hub_encoder(name: str, pooling: Pooling) -> Encoder:
 
 def _require_libraries() -> None:
     if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
-        raise InputError('An embedding arm needs more libraries: pip install "evidence-workbench[embedding]".')
+        raise InputError('An embedding arm needs an extra: pip install ".[embedding]" in the workbench\'s checkout.')
 
 
 @lru_cache(maxsize=1)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from workbench.cluster import MapFunction
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.collection import Collection
 from workbench.ranking.order import Hits
@@ -17,8 +18,6 @@ from workbench.store.records import Model
 from workbench.store.store import Store
 
 S = TypeVar("S", bound=Model)
-#: Like the built-in `map`. A cluster's takes its place to spread work; the function and the items can be pickled.
-MapFunction = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 class Part(NamedTuple):
@@ -52,6 +51,8 @@ class Arm(ABC, Generic[S]):
     cards: ClassVar[tuple[str, ...]] = ()
     #: The settings that say how much cards count, and so belong to the cards rather than to the ranking.
     card_settings: ClassVar[frozenset[str]] = frozenset()
+    #: Ranking settings that come with the kind and that 0 switches off. A notice names them where a parent lacks them.
+    refinements: ClassVar[tuple[str, ...]] = ()
     #: Keys of the protocol that name a file, and so are not frozen as settings.
     path_keys: ClassVar[tuple[str, ...]] = ()
 

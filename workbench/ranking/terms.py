@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -56,6 +57,18 @@ class TermArm(Arm[S]):
     @property
     def analyzer(self) -> AnalyzerName:
         return self.settings.analyzer
+
+    @cached_property
+    def passage_count(self) -> int:
+        return int(self.collection.is_passage.sum())
+
+    def counts(self, terms: Sequence[str]) -> Postings:
+        """How often the text of each passage has each term."""
+        counts = self.collection.field("text", self.analyzer).counts(terms)
+        if self.passage_count < len(self.collection):
+            counts.data *= self.collection.is_passage[counts.indices]
+            counts.eliminate_zeros()
+        return counts
 
     def query(self, text: str) -> list[str]:
         """The terms whose weights are added, in the order in which they are added."""

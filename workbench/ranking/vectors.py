@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.cluster import MapFunction
 from workbench.errors import WorkbenchError
 from workbench.progress import track
 from workbench.ranking.encoder import MAX_TOKENS, SCALE, VECTOR, Encoder
-from workbench.ranking.kind import MapFunction
 from workbench.store.digests import digest_value, hex_of
 
 #: A few seconds of work: the most that an interruption loses, and one task for a cluster.

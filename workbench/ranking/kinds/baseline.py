@@ -12,7 +12,6 @@ class Baseline(TermArm[TermSettings]):
     settings_type = TermSettings
 
     def weights(self, terms: Sequence[str]) -> Postings:
-        counts = self.collection.field("text", self.analyzer).counts(terms)
-        units = len(self.collection)
+        counts, units = self.counts(terms), self.passage_count
         weights = [1 + math.floor(1000 * math.log2(1 + units / df)) if df else 0 for df in frequencies(counts)]
         return with_values(counts, spread(weights, counts))

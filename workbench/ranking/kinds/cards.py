@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,8 +65,9 @@ class Table(NamedTuple):
 class Cards(Arm[CardsSettings]):
     kind = "cards"
     settings_type = CardsSettings
-    cards = ("structural",)
-    card_settings = frozenset(CardsSettings.model_fields) - {"analyzer", "k1", "b", "pair_weight", "topicality"}
+    cards: ClassVar[tuple[str, ...]] = ("structural",)
+    refinements = ("pair_weight", "topicality")
+    card_settings = frozenset(CardsSettings.model_fields) - {*LengthAwareSettings.model_fields, *refinements}
     card_fields: Sequence[str] = ("heading", "section", "title", "scope")
 
     @property

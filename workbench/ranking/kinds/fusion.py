@@ -52,7 +52,7 @@ class Fusion(Arm[FusionSettings]):
         return [self._fused(hits, depth) for hits in pools]
 
     def parts(self, question: Question, position: int) -> list[Part]:
-        if position in self.collection.signposts:
+        if not self.collection.is_passage[position]:
             return []
         parts = []
         for arm in self._members:
@@ -77,7 +77,7 @@ class Fusion(Arm[FusionSettings]):
         positions, slots = np.unique(np.concatenate([hits.positions for hits in pools]), return_inverse=True)
         scores = np.zeros(len(positions))
         np.add.at(scores, slots, np.concatenate([self._shares(hits) for hits in pools]))
-        rules = ~np.isin(positions, self.collection.signposts)
+        rules = self.collection.is_passage[positions]
         return in_order(positions[rules], scores[rules], depth)
 
     def _shares(self, hits: Hits) -> NDArray[np.float64]:

@@ -22,13 +22,13 @@ class LengthAware(TermArm[LengthAwareSettings]):
     settings_type = LengthAwareSettings
 
     def weights(self, terms: Sequence[str]) -> Postings:
-        counts = self.collection.field("text", self.analyzer).counts(terms)
-        ceilings = [idf(df, len(self.collection)) * (self.settings.k1 + 1) for df in frequencies(counts)]
+        counts = self.counts(terms)
+        ceilings = [idf(df, self.passage_count) * (self.settings.k1 + 1) for df in frequencies(counts)]
         saturated = counts.data / (counts.data + self._half_points.take(counts.indices))
         return with_values(counts, spread(ceilings, counts) * saturated)
 
     @cached_property
     def _half_points(self) -> NDArray[np.float64]:
         """For each unit, the term frequency that earns half of a term's greatest weight."""
-        lengths = self.collection.field("text", self.analyzer).lengths
-        return self.settings.k1 * length_norms(lengths, self.settings.b, len(lengths))
+        lengths = self.collection.field("text", self.analyzer).lengths * self.collection.is_passage
+        return self.settings.k1 * length_norms(lengths, self.settings.b, self.passage_count)
