@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from workbench.errors import CheckError
-from workbench.evidence.filling import built_rationale
 from workbench.evidence.hydration import hydrate_unit, position_of
 from workbench.evidence.layout import Json, document_json, frame_json, package_digest, path_of, size_of, unit_json
 from workbench.evidence.package import Package
+from workbench.evidence.rationales import hit_rationale
 from workbench.evidence.shelf import Shelf
 from workbench.store.packages import Line, PackageRecord
 
@@ -33,10 +33,9 @@ def _units(record: PackageRecord, shelf: Shelf, positions: Sequence[int]) -> Ite
     grounds = dict(zip(record.unit_ids, record.grounds, strict=False))
     hits = {unit_id for unit_id, rank in ranks.items() if rank}
     for unit_id, position in zip(record.unit_ids, positions, strict=True):
-        step = record.steps.get(unit_id)
-        source = shelf[position_of(shelf.snapshot, step.source)] if step else None
-        built = Line(built_rationale(shelf[position], record.terms, grounds.get(unit_id, ()), step, source), "")
-        line = record.supplied.get(unit_id, built)
+        entry, step = shelf[position], record.steps.get(unit_id)
+        built = hit_rationale(record.terms, grounds.get(unit_id) or (0, 0, 0), entry.role, entry.heading)
+        line = record.supplied.get(unit_id) or Line(built or (shelf.link(step)[0] if step else ""), "")
         yield hydrate_unit(shelf.snapshot, position) | {
             "rank": ranks.get(unit_id) or None,
             "rationale": line.text,

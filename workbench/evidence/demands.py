@@ -16,13 +16,13 @@ from workbench.store.snapshot import Snapshot
 BENEFIT_TYPES = frozenset({"benefit", "scheme"})
 BENEFIT_PART_TYPES = frozenset({"benefitcomponent", "benefitvariant"})
 
-#: "Given these inputs": in a question's first sentence, such words point at an earlier conversation.
+#: "Given these inputs": among a question's opening words, these can only point at an earlier conversation.
 _POINTING = re.compile(
     r"\b(?:these|those|the above|the aforementioned)\s+"
     r"(?!(?:who|whose|which|that|with|without|in|on|of|over|under|aged|are|were|days)\b)(\w+)",
     re.I,
 )
-_SENTENCE_END = re.compile(r"[.?!]\s")
+_OPENING_WORDS = 6
 _TERM = r"""(?:(?:an?|the term|the word|the)\s+)?["“‘']?([\w’' -]{2,60}?)["”’']?"""
 _TERM_END = r"(?=\s+(?:for|in|under|when|if|on|as|to|according|within)\b|\s*[?.,;]|\s*$)"
 _ASKS_MEANING = re.compile(
@@ -150,10 +150,8 @@ def _type(concept: Concept) -> str:
 
 
 def _dangling_pointer(text: str) -> str:
-    found = _POINTING.search(text)
-    if not found or _SENTENCE_END.search(before := text[: found.start()]):
-        return ""
-    return "" if found[1].lower().removesuffix("s") in before.lower() else found[0]
+    found = _POINTING.search(" ".join(text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]))
+    return found[0] if found and not re.search("[.?!,]", found.string[: found.start()]) else ""
 
 
 def _term_asked_about(text: str) -> str:

@@ -4,25 +4,17 @@ from collections.abc import Mapping, Sequence
 
 from orjson import dumps
 
-from workbench.evidence.closure import Arrival, Edge
+from workbench.evidence.closure import Edges
 from workbench.evidence.gaps import shown_gap
-from workbench.evidence.layout import omission_json, path_bytes, path_of, rationale_growth, size_of
-from workbench.evidence.rationales import MAX_LENGTH, hit_rationale, link_rationale
-from workbench.evidence.shelf import Entry, Shelf
+from workbench.evidence.layout import PATH_BYTES, omission_json, rationale_growth, size_of
+from workbench.evidence.rationales import MAX_LENGTH, hit_rationale
+from workbench.evidence.shelf import Shelf
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
 OMISSION_BYTES = 100
 OMISSIONS_BYTES = 600
 OMISSIONS_SHARE = 8
-
-
-def built_rationale(
-    entry: Entry, terms: Sequence[str], grounds: Sequence[int], step: Step | None, source: Entry | None
-) -> str:
-    """From what matched, or else from the link that brought the unit. Empty where there is neither."""
-    line = hit_rationale(terms, grounds, entry.role, entry.heading) if grounds else ""
-    return line or (link_rationale(step.kind, source.name) if step and source else "")
 
 
 class Filling:
@@ -46,45 +38,52 @@ class Filling:
         self._kept = min(OMISSIONS_BYTES, room // OMISSIONS_SHARE)
         self._undelivered = len(hits)
         self._documents: set[str] = set()
-        self._hit_ids: set[str] = set()
-        self.steps: dict[str, Step] = {}
+        #: The bytes of the steps to each taken unit that is not a hit.
+        self._paths: dict[str, int] = {}
         #: The built rationale of each unit that was taken, by its id.
         self.rationales: dict[str, str] = {}
         #: Of the units and their documents, each with a comma.
         self.size = 0
 
-    def offer(self, position: int, arrival: Arrival | None) -> Sequence[Edge] | Reason:
-        entry = self._shelf[position]
-        rank, grounds = self._hits.get(position) or (0, ())
-        self._undelivered += not rank
-        step, source, path_size = None, None, 0
-        if arrival:
-            source = self._shelf[arrival.source]
-            self.steps[entry.unit_id] = step = Step(source.unit_id, arrival.edge.kind, arrival.edge.origin)
-            path_size = path_bytes(path_of(entry.unit_id, self.steps, self._hit_ids))
-        line = built_rationale(entry, self._terms, grounds, step, source)
+    def offer(self, position: int, step: Step | None) -> Edges | Reason:
+        """Takes a unit if it can, and then returns its edges."""
+        entry, hit = self._shelf[position], self._hits.get(position)
+        size, notes = entry.size, entry.gaps_size
+        line = hit_rationale(self._terms, hit[1], entry.role, entry.heading) if hit else ""
+        if step:
+            linked, path = self._shelf.link(step)
+            path += self._paths.get(step.source, 0)
+            line, size = line or linked, size + PATH_BYTES + path
+            if not hit:
+                self._paths[entry.unit_id] = path
+                self._undelivered += 1
         if not line or not entry.has_text:
             return "unjustified"
-        size = entry.size + len(dumps(line)) + path_size
-        notes = entry.gaps_size
-        if position in self._gaps:
-            notes += sum(size_of(shown_gap(gap)) for gap in self._gaps[position])
-        # Whether a supplied line passes depends on the whole package, so the longer of the two must have room.
-        if (supplied := self._supplied.get(entry.unit_id)) and len(supplied.text) <= MAX_LENGTH:
-            notes += max(0, rationale_growth(line, supplied))
-        if size + notes + entry.document_size > self._whole:
-            listed = size_of(omission_json(Omission(entry.unit_id, "too-large"), self._shelf.reads))
-            self._room -= listed if listed <= self._room // 2 else 0
-            return "too-large"
-        if entry.document_id not in self._documents:
-            size += entry.document_size
-        if size + notes + min(self._kept, (self._undelivered - 1) * OMISSION_BYTES) > self._room:
-            return "budget"
-        self._room -= size + notes
+        size += len(dumps(line))
+        if self._gaps or self._supplied:
+            notes += self._further_notes(position, line)
+        added = size if entry.document_id in self._documents else size + entry.document_size
+        spare = self._room - added - notes
+        if spare < self._kept and spare < (self._undelivered - 1) * OMISSION_BYTES:
+            return self._refuse(entry.unit_id, size + entry.document_size + notes)
+        self._room = spare
         self._undelivered -= 1
         self._documents.add(entry.document_id)
-        if rank:
-            self._hit_ids.add(entry.unit_id)
         self.rationales[entry.unit_id] = line
-        self.size += size
+        self.size += added
         return entry.edges
+
+    def _further_notes(self, position: int, built: str) -> int:
+        notes = sum(size_of(shown_gap(gap)) for gap in self._gaps.get(position, ()))
+        # Whether a supplied line passes depends on the whole package, so the longer of the two must have room.
+        if (supplied := self._supplied.get(self._shelf[position].unit_id)) and len(supplied.text) <= MAX_LENGTH:
+            notes += max(0, rationale_growth(built, supplied))
+        return notes
+
+    def _refuse(self, unit_id: str, size: int) -> Reason:
+        """A unit that would not fit even as the only one is too large, and its reads get room in its stead."""
+        if size + min(self._kept, (len(self._hits) - 1) * OMISSION_BYTES) <= self._whole:
+            return "budget"
+        listed = size_of(omission_json(Omission(unit_id, "too-large"), self._shelf.reads))
+        self._room -= listed if listed <= self._room // 2 else 0
+        return "too-large"

@@ -12,6 +12,7 @@ from workbench.store.snapshot import DOUBTFUL_BOUNDARY
 #: A package shows this much of a gap. The run keeps all of it.
 SHOWN_ITEMS = 12
 SHOWN_LENGTH = 120
+_FEWER_ITEMS = {"closure-limit": 2, "outside-reference": 4, "ambiguous-reference": 4, "qualification-missing": 6}
 
 #: What each kind means, in the order in which a package lists them.
 DETAILS: Mapping[GapKind, str] = {
@@ -35,10 +36,11 @@ DETAILS: Mapping[GapKind, str] = {
     "unresolved-boundary": "Where it starts or ends is not settled.",
     "undated-rate": "It states a rate without the date from which that applies.",
     "qualification-missing": "These units update or qualify delivered ones, and were left out.",
+    "closure-limit": "These units cite others, which lie past the limits on following links.",
 }
 ORDER = {kind: place for place, kind in enumerate(DETAILS)}
 #: A package may have many of these, and their kinds speak for themselves, so it spends no sentence on each.
-_PLAIN = frozenset({"outside-reference", "ambiguous-reference", "unresolved-boundary", "undated-rate"})
+_PLAIN = frozenset({"outside-reference", "ambiguous-reference", "unresolved-boundary", "undated-rate", "closure-limit"})
 
 _AMOUNT = re.compile(r"[£$€]\s?\d")
 _RATE = re.compile(r"\b(?:rates?|weekly|monthly|(?:an?|per|each)\s+(?:hour|day|week|month|year))\b", re.I)
@@ -58,9 +60,9 @@ def shown_gap(gap: Gap) -> dict[str, Any]:
     if gap.kind not in _PLAIN:
         shown["detail"] = DETAILS[gap.kind]
     if gap.items:
-        shown["items"] = [_bounded(item) for item in gap.items[:SHOWN_ITEMS]]
-    if len(gap.items) > SHOWN_ITEMS:
-        shown["more"] = len(gap.items) - SHOWN_ITEMS
+        shown["items"] = items = [_bounded(item) for item in gap.items[: _FEWER_ITEMS.get(gap.kind, SHOWN_ITEMS)]]
+        if len(gap.items) > len(items):
+            shown["more"] = len(gap.items) - len(items)
     return shown
 
 

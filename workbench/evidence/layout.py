@@ -6,19 +6,22 @@ from typing import Any, NamedTuple, TypeAlias
 import orjson
 
 from workbench.evidence.gaps import shown_gap
-from workbench.store.digests import bulk_json, digest_bytes
+from workbench.store.digests import digest_bytes
 from workbench.store.packages import Gap, Line, Omission, PackageRecord, Step, Superseded
 
 Json: TypeAlias = dict[str, Any]
 #: From the id of a unit to the spans in which it can be read.
 Reads: TypeAlias = Callable[[str], Sequence[list[int]]]
 
+#: What a path adds to a delivered unit, beside the `size_of` each step.
+PATH_BYTES = len(',"path":[')
 NOTICE = "This package does not establish whether a rule applies to a person."
 #: A package lists this many omissions at most, and counts them all.
 LISTED_OMISSIONS = 6
 #: Of a unit that is too large. `workbench read` gives any of its parts by number.
 LISTED_READS = 8
-#: Omissions that are listed before the gap that sums them up.
+#: Gaps that sum up what was left out. They come last, and the first few omissions have room before them.
+_SUMMARIES = ("qualification-missing", "closure-limit")
 _FIRST_OMISSIONS = 3
 
 
@@ -88,11 +91,6 @@ def rationale_growth(built: str, supplied: Line) -> int:
     return size_of(rationale_json(supplied)) - size_of(rationale_json(Line(built, "")))
 
 
-def path_bytes(path: Sequence[Step]) -> int:
-    """What a path adds to a delivered unit."""
-    return len(',"path":') + len(orjson.dumps([list(step) for step in path]))
-
-
 def document_json(document: Mapping[str, str]) -> Json:
     """A reader needs a document's title and dates. Its address is in the catalogue, and in the brief."""
     return {name: value for name, value in document.items() if name != "url"}
@@ -135,7 +133,7 @@ def _notes(
     if size_of(tuple(whole)) <= room:
         return whole
     notes = Notes([], [], [])
-    own = len(gaps) - bool(gaps and gaps[-1].kind == "qualification-missing")
+    own = sum(gap.kind not in _SUMMARIES for gap in gaps)
     for listed, items in (
         (notes.gaps, whole.gaps[:own]),
         (notes.superseded, whole.superseded),
@@ -154,16 +152,5 @@ def _notes(
 
 def package_digest(record: PackageRecord, unit_digests: Sequence[str]) -> str:
     """Covers the units and every decision; not the arm, the question's id, the rationales or the sizes."""
-    return digest_bytes(
-        bulk_json(
-            {
-                "status": record.status,
-                "unit_ids": record.unit_ids,
-                "unit_digests": unit_digests,
-                "steps": {unit_id: tuple(step) for unit_id, step in record.steps.items()},
-                "gaps": [tuple(gap) for gap in record.gaps],
-                "omissions": [tuple(omission) for omission in record.omissions],
-                "superseded": [tuple(hit) for hit in record.superseded],
-            }
-        )
-    )
+    decisions = record.status, record.unit_ids, unit_digests, record.steps, record.gaps, record.omissions
+    return digest_bytes(orjson.dumps((*decisions, record.superseded), default=tuple, option=orjson.OPT_SORT_KEYS))

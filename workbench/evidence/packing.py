@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from workbench.evidence.assembly import assemble
-from workbench.evidence.closure import walk
+from workbench.evidence.closure import Closure
 from workbench.evidence.demands import Benefits, Demand, demand_of
 from workbench.evidence.filling import Filling
 from workbench.evidence.gaps import shown_gap
@@ -103,13 +103,8 @@ class Packer:
             demand = demand._replace(gaps=[*demand.gaps, unnamed])
 
         filling = Filling(shelf, self._room(demand, standing), matches.terms, hits, standing.gaps, lines)
-        walked = walk(
-            candidates,
-            filling.offer,
-            depth=self._settings.closure_depth,
-            count=self._settings.closure_units,
-            barred=standing.superseded,
-        )
+        depth, count = self._settings.closure_depth, self._settings.closure_units
+        walked = Closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(filling.offer)
         status, gaps, omissions = shortfall_of(demand, hits, standing, walked, shelf, self._benefits)
         accepted, rejected = self._validated(lines, walked.taken) if lines else ({}, {})
 
@@ -128,7 +123,9 @@ class Packer:
             digest="",
             superseded=list(standing.superseded.values()),
             ranks=[rank for rank, _ in placed],
-            steps={unit_id: step for unit_id, step in filling.steps.items() if unit_id in filling.rationales},
+            steps={
+                shelf[position].unit_id: walked.steps[position] for position in walked.taken if position in walked.steps
+            },
             required=len(demand.required),
             required_delivered=len(demand.required.intersection(unit_ids)),
             ambiguous=[gap.subject for gap in demand.gaps if gap.kind == "ambiguous-term"],

@@ -18,6 +18,8 @@ _LINKS = {
     "references": "Cited by {}.",
     "definition": "Defines a term that {} uses.",
 }
+#: Before the first term, and before a later one that stands in another place.
+_OPENINGS = {place: (f"{place.capitalize()} matches ", f"; {place} matches ") for place in ("heading", "text", "card")}
 _ROLES = {
     "contents": "A contents list. ",
     "heading": "A heading. ",
@@ -40,27 +42,28 @@ def grounds_of(matches: Matches) -> list[Sequence[int]]:
 
 def hit_rationale(terms: Sequence[str], grounds: Sequence[int], role: str, heading: str) -> str:
     """Empty where nothing matched. A term is named once: for the heading, else the text, else the card."""
-    in_text, in_heading, in_card, *similarity = grounds
+    in_text, in_heading, in_card = grounds[:3]
     # What the unit itself says comes first: a card's title and scope match for a whole document at once.
-    own = in_text | in_heading
-    matched = own if own.bit_count() > 1 else own | in_card
-    places: dict[str, str] = {}
-    for _ in range(min(NAMED_TERMS, matched.bit_count())):
-        rarest = matched & -matched
+    matched = in_text | in_heading
+    if matched.bit_count() < 2:
+        matched |= in_card
+    line = place = ""
+    for _ in range(NAMED_TERMS):
+        if not (rarest := matched & -matched):
+            break
         matched ^= rarest
-        place = "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
-        term = terms[rarest.bit_length() - 1]
-        places[place] = f"{places[place]}, {term}" if place in places else f"{place} matches {term}"
-    line = "; ".join(places.values())
-    if similarity and similarity[0]:
+        last, place = place, "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
+        line += f"{', ' if place == last else _OPENINGS[place][bool(last)]}{terms[rarest.bit_length() - 1]}"
+    if len(grounds) > 3 and grounds[3]:
         under = f" under “{clip(heading, 60)}”" if heading else ""
-        line = f"similarity {similarity[0] / 100:.2f}{under}{line and '; '}{line}"
-    return line and _bounded(f"{_ROLES.get(role, '')}{line[0].upper()}{line[1:]}.")
+        line = f"Similarity {grounds[3] / 100:.2f}{under}{line and '. '}{line}"
+    return line and _bounded(f"{_ROLES.get(role, '')}{line}.")
 
 
-def link_rationale(kind: str, source: str) -> str:
-    """For a unit that only a link brought. `source` is what a reader calls the unit that links to it."""
-    return _LINKS[kind].format(clip(source, 120))
+def link_rationale(kind: str, unit_id: str, label: str) -> str:
+    """For a unit that only a link brought, from the unit with that id and label."""
+    # Many documents have a paragraph 11, and few a C1988.
+    return _bounded(_LINKS[kind].format(label if len(label) > 3 and label.isprintable() else unit_id))
 
 
 def _bounded(line: str) -> str:

@@ -15,7 +15,7 @@ MIN_PACKAGE_BYTES = 256
 class EvidenceSettings(Model):
     #: Links followed from a hit. Two reach a rule's exception and that exception's own terms; 0 turns closure off.
     closure_depth: int = Field(2, ge=0, le=16, strict=True)
-    #: Units that closure may add to one package. More than these rarely fit beside the hits.
+    #: Linked units that closure may offer to one package. More than these rarely fit beside the hits.
     closure_units: int = Field(24, ge=0, le=10_000, strict=True)
     #: Stated by name or in full, and always frozen in full.
     policy: Policy = GUIDANCE

@@ -3,23 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.evidence.closure import Edge, edges_of
+from workbench.evidence.closure import Edges, edges_of
 from workbench.evidence.gaps import shown_gap, unit_gaps
 from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
 from workbench.evidence.layout import document_json, size_of, unit_json
+from workbench.evidence.rationales import link_rationale
 from workbench.evidence.reads import parts_of
 from workbench.evidence.versions import Versions
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
-from workbench.store.packages import Gap, Line
+from workbench.store.packages import Gap, Line, Step
 from workbench.store.snapshot import Snapshot
 
 
 class Entry(NamedTuple):
     unit_id: str
     digest: str
-    #: Its label if that is long enough to tell it from others, or else its id.
-    name: str
     role: str
     heading: str
     has_text: bool
@@ -29,7 +28,7 @@ class Entry(NamedTuple):
     document_id: str
     #: Of its document's description, which a package holds once.
     document_size: int
-    edges: Sequence[Edge]
+    edges: Edges
     gaps: Sequence[Gap]
     gaps_size: int
     #: The position of a copy that supersedes it.
@@ -47,6 +46,7 @@ class Shelf(dict[int, Entry]):
         self.budget = budget
         self._documents: dict[str, tuple[dict[str, str], int]] = {}
         self._reads: dict[str, list[list[int]]] = {}
+        self._steps: dict[Step, tuple[str, int]] = {}
 
     def __missing__(self, position: int) -> Entry:
         unit, links = hydrate_unit(self.snapshot, position), self._links.of(position)
@@ -60,7 +60,6 @@ class Shelf(dict[int, Entry]):
         self[position] = entry = Entry(
             unit_id=unit["unit_id"],
             digest=self.snapshot.unit_digest(position),
-            name=unit["label"] if len(unit["label"]) > 3 else unit["unit_id"],
             role=unit["role"],
             heading=unit["heading"],
             has_text=bool(unit["text"].strip()),
@@ -68,7 +67,7 @@ class Shelf(dict[int, Entry]):
             size=size_of(unit_json(unit, Line("", ""), ())) - len('""'),
             document_id=document_id,
             document_size=document_size,
-            edges=edges_of(position, links) if links else (),
+            edges=edges_of(position, unit["unit_id"], links) if links else Edges(),
             gaps=gaps,
             gaps_size=sum(size_of(shown_gap(gap)) for gap in gaps),
             current=self._versions.current_of(position),
@@ -78,6 +77,13 @@ class Shelf(dict[int, Entry]):
     def document(self, document_id: str) -> dict[str, str]:
         """The description of a document that has a unit on the shelf."""
         return dict(self._documents[document_id][0])
+
+    def link(self, step: Step) -> tuple[str, int]:
+        """The rationale that a link gives, and the bytes that it takes in a path."""
+        if step not in self._steps:
+            label = self.snapshot.column("label")[position_of(self.snapshot, step.source)]
+            self._steps[step] = link_rationale(step.kind, step.source, label), size_of(tuple(step))
+        return self._steps[step]
 
     def reads(self, unit_id: str) -> list[list[int]]:
         """The spans in which a unit can be read within the budget."""

@@ -39,13 +39,15 @@ def shortfall_of(
     others: list[Omission] = []
     qualifications = []
     for position, reason in walked.left.items():
-        arrival = walked.arrivals.get(position)
-        omission = Omission(ids[position], reason, ids[arrival.source] if arrival else "")
-        if qualifies := arrival is not None and arrival.edge.kind in QUALIFYING:
+        step = walked.steps.get(position)
+        omission = Omission(ids[position], reason, step.source if step else "")
+        if qualifies := step is not None and step.kind in QUALIFYING:
             qualifications.append(omission)
         (first if qualifies or position in hits else others).append(omission)
 
     gaps = [*demand.gaps, *_unmet(demand, walked, shelf, benefits), *_of_units(walked.taken, standing, shelf)]
+    if walked.stopped:
+        gaps.append(Gap("closure-limit", "", tuple(walked.stopped)))
     if qualifications:
         gaps.append(Gap("qualification-missing", "", tuple(omission.unit_id for omission in qualifications)))
     gaps.sort(key=lambda gap: ORDER[gap.kind])

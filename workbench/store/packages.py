@@ -29,6 +29,7 @@ GapKind = Literal[
     "ambiguous-reference",
     "unresolved-boundary",
     "undated-rate",
+    "closure-limit",
 ]
 Reason = Literal["too-large", "budget", "unjustified", "depth-limit", "count-limit"]
 
@@ -126,14 +127,15 @@ class PackageRecord(NamedTuple):
         return [gap.subject for gap in self.gaps if gap.kind == "undated-rate"]
 
     def to_json(self) -> dict[str, Any]:
-        """A field that has a default is left out where it is empty, here and in gaps and omissions."""
-        line = _stated(self)
-        line["gaps"] = [_stated(gap) for gap in self.gaps]
-        line["omissions"] = [_stated(omission) for omission in self.omissions]
+        """A field that has a default is left out where it is empty."""
+        optional = self._field_defaults
+        line = {name: field for name, field in zip(self._fields, self, strict=True) if field or name not in optional}
+        line["gaps"] = [{"kind": kind, "subject": subject, "items": items} for kind, subject, items in self.gaps]
+        line["omissions"] = [{"unit_id": unit, "reason": why, "needed_by": by} for unit, why, by in self.omissions]
         if self.superseded:
             line["superseded"] = [hit._asdict() for hit in self.superseded]
         if self.steps:
-            line["steps"] = {unit_id: list(step) for unit_id, step in self.steps.items()}
+            line["steps"] = dict(zip(self.steps, map(tuple, self.steps.values()), strict=True))
         if self.supplied:
             line["supplied"] = {unit_id: supplied._asdict() for unit_id, supplied in self.supplied.items()}
         return line
@@ -151,8 +153,3 @@ class PackageRecord(NamedTuple):
             return cls(**{**line, **parts})
         except (AttributeError, KeyError, TypeError) as error:
             raise CheckError(f"A line of packages.jsonl is damaged: {error}.") from error
-
-
-def _stated(value: PackageRecord | Gap | Omission) -> dict[str, Any]:
-    optional = value._field_defaults
-    return {name: field for name, field in zip(value._fields, value, strict=True) if field or name not in optional}
