@@ -74,6 +74,7 @@ def test_a_comparison_counts_and_names_the_questions_gained_and_lost(analysed):
 
     assert change.difference == pytest.approx((1 - 1 / math.log2(3) + 1 - 0.5) / 4)
     assert (change.wins, change.ties, change.losses, change.judged) == (2, 1, 1, "Judged@10")
+    assert (change.judged_share, change.parent_judged_share) == pytest.approx(((3 + 1 / 3) / 4, 2.5 / 4))
     assert (comparison.gained, comparison.lost) == (["q1", "q0"], ["q3"])
     assert [dict(setting) for setting in comparison.settings] == [{"setting": "k1", "parent": 1.2, "arm": 0.9}]
 
@@ -161,7 +162,7 @@ def test_a_change_of_both_settings_and_cards_is_said_and_a_verdict_can_be_provis
     arms = [TWO_ARMS[0], {"name": "new", "kind": "cards", "builds_on": "old", "analyzer": "english"}]
     decision = analysed({"old": SECOND, "new": FIRST}, arms=arms, provisional=["it is a test"])[0].decision("new")
     assert (decision.verdict, decision.provisional) == ("advances", True)
-    assert "no gain can be credited to the cards" in decision.reasons[-1]
+    assert "a gain cannot be credited to the cards" in decision.reasons[-1]
 
 
 def test_delivery_is_measured_on_the_package_and_not_on_the_ranking(analysed):

@@ -1,15 +1,14 @@
 """From rankings and packages to measures, comparisons and decisions. A run and a reanalysis both come through here."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import median
+from statistics import fmean, median
 from typing import Any, TypeVar
 
 from workbench.evaluation.comparison import Values, gained_and_lost, paired_differences
 from workbench.evaluation.decision import DecisionRule, decide
 from workbench.evaluation.delivery import CONTROL_KINDS, GATES, SIZES, TALLIES, Delivery, Share, what_is_known
-from workbench.evaluation.measures import judged_beside, score, spelling_among
+from workbench.evaluation.measures import judged_beside, score_each, spelling_among
 from workbench.ranking.arms import differences
 from workbench.store.analysis import Analysis, ArmSummary, Comparison, Counts, SettingChange, Tally
 from workbench.store.arms import FrozenArm, Ranking
@@ -54,10 +53,8 @@ def analyse(
 
     grades = [{judgment.unit_id: judgment.grade for judgment in judged[key]} for key in scored]
     ranked = [[hits[arm.name, key] for key in scored] for arm in arms]
-    values = {
-        name: dict(zip((arm.name for arm in arms), score(name, grades, ranked), strict=True))
-        for name in dict.fromkeys([*compared, *map(judged_beside, compared)])
-    }
+    scores = score_each(dict.fromkeys([*compared, *map(judged_beside, compared)]), grades, ranked)
+    values = {name: dict(zip((arm.name for arm in arms), found, strict=True)) for name, found in scores.items()}
 
     known = [what_is_known(q.kind, judged[q.question_id], led[q.question_id]) for q in questions]
     packed = {(package.arm, package.question_id): package for package in packages}
@@ -125,7 +122,7 @@ def _measure_arm(
             without_results=sum(not delivery.candidates for delivery in deliveries),
             without_judgments=len(ids) - scored,
         ),
-        means={name: math.fsum(found.values()) / scored if scored else None for name, found in values.items()},
+        means={name: fmean(found.values()) if scored else None for name, found in values.items()},
         tallies=_tallies(shares),
         median_bytes={name: median(found) for name, found in sizes.items() if found},
         controls=_tallies(controls),

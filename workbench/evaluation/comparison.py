@@ -1,6 +1,7 @@
 """Each arm against the arm that it builds on."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -29,6 +30,7 @@ def paired_differences(
     p_values = permutation_p(matrix, rule.permutations, rule.seed)
     intervals = bootstrap_intervals(matrix, rule.seed)
     for family, measure in enumerate(measures):
+        judged = judged_beside(measure)
         columns = range(family * len(parents), (family + 1) * len(parents))
         for arm, column, corrected in zip(parents, columns, holm([p_values[c] for c in columns]), strict=True):
             change = changes[column]
@@ -42,7 +44,9 @@ def paired_differences(
                 wins=int((change > 0).sum()),
                 ties=int((change == 0).sum()),
                 losses=int((change < 0).sum()),
-                judged=judged_beside(measure),
+                judged=judged,
+                judged_share=fmean(values[judged][arm]),
+                parent_judged_share=fmean(values[judged][parents[arm]]),
             )
             found[arm].append(difference)
     return found

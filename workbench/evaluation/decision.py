@@ -72,7 +72,7 @@ def _on_its_own(arm: ArmSummary, comparison: Comparison | None, rule: DecisionRu
     verdict, reason = _on_the_measure(change, comparison.parent, rule)
     reasons = [reason, *broken]
     if comparison.confounded:
-        reasons.append("It changes both its ranking settings and its cards, so no gain can be credited to the cards.")
+        reasons.append("It changes both its ranking settings and its cards, so a gain cannot be credited to the cards.")
     return "fails" if broken else verdict, reasons
 
 

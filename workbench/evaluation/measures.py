@@ -11,6 +11,8 @@ from workbench.errors import InputError, did_you_mean
 
 #: A question's grades, by unit id.
 Grades = Mapping[str, int]
+#: One arm's unit ids for each question, best first.
+Rankings = Sequence[Sequence[str]]
 
 #: No ranking is this deep, and trec_eval's C code aborts the process on a cutoff that it cannot hold.
 MAX_CUTOFF = 1_000_000
@@ -61,19 +63,36 @@ def judged_beside(name: str) -> str:
     return f"Judged@{cutoff}" if cutoff else "Judged"
 
 
-def score(name: str, grades: Sequence[Grades], arms: Iterable[Sequence[Sequence[str]]]) -> list[list[float]]:
-    """One measure for each arm and question. An arm has a ranking for each of `grades`; an empty one scores 0.
+def score(name: str, grades: Sequence[Grades], arms: Iterable[Rankings]) -> list[list[float]]:
+    """One measure for each arm and question. An arm has a ranking for each of `grades`; an empty one scores 0."""
+    return score_each([name], grades, arms)[name]
 
-    Each measure gets its own evaluator: in a shared one, ir-measures lets the gains of one nDCG leak into another.
-    """
-    evaluator = _provider().evaluator([_parse(name)], {str(row): dict(units) for row, units in enumerate(grades)})
-    scored = []
-    for rankings in arms:
-        # Scores follow from ranks, since providers break ties each in their own way.
-        falling = [float(rank) for rank in range(max(map(len, rankings), default=0), 0, -1)]
-        run = {str(row): dict(zip(units, falling, strict=False)) for row, units in enumerate(rankings) if units}
-        values = {metric.query_id: metric.value for metric in evaluator.iter_calc(run)}
-        scored.append([float(values[str(row)]) if units else 0.0 for row, units in enumerate(rankings)])
+
+def score_each(
+    names: Iterable[str], grades: Sequence[Grades], arms: Iterable[Rankings]
+) -> dict[str, list[list[float]]]:
+    """As `score`, by name."""
+    # A measure sees only the grade at each rank and the question's grades. Thousands of rankings have a few hundred
+    # such patterns between them, so the evaluator is given one ranking for each.
+    keys: dict[object, str] = {}
+    qrels: dict[str, dict[str, int]] = {}
+    run: dict[str, dict[str, float]] = {}
+    ideals = [tuple(sorted(judged.values())) for judged in grades]
+
+    def key_of(units: Sequence[str], judged: Grades, ideal: tuple[int, ...]) -> str:
+        key = keys.setdefault((tuple(map(judged.get, units)), ideal), str(len(keys)))
+        if units and key not in run:
+            # Scores follow from ranks, since providers break ties each in their own way.
+            qrels[key], run[key] = dict(judged), {unit: float(len(units) - at) for at, unit in enumerate(units)}
+        return key
+
+    keyed = [[key_of(*each) for each in zip(rankings, grades, ideals, strict=True)] for rankings in arms]
+    scored = {}
+    for name in names:
+        # An evaluator for each: in a shared one, ir-measures lets the gains of one nDCG leak into another.
+        metrics = _provider().iter_calc([_parse(name)], qrels, run) if run else ()
+        values = {metric.query_id: float(metric.value) for metric in metrics}
+        scored[name] = [[values.get(key, 0.0) for key in arm] for arm in keyed]
     return scored
 
 

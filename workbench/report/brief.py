@@ -12,7 +12,6 @@ from workbench.report.findings import Findings
 from workbench.report.pages import render
 from workbench.report.privacy import MAX_BRIEF_BYTES, withhold
 from workbench.store.analysis import Analysis, Comparison
-from workbench.store.packages import PackageRecord
 
 
 class Extent(NamedTuple):
@@ -36,6 +35,14 @@ FULL = Extent(arms=40, measures=12, charts=12, exhibits=6, units=4, characters=1
 LEAN = Extent(arms=10, measures=4, charts=2, exhibits=2, units=2, characters=300, notices=10)
 #: The greatest gains, and the greatest losses, that are named beside a chart.
 NAMED_CHANGES = 2
+#: The usual measures, for a reader from outside the field.
+GLOSSARY = {
+    "nDCG": "nDCG is 1 where the most relevant units come first, and 0 where none is found.",
+    "R": "R is the share of the relevant units that were found.",
+    "P": "P is the share of the top units that are relevant.",
+    "AP": "AP rewards finding all the relevant units, and early.",
+    "RR": "RR is 1 over the rank of the first relevant unit.",
+}
 
 
 class Movement(NamedTuple):
@@ -56,11 +63,7 @@ def render_brief(findings: Findings, notices: Sequence[str] = ()) -> str:
 def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
     analysis = _within(findings.analysis, extent)
     arm = exhibits.featured_arm(analysis)
-    records = [
-        PackageRecord.from_json(line)
-        for line in findings.run.lines("packages.jsonl")
-        if line["arm"] == arm and line["question_id"] in findings.texts
-    ]
+    records = findings.packages_of(arm)
     return render(
         "brief.html",
         findings=findings,
@@ -70,6 +73,9 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
         extent=extent,
         summary=summary,
         text=partial(_text, extent.characters),
+        glossary=[
+            words for stem, words in GLOSSARY.items() if stem in {m.partition("@")[0] for m in analysis.measures}
+        ],
         differences=differences_chart(analysis),
         movements=list(_movements(findings, analysis.comparisons[: extent.charts])),
         featured=arm,

@@ -12,10 +12,11 @@ from urllib.parse import urlsplit
 from workbench.evaluation.delivery import what_is_known
 from workbench.evaluation.judging import page_range
 from workbench.evidence.gaps import DETAILS, describe
+from workbench.evidence.package import WRITERS
 from workbench.report.findings import Findings
 from workbench.report.privacy import public_link
 from workbench.store.analysis import Analysis
-from workbench.store.packages import PackageRecord
+from workbench.store.packages import Gap, PackageRecord
 from workbench.store.questions import Judgment, Question
 
 #: Gaps that are shown with one question. A package lists the gravest first.
@@ -43,9 +44,10 @@ class Exhibit(NamedTuple):
 
 class GapCount(NamedTuple):
     kind: str
-    meaning: str
     questions: int
+    #: The first question with such a gap, and that gap in words.
     first: str
+    described: str
 
 
 def featured_arm(analysis: Analysis) -> str:
@@ -67,7 +69,7 @@ def exhibits(findings: Findings, records: Sequence[PackageRecord], count: int, u
         record = by_question[key]
         package = findings.opened.retriever.packer.hydrate(record, asked[key])
         citations = [
-            _cite(unit, package.documents.get(unit["document_id"], {}), record, judgments[key].get(unit["unit_id"]))
+            _cite(unit, package.documents.get(unit["document_id"], {}), judgments[key].get(unit["unit_id"]))
             for unit in package.units[:units]
         ]
         gaps = [describe(gap) for gap in record.gaps if gap.kind != "no-profile"]
@@ -76,14 +78,14 @@ def exhibits(findings: Findings, records: Sequence[PackageRecord], count: int, u
 
 def gap_counts(records: Sequence[PackageRecord]) -> list[GapCount]:
     """For each kind of gap, how many of these packages have one."""
-    questions: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    by_kind: dict[str, dict[str, Gap]] = {kind: {} for kind in DETAILS}
     for record in records:
         for gap in record.gaps:
-            questions[gap.kind][record.question_id] = None
+            by_kind[gap.kind].setdefault(record.question_id, gap)
     return [
-        GapCount(kind, meaning, len(questions[kind]), next(iter(questions[kind])))
-        for kind, meaning in DETAILS.items()
-        if kind in questions
+        GapCount(kind, len(found), first, describe(gap))
+        for kind, found in by_kind.items()
+        for first, gap in islice(found.items(), 1)
     ]
 
 
@@ -110,9 +112,7 @@ def _choose(findings: Findings, arm: str, packed: Mapping[str, PackageRecord]) -
             yield key, chosen_as
 
 
-def _cite(
-    unit: Mapping[str, Any], document: Mapping[str, str], record: PackageRecord, judgment: Judgment | None
-) -> Citation:
+def _cite(unit: Mapping[str, Any], document: Mapping[str, str], judgment: Judgment | None) -> Citation:
     first, last = unit["spans"][0]["page"], unit["spans"][-1]["page"]
     link = public_link(document.get("url", ""))
     if link and "#" not in link and urlsplit(link).path.lower().endswith(".pdf"):
@@ -123,6 +123,6 @@ def _cite(
         heading=" ".join(filter(None, [unit.get("label"), unit.get("heading")])) or unit["unit_id"],
         pages=page_range(first, last),
         link=link,
-        rationale=unit["rationale"] + (" (Supplied with the protocol.)" if unit["unit_id"] in record.supplied else ""),
+        rationale=unit["rationale"] + WRITERS[unit["rationale_by"]],
         judged=(judgment.role or f"grade {judgment.grade}") if judgment else "",
     )

@@ -8,6 +8,7 @@ from typing import Any, Self
 from workbench.evaluation.judgments import questions_of, resolve_judgments
 from workbench.protocol.opened import OpenProtocol
 from workbench.store.analysis import Analysis
+from workbench.store.packages import PackageRecord
 from workbench.store.questions import Judgment, Question
 from workbench.store.runs import RunFiles
 from workbench.store.views import JudgmentReport
@@ -23,6 +24,8 @@ class Findings:
     #: Both empty where the analysis is the run's own.
     reanalysis_id: str = ""
     reanalysis_results: str = ""
+    #: The run's packages where they are still in memory, which saves reading its largest file.
+    packages: Sequence[PackageRecord] = ()
 
     @classmethod
     def of_run(cls, run: RunFiles, opened: OpenProtocol | None = None) -> Self:
@@ -35,6 +38,10 @@ class Findings:
         """`run 20261225T101500Z-3fa9c1d2`."""
         run = f"run {self.run.run_id}"
         return f"reanalysis {self.reanalysis_id} of {run}" if self.reanalysis_id else run
+
+    def packages_of(self, arm: str) -> list[PackageRecord]:
+        """For the questions of this analysis."""
+        return [one for one in self.packages or self.run.packages if one.arm == arm and one.question_id in self.texts]
 
     @cached_property
     def questions(self) -> list[Question]:

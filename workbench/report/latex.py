@@ -48,8 +48,9 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
     differences = summary.differences_table(analysis)
     if differences.rows:
         caption = f"{differences.title}: bootstrap intervals, and paired permutation tests with Holm's correction."
+        caption += " Judged is the share of the arm's top units that have a judgment, and then of its parent's."
         cells = [[escape(cell_text(value)) for value in row.values()] for row in differences.rows]
-        parts.append(_table(caption, "lllrrrr", list(differences.rows[0]), cells))
+        parts.append(_table(caption, "lllrrrrr", list(differences.rows[0]), cells))
     return "".join(parts)
 
 

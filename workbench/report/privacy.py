@@ -17,6 +17,7 @@ from markupsafe import escape
 
 from workbench.errors import CheckError
 from workbench.evaluation.judgments import questions_of
+from workbench.models.calls import ModelCall
 from workbench.store.catalogue import load_catalogue
 from workbench.store.debates import Comment, Turn
 from workbench.store.pools import Label
@@ -34,7 +35,7 @@ PATH, CREDENTIAL = "a private path", "a credential"
 _PATTERNS = {
     CREDENTIAL: re.compile(
         r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)"
-        r"|\b(?:sk-|gh[pousr]_|github_pat_|glpat-|hf_|xox[abprs]-|AKIA|AIza|eyJ)[\w.-]{16,}"
+        r"|\b(?:sk-|gh[pousr]_|github_pat_|glpat-|hf_|xox[abprs]-|AKIA|AIza|eyJ)(?=[\w.-]*?[A-Za-z0-9]{16})[\w.-]*\w"
         r"|\bBearer [\w.~+/=-]{16,}"
         r"|(?i:(?:api[_-]?key|token|secret|passw(?:or)?d|signature|\bsig|\bkey)=)[^\s&]+"
     ),
@@ -74,9 +75,11 @@ def public_link(address: str) -> str | None:
 
 def withhold(html: str, run: RunFiles) -> str:
     """The page with each private text replaced by a mark that says so."""
+    marked = html
     for text, kind in sorted(_private_texts(html, run), key=lambda found: -len(found[0])):
-        html = html.replace(str(escape(text)), f"[{kind}, withheld]")
-    return html
+        marked = marked.replace(str(escape(text)), f"[{kind}, withheld]")
+    # Where two overlapped, part of one is left.
+    return html if marked == html else withhold(marked, run)
 
 
 def check_brief(html: str, run: RunFiles) -> None:
@@ -87,10 +90,15 @@ def check_brief(html: str, run: RunFiles) -> None:
         raise CheckError(f"The brief holds {' and '.join(kinds)}, so it cannot be sealed or sent.")
 
 
+def _words(html: str) -> str:
+    """What a page says and links to, without its markup."""
+    pieces = re.findall(r'>([^<]+)|(?:href|title|aria-label)="([^"]*)', ">" + html)
+    return unescape("\n".join(dict.fromkeys(words or attribute for words, attribute in pieces)))
+
+
 def _private_texts(html: str, run: RunFiles) -> Iterator[tuple[str, str]]:
     """Each private text in the page's words or links, and its kind."""
-    pieces = re.findall(r'>([^<]+)|(?:href|aria-label)="([^"]*)', ">" + html)
-    page = unescape("\n".join({words or attribute for words, attribute in pieces}))
+    page = _words(html)
     for kind, pattern in _PATTERNS.items():
         yield from ((found, kind) for found in pattern.findall(page))
     for folder in (run.study.root, Path("~").expanduser()):
@@ -112,19 +120,20 @@ def _private_writing(run: RunFiles) -> Iterator[tuple[str, str]]:
         if file.key == "cards.prompt":
             lines = store.get(file.digest, file.name).decode(errors="replace").splitlines()
             yield from ((line, "a prompt") for line in lines)
+    yield from ((call.output, "a model’s output") for call in store.records(ModelCall).values())
     yield from ((label.note, "a note") for label in store.records(Label).values())
     yield from ((comment.text, "a comment") for comment in store.records(Comment).values())
     yield from ((turn.text, "a turn of a debate") for turn in store.records(Turn).values())
 
 
 def _is_quotation(text: str, run: RunFiles) -> bool:
-    """Whether a note or comment only repeats what the brief is meant to show."""
+    """Whether a note or comment only repeats what a brief is meant to show, or what an earlier one showed."""
     frozen = run.record.protocol
     snapshot = Snapshot(run.store, frozen.corpus.snapshot)
     shown = [
         frozen.hypothesis,
         *(question.text for question in questions_of(run.store, frozen.questions.binding)),
-        *(" ".join(decision.reasons) for decision in run.record.analysis.decisions),
+        *(_words(earlier.read_text("utf-8")) for earlier in run.study.runs.glob("*/*/data/brief.html")),
         *(entry.title for entry in load_catalogue(run.store, frozen.corpus.catalogue).entries.values()),
         *(document.title for document in snapshot.documents),
         *set(snapshot.column("heading")),

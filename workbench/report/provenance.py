@@ -23,7 +23,7 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
         yield "Semantic cards", cards.report.summary()
     if notices := arm_notices(opened.store, frozen.arms):
         yield "Arms", " ".join(notices)
-    yield "Rationales", "Built by rule from what matched, unless marked as supplied."
+    yield "Rationales", "Built by rule from what matched, unless marked otherwise."
 
 
 def digests(findings: Findings) -> dict[str, str]:

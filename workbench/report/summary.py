@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from workbench.display import Block, Table, cell_text, plural
 from workbench.evaluation.decision import p_text
-from workbench.evaluation.delivery import CONTROL_KINDS, TALLIES
+from workbench.evaluation.delivery import CONTROL_KINDS, SIZES, TALLIES
 from workbench.store.analysis import Analysis, ArmCost, Comparison, Decision, Difference, Tally
 from workbench.store.digests import short
 from workbench.store.views import Binding
@@ -77,6 +77,7 @@ def differences_table(analysis: Analysis) -> Table:
             "95% interval": interval(change),
             "corrected p": p_text(change.p_corrected),
             "wins/ties/losses": f"{change.wins}/{change.ties}/{change.losses}",
+            "judged": f"{change.judged_share:.0%}, {change.parent_judged_share:.0%}",
         }
         for comparison in analysis.comparisons
         for change in comparison.differences
@@ -106,7 +107,7 @@ def costs_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
     rows = []
     for arm in analysis.arms:
         row: dict[str, object] = {"arm": arm.name}
-        row |= {f"median {name.replace('_', ' ')}": round(size) for name, size in arm.median_bytes.items()}
+        row |= {f"median {name.replace('_', ' ')}": round(arm.median_bytes.get(name, 0)) for name in SIZES}
         if cost := costs.get(arm.name):
             row |= {"card index bytes": cost.card_index_bytes, "cold ms": cost.cold_ms, "warm ms": cost.warm_ms}
         rows.append(row)

@@ -47,9 +47,7 @@ def _differences(analysis: Analysis) -> Iterator[Row]:
             yield {
                 "arm": comparison.arm,
                 "against": comparison.parent,
-                **change.model_dump(exclude={"judged"}),
-                "judged": analysis.summary(comparison.arm).means[change.judged],
-                "judged in parent": analysis.summary(comparison.parent).means[change.judged],
+                **change.model_dump(),
                 "settings that differ": summary.settings_line(comparison),
             }
 

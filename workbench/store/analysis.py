@@ -68,8 +68,10 @@ class Difference(Model):
     wins: int
     ties: int
     losses: int
-    #: The measure in `ArmSummary.means` that says how much of each ranking was judged.
+    #: `Judged@k` at this measure's cutoff, and its mean for each of the two arms.
     judged: str
+    judged_share: float
+    parent_judged_share: float
 
 
 class SettingChange(Model):
