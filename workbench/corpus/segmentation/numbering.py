@@ -125,7 +125,7 @@ def _read(blocks: Sequence[Block], position: int, match: re.Match[str], cased: b
         weight += RUNS_ON
     if (words[:1].islower() and (cased or block.runs_on)) or words.startswith(tuple(",;)%")) or _is_row(block, words):
         weight += LOWER_CASE
-    return Number(position, f"{label}-{last}" if last else label, key, key_of(last) if last else key, words, weight)
+    return Number(position, label, key, key_of(last) if last else key, words, weight)
 
 
 def _is_row(block: Block, words: str) -> bool:
@@ -148,26 +148,32 @@ def _weigh_lists(blocks: Sequence[Block], found: Sequence[Number], scheme: Schem
     parent: Number | None = None
     items: list[Number] = []
     for number in found:
-        fresh, closed = _below_title(blocks, number.position), ends_sentence(blocks[number.position - 1].text)
-        if number.key == (1,) and not fresh and (parent or not (closed or scheme.stated)):
-            items = [number]
-        elif items and not fresh and _goes_on(blocks, items, number):
+        fresh = _below_title(blocks, number.position)
+        if items and not fresh and _goes_on(blocks, items, number):
             items.append(number)
+            continue
+        # Where the paragraph after the parent is still to come, no item can be it.
+        resumed = parent is not None and is_next(parent.key, number.key)
+        yield from _weigh_items(blocks, items, None if resumed else parent)
+        introduced = not (scheme.stated or ends_sentence(blocks[number.position - 1].text))
+        if number.key == (1,) and not fresh and (parent or introduced):
+            items = [number]
         else:
             parent, items = number, []
             yield number
-            continue
-        if closed and parent and is_next(parent.key, number.key) and _set_like(blocks, number, parent, items):
-            parent = number
-            yield number._replace(weight=number.weight + AT_SUB_LIST_END)
+    yield from _weigh_items(blocks, items, parent)
+
+
+def _weigh_items(blocks: Sequence[Block], items: Sequence[Number], parent: Number | None) -> Iterator[Number]:
+    """An item may be the parent's next paragraph if it has that number and is set no further in and no closer."""
+    for item in items:
+        block, model = blocks[item.position], blocks[(parent or item).position]
+        alike = block.indent <= model.indent + 1 and not (block.gap == 0 < model.gap)
+        if parent and is_next(parent.key, item.key) and alike and ends_sentence(blocks[item.position - 1].text):
+            parent = item
+            yield item._replace(weight=item.weight + AT_SUB_LIST_END)
         else:
-            yield number._replace(weight=min(number.weight, OPENS_LINE) + IN_SUB_LIST)
-
-
-def _set_like(blocks: Sequence[Block], number: Number, parent: Number, items: Sequence[Number]) -> bool:
-    """Whether an item is set as the paragraph above it is: no further in, and no closer to the line above."""
-    block, model = blocks[number.position], blocks[parent.position]
-    return len(items) > 1 and block.indent <= model.indent + 1 and not (block.gap == 0 < model.gap)
+            yield item._replace(weight=min(item.weight, OPENS_LINE) + IN_SUB_LIST)
 
 
 def _goes_on(blocks: Sequence[Block], items: Sequence[Number], number: Number) -> bool:

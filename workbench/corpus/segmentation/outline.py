@@ -28,6 +28,8 @@ class Heading(NamedTuple):
     listed: Range | None
     #: Its own number, as in `4.2 Claims`.
     key: Key
+    #: That number is one of the paragraphs' own sequence, and not of a separate count of sections.
+    counts: bool
     #: From the outline, from the format, and from a word such as Chapter; 0 where there is none.
     bookmark: int
     level: int
@@ -69,6 +71,9 @@ def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
     path: list[Heading] = []
     in_front = True
     for index, piece in enumerate(pieces):
+        key = piece.number.key if piece.number and piece.role != "heading" else None
+        if key:
+            path = _still_open(path, key)
         if _has_title(layout, piece):
             stacked = index > 0 and pieces[index - 1].role == "heading" and len(path) < DEEPEST_PATH
             path = _opened(path, _read(layout, pieces, index, coming[index]), coming[index], stacked)
@@ -76,7 +81,12 @@ def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
             path = [heading for heading in path if heading.covers or heading.is_title or heading.is_appendix]
         # The headings of a cover and a preface end at the document's contents list.
         in_front = in_front and piece.role not in ("contents", "rule")
-        yield _place(path, piece.number.key if piece.number and piece.role == "rule" else None)
+        yield _place(path, key)
+
+
+def _still_open(path: Sequence[Heading], key: Key) -> list[Heading]:
+    """`4.1 Dogs` ends where paragraph 4.2 begins, also if no other heading follows it."""
+    return list(takewhile(lambda heading: not heading.counts or is_within(key, heading.key), path))
 
 
 def _has_title(layout: Layout, piece: Piece) -> bool:
@@ -108,7 +118,7 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     if stated and not (coming and _alike(stated.first, coming)):
         stated = None
     listings = layout.contents.titles.get(title_key(title))
-    division = division_of(text)
+    key, division = piece.number.key if piece.number else (), division_of(text)
     below = [other.role for other in pieces[index + 1 : index + DEEPEST_STACK + 1]]
     plain = not (stated or division or block.marked or piece.number)
     return Heading(
@@ -117,7 +127,8 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
         named=stated is not None or listings is not None,
         stated=stated,
         listed=max((covers for covers in listings or () if coming and covers.holds(coming)), default=None),
-        key=piece.number.key if piece.number else (),
+        key=key,
+        counts=piece.start in layout.numbers and (piece.role == "rule" or len(key) > 1),
         bookmark=layout.bookmarked.get(piece.start, 0),
         level=block.level,
         rank=RANKS[division.kind] if division else 0,
