@@ -67,19 +67,19 @@ def test_medical_treatment_abroad_brings_the_whole_rule_and_its_update(dwp):
 
 
 @pytest.mark.parametrize(
-    ("question_id", "kind"),
-    [("staff-008", "ambiguous-term"), ("staff-016", "unstated-context"), ("staff-018", "missing-benefit")],
+    ("question_id", "words"),
+    [("staff-008", "is ambiguous"), ("staff-016", "does not state"), ("staff-018", "names no benefit")],
 )
-def test_what_a_staff_question_leaves_unsaid_is_a_gap(data, dwp, question_id, kind):
+def test_what_a_staff_question_leaves_unsaid_is_a_gap(data, dwp, question_id, words):
     [text] = [row["text"] for row in rows(data / "dwp/staff-questions.csv") if row["question_id"] == question_id]
-    assert kind in [gap["kind"] for gap in dwp.ask(text, arm="cards").to_json()["gaps"]]
+    assert any(words in gap.get("detail", "") for gap in dwp.ask(text, arm="cards").to_json()["gaps"])
 
 
 def test_a_misleading_pointer_is_machine_found_until_a_review_marks_it(dwp, tmp_path):
     source, target = "adm-chapter-p4:P4019", "adm-chapter-p4:P4051"
-    assert dwp.ask("period of residence", [source]).record.steps[target] == (source, "references", "machine-found")
+    assert dwp.ask("mobility in a care home", [source]).record.steps[target] == (source, "references", "machine-found")
     (tmp_path / "links.csv").write_text("source,target,relation\nP4019,P4051,scope-mismatch\n")
-    package = dwp.ask("period of residence", [source], links=dwp.find_links(tmp_path / "links.csv"))
+    package = dwp.ask("mobility in a care home", [source], links=dwp.find_links(tmp_path / "links.csv"))
     assert target not in package.record.unit_ids
     assert [gap.subject for gap in gaps_of(package, "scope-mismatch")] == [source]
 

@@ -35,6 +35,8 @@ def corpus(tmp_path_factory):
     [
         ("Is BA paid in hospital?", "ambiguous-term", [("BA", ("Board Amount", "Boat Aid"))]),
         ("Does coal money stop for greenfly?", "unknown-words", [("", ("greenfly",))]),
+        ("Does coal money stop for greenfly?", "unknown-topic", []),
+        ("greenfly and blackspot in a room", "unknown-topic", [("", ())]),
         ("a stay in hospital", "missing-benefit", [("", ("Fuel Aid", "Boat Aid"))]),
         ("coal money in hospital", "missing-benefit", []),
         ("a room", "assumed-benefit", [("", ("Fuel Aid",))]),

@@ -66,7 +66,7 @@ def test_a_very_long_question_cannot_break_the_budget(corpus, budget):
 
 
 def test_what_does_not_fit_is_skipped_and_packing_goes_on(corpus):
-    package = corpus.ask("ferry", ["m:3", "m:1", "m:2", "m:4"], budget=1900)
+    package = corpus.ask("ferry", ["m:3", "m:1", "m:2", "m:4"], budget=1500)
     assert package.record.unit_ids == ["m:1", "m:4"]
     listed = [(omission["unit_id"], omission["reason"]) for omission in package.to_json()["omissions"]]
     assert listed == [("m:3", "too-large"), ("m:2", "budget")]

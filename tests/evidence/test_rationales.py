@@ -81,5 +81,5 @@ def test_a_table_of_rationales_keeps_its_ids_and_refuses_two_lines_for_one_pair(
     path.write_text("QID;Unit ID;Reason;Written by\n007;1.10;Fares.;Model\n")
     assert load_rationales(store, write_rationales(store, path)) == {"007": {"1.10": Line("Fares.", "model")}}
     path.write_text("question_id,unit_id,rationale\nq,u,One.\nq,u,Two.\n")
-    with pytest.raises(InputError, match="why.csv, row 3"):
+    with pytest.raises(InputError, match=r"why\.csv, row 3"):
         write_rationales(store, path)

@@ -248,7 +248,7 @@ def test_a_policy_can_be_declared_alone_or_in_a_protocol(tmp_path):
         (tmp_path / "policy.toml").write_text(content)
         assert gone(hit("a", RCA), hit("b", CR), policy=tmp_path / "policy.toml") == {"a"}
     (tmp_path / "policy.toml").write_text(declared + "margn = 0.1")
-    with pytest.raises(InputError, match='unknown key "margn". Did you mean "margin"'):
+    with pytest.raises(InputError, match=r'unknown key "margn"\. Did you mean "margin"'):
         view(policy=tmp_path / "policy.toml")
     with pytest.raises(InputError, match='Did you mean "guidance"'):
         view(policy="guidence")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from workbench.cards.concepts import Concept
 from workbench.cards.vocabulary import Vocabulary
 from workbench.evidence.profiles import Profile, Profiles
+from workbench.ranking.rankers import Rankers
 from workbench.store.catalogue import Catalogue
 from workbench.store.packages import Gap
 from workbench.store.snapshot import Snapshot
@@ -15,6 +16,8 @@ from workbench.store.snapshot import Snapshot
 #: Types of concept, in any case, that are benefits; and those that belong to one, so that naming them settles it too.
 BENEFIT_TYPES = frozenset({"benefit", "scheme"})
 BENEFIT_PART_TYPES = frozenset({"benefitcomponent", "benefitvariant"})
+#: People's questions often have a word or two that a manual lacks. Past this share, it lacks their topic.
+UNKNOWN_SHARE = 0.5
 
 #: "Given these inputs": among a question's opening words, these can only point at an earlier conversation.
 _POINTING = re.compile(
@@ -103,9 +106,8 @@ class Benefits:
         return re.compile(rf"\b(?:{'|'.join(sorted(spellings, key=len, reverse=True))})\b")
 
 
-def demand_of(
-    text: str, unknown_words: Sequence[str], vocabulary: Vocabulary, profiles: Profiles, benefits: Benefits
-) -> Demand:
+def demand_of(text: str, rankers: Rankers, profiles: Profiles, benefits: Benefits) -> Demand:
+    vocabulary, unknown_words = rankers.collection.vocabulary, rankers.unknown_words(text)
     resolution = vocabulary.resolve(text)
     concepts = resolution.concepts
     gaps = [
@@ -116,6 +118,9 @@ def demand_of(
     aliased = {word for phrase, _ in resolution.mentions for word in phrase.lower().split()} if unknown_words else ()
     if unknown := tuple(word for word in unknown_words if word not in aliased):
         gaps.append(Gap("unknown-words", "", unknown))
+        words = {word for _, word in rankers.collection.analyzer("english").question_terms(text)}
+        if len(unknown) > UNKNOWN_SHARE * len(words):
+            gaps.append(Gap("unknown-topic"))
     if pointer := _dangling_pointer(text):
         gaps.append(Gap("unstated-context", pointer))
     named = benefits.named(text, concepts)

@@ -18,6 +18,7 @@ _FEWER_ITEMS = {"closure-limit": 2, "outside-reference": 4, "ambiguous-reference
 DETAILS: Mapping[GapKind, str] = {
     "no-evidence": "There is no evidence to show.",
     "ambiguous-term": "This term is ambiguous, and none of its meanings was chosen.",
+    "unknown-topic": "The corpus lacks most words of the question, so a hit is probably there by chance.",
     "unknown-words": "The corpus lacks these words of the question.",
     "missing-benefit": "The question names no benefit, and the hits span several.",
     "assumed-benefit": "The question names no benefit, and the hits cover only this one.",

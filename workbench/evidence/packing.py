@@ -44,11 +44,10 @@ class Packer:
         self.candidates = candidates
         self.package_bytes = package_bytes
         self._snapshot = collection.snapshot
-        self._vocabulary = collection.vocabulary
         self._profiles = profiles
         self._settings = settings
         self._rationales = rationales or {}
-        self._benefits = Benefits(self._snapshot, self._vocabulary, catalogue)
+        self._benefits = Benefits(self._snapshot, collection.vocabulary, catalogue)
         self._versions = Versions(self._snapshot, catalogue, settings.policy)
         self._shelf = Shelf(self._snapshot, links, catalogue, self._versions, package_bytes)
         self._demands: dict[str, Demand] = {}
@@ -89,9 +88,7 @@ class Packer:
 
     def _demand(self, question: Question, rankers: Rankers) -> Demand:
         if question.text not in self._demands:
-            unknown = rankers.unknown_words(question)
-            demand = demand_of(question.text, unknown, self._vocabulary, self._profiles, self._benefits)
-            self._demands[question.text] = demand
+            self._demands[question.text] = demand_of(question.text, rankers, self._profiles, self._benefits)
         return self._demands[question.text]
 
     def _record(self, demand: Demand, ranking: Ranking, matches: Matches, lines: Mapping[str, Line]) -> PackageRecord:

@@ -19,6 +19,7 @@ INSUFFICIENT = frozenset(
         "required-outside",
         "open-obligation",
         "ambiguous-term",
+        "unknown-topic",
         "newer-version",
     }
 )

@@ -11,6 +11,7 @@ Status = Literal["sufficient", "insufficient", "conflicting"]
 GapKind = Literal[
     "no-evidence",
     "ambiguous-term",
+    "unknown-topic",
     "unknown-words",
     "missing-benefit",
     "assumed-benefit",
