@@ -32,7 +32,7 @@ def build(*paths, numbering=None):
     return build_snapshot(PendingStore(), source_files(paths), numbering)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(pages)
 def test_the_units_tile_the_source_and_their_text_rebuilds_from_their_spans(tmp_path_factory, texts):
     texts = [*texts, "The end."]

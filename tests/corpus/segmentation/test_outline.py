@@ -115,3 +115,9 @@ def test_an_outline_names_and_nests_headings():
     entries = [OutlineEntry(1, "Fares", 1), OutlineEntry(2, "dogs and cats", 2), OutlineEntry(1, "Not printed", 2)]
     found = rules("Fares\n1. All pay.\fdogs and cats\n2. They swim.", outline=entries)
     assert found["2"].section_path == ["Fares", "dogs and cats"]
+
+
+def test_a_heading_may_follow_a_contents_list_of_full_width():
+    entries = "".join(f"{title:<70}{span}\n" for title, span in [("Fares", "50001 - 50009"), ("Dogs", "50010 - 50019")])
+    unit = rules(f"Contents\n\n{entries}\nFares\n50001 All pay.")["50001"]
+    assert (unit.heading, unit.heading_status) == ("Fares", "checked")

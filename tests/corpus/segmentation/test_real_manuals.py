@@ -19,8 +19,19 @@ def labelled(data):
     return json.loads((data / "dwp/structure-cases.json").read_text(encoding="utf-8"))
 
 
-def unit_at(report, document_id, span):
-    return report.units[report.snapshot.position_at(document_id, span["page"], span["start"])]
+def units_in(report, case, key):
+    positions = {
+        position
+        for span in case[key]
+        for start, end, position in report.snapshot.page_spans(case["document_id"], span["page"])
+        if start < span["end"] and span["start"] < end
+    }
+    return [report.units[position] for position in sorted(positions)]
+
+
+def text_in(report, case, key):
+    pages = (report.snapshot.page_bytes(case["document_id"], span["page"]) for span in case[key])
+    return b"".join(page[span["start"] : span["end"]] for page, span in zip(pages, case[key], strict=True)).decode()
 
 
 def paragraph(report, document_id, label):
@@ -28,25 +39,19 @@ def paragraph(report, document_id, label):
 
 
 @pytest.mark.parametrize("number", range(7))
-def test_each_structure_case_is_cut_at_its_labelled_bytes(dwp, labelled, number):
+def test_each_structure_case_is_cut_where_it_is_labelled(dwp, labelled, number):
     case = labelled["cases"][number]
-    first = case["spans"][0]
-    opening = unit_at(dwp, case["document_id"], first)
-    unit = unit_at(dwp, case["document_id"], first | {"start": first["end"] - 1})
-    spans = [span._asdict() for span in unit.spans]
-    if opening.role == "heading":
-        # Two of the cases count a paragraph's heading into its span, and the others do not.
-        assert (opening.heading, opening.spans[0].end) == (unit.heading, spans[0]["start"])
-        spans[0]["start"] = opening.spans[0].start
-    assert spans == case["spans"]
+    *above, unit = units_in(dwp, case, "spans")
+    # Some cases count a heading into the span below it, and others do not.
+    assert [(other.role, other.heading) for other in above] in ([], [("heading", unit.heading)])
+    assert "".join(other.text for other in (*above, unit)).strip() == text_in(dwp, case, "spans").strip()
     assert [unit.label] == (case["paragraphs"] or [""])
+    assert [span.page for span in unit.spans] == case["pages"]
     assert unit.heading == case.get("governing_heading", unit.heading)
     assert unit.role == ("table" if case.get("role") == "table" else "rule")
     for role in ("heading", "contents", "reserved"):
-        for span in case.get(f"{role}_spans", []):
-            other = unit_at(dwp, case["document_id"], span)
-            assert other.role == role
-            assert any(s.page == span["page"] and s.start <= span["start"] < span["end"] <= s.end for s in other.spans)
+        if f"{role}_spans" in case:
+            assert [other.role for other in units_in(dwp, case, f"{role}_spans")] in ([role], ["heading", role])
 
 
 def test_no_paragraph_has_its_wrong_heading(dwp, labelled):

@@ -87,13 +87,20 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
 
 def _breaks_off(above: Line, line: Line, width: int) -> bool:
     """One blank line may lie within a sentence: raised footnote marks make text extractors leave one."""
-    if line.gap > 1 or above.mark or line.mark or ends_sentence(above.text):
+    if line.gap > 1 or above.mark or line.mark or ends_sentence(above.text) or _is_complete(above, line):
         return False
     reach = above.indent + len(above.text) + len(line.text.partition(" ")[0])
     # In a file that is not wrapped at all, the longest lines are whole paragraphs.
     if above.indent < FAR_INDENT and FULL_LINE * width <= reach and width < LONGEST_TITLE:
         return True
     return (line.gap == 0 or not line.text[:2].isalpha()) and awaits_reference(above.text)
+
+
+def _is_complete(above: Line, line: Line) -> bool:
+    """A citation or an entry of a contents list has no full stop, and yet a capital below it starts afresh."""
+    if not (line.text[0].isupper() and line.text[:2].isalpha()):
+        return False
+    return _ends_in_number(above.text) or (line.indent < min(2, above.indent) and cites_law(above.text))
 
 
 def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int) -> bool:
@@ -107,7 +114,8 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
     marked = MARKER.match(text)
     if text[0].islower() and not marked:
         return True
-    if _ends_in_number(above.text) or (has_columns(above.text[8:]) and has_columns(text)):
+    in_table = has_columns(above.text[8:]) and has_columns(text)
+    if in_table or _ends_in_number(above.text) or _is_complete(above, line):
         return False
     if runs_on and not marked:
         return True
