@@ -189,7 +189,7 @@ WORDS = "see FGM Rule Chapter 12001 4.1(a) 2 - to and , . ( ) et seq Memo 03-24 
 )
 
 
-@given(st.lists(st.sampled_from(WORDS)).map(" ".join))
+@given(st.lists(st.sampled_from(WORDS.split(" "))).map(" ".join))
 def test_citations_come_in_order_and_lie_within_the_text(text):
     citations = find_citations(text)
     assert all(0 <= citation.start < citation.end <= len(text) for citation in citations)
@@ -203,7 +203,7 @@ def dwp(data):
     return snapshot, Links(store, write_links(store, snapshot, read_catalogue(data / "dwp/documents.csv")))
 
 
-def test_the_references_of_the_reviewed_cases_are_found(data, dwp):
+def test_the_references_of_the_structure_cases_are_found(data, dwp):
     snapshot, links = dwp
     cases = json.loads((data / "dwp/structure-cases.json").read_bytes())["cases"]
     for case in cases:
@@ -223,3 +223,11 @@ def test_real_rules_reach_their_memo_and_their_references(dwp):
     assert [link.targets[0] for link in links["C1988"] if link.kind == "update"] == ["11"]
     assert [link.targets for link in links["77140"] if link.kind == "update" and link.targets] == [["15", "16", "17"]]
     assert [link.origin for link in links["P4019"] if link.targets == ["P4051"]] == ["machine-found"]
+
+
+def test_a_links_table_marks_the_misdirected_real_reference(data, dwp, tmp_path):
+    snapshot, _ = dwp
+    (tmp_path / "links.csv").write_text("source,target,scope_mismatch\nP4019,P4051,yes\n")
+    digest = write_links(snapshot.store, snapshot, read_catalogue(data / "dwp/documents.csv"), tmp_path / "links.csv")
+    marked = [link for link in by_label(snapshot, Links(snapshot.store, digest))["P4019"] if link.scope_mismatch]
+    assert [(link.targets, link.origin) for link in marked] == [(["P4051"], "machine-found")]

@@ -93,7 +93,7 @@ def names_a_law(citation: Citation) -> bool:
 
 
 def _memos(text: str) -> Iterator[Citation]:
-    if "emo" in text or "EMO" in text:
+    if "memo" in text or "Memo" in text or "MEMO" in text:
         for match in _MEMO.finditer(text):
             yield Citation("memo", *match.span(), _one_line(match[0]), match[3], work=match[2] or match[1] or "")
 
@@ -143,7 +143,7 @@ def _introduction(text: str, begin: int) -> tuple[str, str, int]:
     word = last.rpartition("(")[2].lstrip("[")
     if cue := _CUES.get(word.lower()):
         # In "Sch 3, para 4" the paragraph is one of the schedule.
-        if cue.startswith("para") and _PROVISION_ENDS.search(earlier) and (word == "para" or "," in earlier):
+        if cue.startswith("para") and _PROVISION_ENDS.search(earlier) and (len(word) <= 5 or "," in earlier):
             return "", "", begin
         opening = begin if cue == "see" else text.rindex(word, floor, begin)
         if word == last and not word.isupper() and _SERIES.fullmatch(series := earlier.lstrip("([")):

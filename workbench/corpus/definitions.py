@@ -38,6 +38,16 @@ class Term(NamedTuple):
     definitions: list[int]
 
 
+class _Form(NamedTuple):
+    """A term in the singular or the plural. The longest sorts first."""
+
+    shortness: int
+    spaced: bytes
+    last_word: bytes
+    key: bytes
+    spelling: bytes
+
+
 #: By their words.
 Terms = Mapping[bytes, Term]
 
@@ -86,8 +96,6 @@ def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Direct
         definitions = tuple(terms[key].definitions[:MAX_TARGETS])
         link = Link("definition", "term", "resolved", terms[key].written, definitions)
         for position in uses[key]:
-            if position in definitions:
-                continue
             if len(definitions) == 1:
                 yield position, link
             else:
@@ -96,23 +104,28 @@ def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Direct
 
 
 def _uses(texts: Mapping[int, bytes], terms: Terms) -> dict[bytes, list[int]]:
-    #: By first word: minus the length, the words between spaces, the term, and the exact spelling that is needed.
-    forms: dict[bytes, list[tuple[int, bytes, bytes, bytes]]] = defaultdict(list)
+    forms: dict[bytes, list[_Form]] = defaultdict(list)
     for key, term in terms.items():
         spelling = term.written.split()[0].encode() if term.exact else b""
         for form in (key, key + b"s"):
-            forms[form.split()[0]].append((-len(form), b" %b " % form, key, spelling))
-    first_words = frozenset(forms)
+            forms[form.split()[0]].append(_Form(-len(form), b" %b " % form, form.split()[-1], key, spelling))
+    defining = {(position, key) for key, term in terms.items() for position in term.definitions}
     uses: dict[bytes, list[int]] = defaultdict(list)
     for position, text in texts.items():
         words = _words(text)
-        line = b" %b " % b" ".join(words)
-        found = [form for word in first_words.intersection(words) for form in forms[word] if form[1] in line]
+        present = set(words)
+        found = [form for word in forms.keys() & present for form in forms[word] if form.last_word in present]
+        line = b" %b " % b" ".join(words) if found else b""
         # The longest first, and struck out, so that "qualifying young person" is no use of "young person".
-        for _, form, key, spelling in sorted(found):
-            if form in line and spelling in text and position not in uses[key][-1:]:
+        for _, spaced, _, key, spelling in sorted(found):
+            if (
+                (position, key) not in defining
+                and position not in uses[key][-1:]
+                and spelling in text
+                and spaced in line
+            ):
                 uses[key].append(position)
-                line = line.replace(form, b" | ")
+                line = line.replace(spaced, b" | ") if b" " in key else line
     return uses
 
 

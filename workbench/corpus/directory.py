@@ -27,7 +27,8 @@ _CITABLE = {*_READABLE, "heading"}
 @lru_cache(maxsize=1 << 16)
 def number_key(label: str) -> str:
     """One spelling for a number however it is printed: `4.2.1.(a)` and `4.2.1(a)` are `4.2.1.a`."""
-    return ".".join(_PARTS.findall(_NOUN.sub("", _CONTAINERS.sub("", label)).lower()))
+    number = label if label[:1].isdigit() else _NOUN.sub("", _CONTAINERS.sub("", label))
+    return ".".join(_PARTS.findall(number.lower()))
 
 
 def annex_key(text: str) -> str:

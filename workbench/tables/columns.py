@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 #: Characters. The longest questions in public collections, whole arguments, have about 5,500.
 MAX_QUESTION_LENGTH = 20_000
@@ -34,6 +35,7 @@ DOCUMENT_ID = ColumnSpec("document_id", ("document", "doc_id", "doc"))
 GRADE = ColumnSpec("grade", ("relevance", "rel", "score", "label", "judgment", "judgement"))
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A column's name without its case, spacing and punctuation: `Query-ID` is `query_id`."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())

@@ -45,7 +45,7 @@ def _sheets(path: Path) -> dict[str, list[Line]]:
         with CalamineWorkbook.from_path(path) as book:
             visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
             return {name: _lines(book.get_sheet_by_name(name)) for name in visible}
-    except (CalamineError, OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except (CalamineError, OSError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise damaged(path, error) from None
 
 

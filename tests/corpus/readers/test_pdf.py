@@ -19,7 +19,8 @@ def pdf(*pages, trailer=""):
     kids = [f"{5 + 2 * index} 0 R" for index in range(len(pages))]
     objects = [
         "<</Type/Catalog/Pages 2 0 R/Outlines 3 0 R>>",
-        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(kids)}]/MediaBox[0 0 595 842]/Resources<</Font<<{fonts}>>>>>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(kids)}]/MediaBox[0 0 595 842]"
+        f"/Resources<</Font<<{fonts}>>>>>>",
         "<</First 4 0 R/Last 4 0 R>>",
         f"<</Title(The end)/Parent 3 0 R/Dest[{kids[-1]}/Fit]>>",
     ]
@@ -107,3 +108,8 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{
 def test_an_unreadable_pdf_is_refused_by_name(read, content, cause):
     with pytest.raises(InputError, match=rf"^rules\.pdf: it is {cause}"):
         read(content)
+
+
+def test_a_raised_number_stays_with_its_word(read):
+    drawn = "BT /R 10 Tf 72 700 Td (A permit) Tj /R 7 Tf 4 Ts (1) Tj /R 10 Tf 0 Ts (, once given) Tj ET"
+    assert lines(read(pdf(drawn)).pages[0]) == ["A permit1, once given"]

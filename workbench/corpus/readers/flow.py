@@ -52,7 +52,7 @@ class Flow:
         self._after_division = False
 
     def heading(self, text: str, level: int) -> None:
-        """ "PART 1" and the heading after it, "PRELIMINARY", make one heading."""
+        """A division's number and the heading after it make one heading: PART 1 PRELIMINARY."""
         if not text.strip():
             return
         division = _DIVISION.match(text)

@@ -87,8 +87,18 @@ def _written(line: Line, margin: float, body_size: float) -> str:
 
     parts = [spaces(line.words[0].left - line.shift - margin), line.words[0].text]
     for before, word in pairwise(line.words):
-        parts += [spaces(word.left - before.right).ljust(2) if _is_wide(before, word) else " ", word.text]
+        if _is_wide(before, word):
+            parts.append(spaces(word.left - before.right).ljust(2))
+        elif not _clings(before, word):
+            parts.append(" ")
+        parts.append(word.text)
     return "".join(parts)
+
+
+def _clings(before: Word, word: Word) -> bool:
+    """A raised footnote number, and the comma after it, follow without a space."""
+    raised = abs(word.baseline - before.baseline) > 0.1 * word.size or before.text[-1].isdigit()
+    return raised and abs(word.left - before.right) < 0.1 * word.size
 
 
 def _is_wide(before: Word, word: Word) -> bool:

@@ -27,6 +27,8 @@ _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "cr": "\n", W + "noBreakHy
 _NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
 _INLINE = (W + "t", _MATH_TEXT, W + "br", W + "lastRenderedPageBreak", W + "instrText", W + "fldSimple")
 _PAGE_BREAK = "\f"
+#: What python-docx and zipfile raise for a missing part, a wrong content type, or an encrypted or cut-off member.
+_UNREADABLE = (KeyError, ValueError, AttributeError, RuntimeError, EOFError, OSError)
 
 
 class _Paragraph(NamedTuple):
@@ -65,10 +67,6 @@ def read(path: Path) -> Content:
     embedded = next(body.iter(W + "altChunk"), None) is not None
     notices = [Notice(1, "The file embeds another document, which is not read. Save it again in Word.")] * embedded
     return Content(flow.pages, flow.marks, notices=notices, title=" ".join(next(titles, title or "").split()))
-
-
-#: What python-docx and zipfile raise for a missing part, a wrong content type, or an encrypted or cut-off member.
-_UNREADABLE = (KeyError, ValueError, AttributeError, RuntimeError, EOFError)
 
 
 class _Reader:
