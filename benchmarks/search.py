@@ -1,8 +1,8 @@
 """Tokenise, index and search, against bm25s and tantivy: `python benchmarks/search.py [PASSAGES ...]`.
 
 Each engine is a whole process. It reads the texts, indexes them with English stop words and stemming, and finds the top
-100 for obliqa's 2,788 questions. The peers read a plain file of lines and the workbench a stored snapshot, whose digests
-it checks. Each may use two cores.
+100 for obliqa's 2,788 questions. The peers read a plain file of lines and the workbench a stored snapshot, whose
+digests it checks. Each may use two cores.
 """
 
 import argparse

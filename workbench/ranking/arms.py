@@ -86,9 +86,10 @@ def arm_notices(store: Store, arms: Sequence[FrozenArm]) -> list[str]:
     notices = [notice for arm in arms for notice in kind_of(arm).notices(arm, store)]
     for arm in arms:
         if arm.builds_on and (added := _added_refinements(arm, by_name[arm.builds_on])):
+            off = " and ".join(f"{key} = 0" for key in added)
             notices.append(
                 f'The arm "{arm.name}" adds more than cards to "{arm.builds_on}", so part of its gain may come from '
-                f"{' and '.join(added)}. An arm with {' and '.join(f'{key} = 0' for key in added)} measures the cards alone."
+                f"{' and '.join(added)}. An arm with {off} measures the cards alone."
             )
     return notices
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.ranking.analyzers import Analyzer, AnalyzerName
-from workbench.ranking.index import Chunks, Field, Postings
+from workbench.ranking.chunks import Chunks
+from workbench.ranking.index import Field, Postings
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 

@@ -17,7 +17,7 @@ from scipy.sparse._sparsetools import csc_matvec
 
 from workbench.progress import track
 from workbench.ranking.analyzers import AnalyzerName
-from workbench.ranking.index import Postings
+from workbench.ranking.index import THREADS, Postings
 from workbench.ranking.kind import Arm, Part
 from workbench.ranking.order import Hits, best
 from workbench.store.questions import Question
@@ -99,7 +99,7 @@ def in_slices(terms: Sequence[T], unit_count: int) -> Iterator[Sequence[T]]:
 
 
 def for_each(search: Callable[[T], Hits], queries: Sequence[T], unit_count: int) -> list[Hits]:
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         found = pool.map(search, queries) if unit_count >= THREADED_UNITS else map(search, queries)
         return list(track(found, "Ranking questions", len(queries)))
 
