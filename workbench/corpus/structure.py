@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from workbench.corpus.build import Numbering, build_corpus, say_notices, source_files
 from workbench.corpus.catalogue import read_catalogue
-from workbench.corpus.references import find_links
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH
 from workbench.corpus.source import Notice
 from workbench.display import SHOWN_ROWS, Block, Result, Table, plural
@@ -158,6 +157,8 @@ class StructureReport(Result):
 
     def _unresolved_references(self) -> Iterator[dict[str, object]]:
         """Citations of legislation are left out: a manual's footnotes are never in the corpus."""
+        from workbench.corpus.references import find_links
+
         links = find_links(self.snapshot, self.catalogue)
         found = {
             (at, link.cited, link.status)

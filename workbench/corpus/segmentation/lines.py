@@ -13,7 +13,6 @@ _BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 _LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*\Z|[{_BLANK}]*[\r\n])")
 _PRINTED = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
-_RULED = re.compile(r"[-=_*~]{3,}$")
 _EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
 _POINTERS_FIRST = re.compile(rf"^(?:{POINTER.pattern})+\s*(?=[A-Z]?\d[.\d]* [A-Z])")
 #: A schedule's number, with the article that introduces it set at the right margin.
@@ -57,7 +56,7 @@ def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:
         mark = ahead[-1] if ahead and ahead[-1].start < found.end(2) else None
         end = start + len(found[0].encode())
         words = _undecorated(words)
-        if lines and not mark and _RULED.match(words):
+        if lines and not mark and len(words) >= 3 and not words.strip("-=_*~"):
             # A line that is drawn belongs to the one above it, and parts it from the next as white space would.
             lines[-1].end, gap = end, 2
         else:

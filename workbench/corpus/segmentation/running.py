@@ -10,6 +10,8 @@ from workbench.corpus.segmentation.lines import Line
 MARGIN_LINES = 4
 #: A line runs if it stands in the margin of this many pages in a row, or of left-hand or right-hand pages.
 RUNNING_PAGES = 3
+#: Characters. A header or a footer fits across its page.
+LONGEST_RUNNING = 200
 
 _PAGE_NUMBER = re.compile(r"(?<![\w.,/])\d{1,4}(?![\w.,)])")
 #: Text that may well open or close several pages in a row: an example, a numbered paragraph, a footnote.
@@ -53,7 +55,7 @@ def _recurring(lines: Sequence[Line], needed: int, printings: Counter[str]) -> s
 def _forms(line: Line) -> Iterator[str]:
     """The line as it stands, and with each number in turn read as a page number, by its distance from the page."""
     text = " ".join(line.text.split())
-    if _BODY.match(text):
+    if len(text) > LONGEST_RUNNING or _BODY.match(text):
         return
     yield text
     for number in _PAGE_NUMBER.finditer(text):
