@@ -184,9 +184,7 @@ def test_a_bad_links_table_is_refused(linked, rows, message):
         linked(MANUAL, f"source,target,relation\n{rows}\n")
 
 
-WORDS = "see FGM Rule Chapter 12001 4.1(a) 2 - to and , . ( ) et seq Memo 03-24 Act 1990 of the Schedule § \n".split(
-    " "
-)
+WORDS = "see FGM Rule Chapter 12001 4.1(a) 2 - to and , . ( ) et seq Memo 03-24 Act 1990 of the Schedule § \n"
 
 
 @given(st.lists(st.sampled_from(WORDS.split(" "))).map(" ".join))
