@@ -2,24 +2,15 @@
 
 import subprocess
 
-from workbench.protocol.freeze import freeze
 from workbench.protocol.replacement import replace
 from workbench.review.comments import comment
 from workbench.review.emitter import run_once
 from workbench.review.speaking import speak
-from workbench.runs.execute import run
 from workbench.runs.reanalyse import reanalyse
-from workbench.runs.scaffold import init
 from workbench.store.records import now
 from workbench.store.reviews import STAGES, Review, StageReview
 
 HOSPITAL = "ism-chapter-12:12060"
-
-
-def sample_run(folder):
-    protocol = init(folder).protocol
-    freeze(protocol)
-    return run(protocol, notebook=False)
 
 
 def refute(artifact, text=f"The label on {HOSPITAL} is wrong.", author="Ada", **options):
@@ -50,10 +41,6 @@ def record_review(run, sample=None, **stages):
         StageReview(stage=name, **{"method": "independently recomputed"} | stages.get(name, {})) for name in STAGES
     ]
     return run.store.append(Review(run=run.seal_digest, reviewed_at=now(), sample=sample, stages=found, environment={}))
-
-
-def files_under(folder):
-    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
 
 
 def merged(ours, work):

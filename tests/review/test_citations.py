@@ -13,6 +13,7 @@ class Study:
 
     def __init__(self, *ids):
         self.ids = ids
+        self.initials = {unit_id[0] for unit_id in ids}
 
     def unit(self, unit_id):
         return CitedUnit(snapshot=SNAPSHOT, unit_id=unit_id) if unit_id in self.ids else None

@@ -3,7 +3,8 @@ import uuid
 
 import pytest
 
-from tests.review.studies import corrected, debate_on, files_under, merged, refute
+from tests.review.studies import corrected, debate_on, merged, refute
+from tests.studies import files_of
 from workbench.errors import InputError
 from workbench.review.comments import comment, comments, confirm_label
 from workbench.review.emitter import scan_candidates
@@ -44,7 +45,7 @@ def test_a_drifted_protocol_is_a_proposal_whose_uuid_follows_its_settings(study)
 def test_a_table_is_a_proposed_correction_and_its_cells_are_not_stored(study):
     (study / "mine.csv").write_text("question_id,unit_id,grade,note\nq01,a,0,confidential\n")
     assert host("mine.csv")[1] == "analysis_proposal"
-    assert not any(b"confidential" in (data or b"") for data in files_under(study / "store").values())
+    assert not any(b"confidential" in data for data in files_of(study / "store").values())
 
 
 def test_a_reanalysis_is_an_analysis_of_its_own(run):
@@ -76,10 +77,10 @@ def test_a_folder_names_its_study_from_anywhere(run, tmp_path, monkeypatch):
     ],
 )
 def test_a_bad_comment_is_refused_with_its_cause_and_nothing_is_written(study, options, cause):
-    before = files_under(study)
+    before = files_of(study)
     with pytest.raises(InputError, match=cause):
         comment(**{"artifact": "sample", "author": "Ada", "text": "A note."} | options)
-    assert files_under(study) == before
+    assert files_of(study) == before
 
 
 def test_a_reply_stays_on_the_artifact_of_its_thread(run):

@@ -7,7 +7,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.review.studies import HOSPITAL, files_under, merged, refute
+from tests.review.studies import HOSPITAL, merged, refute
+from tests.studies import files_of
 from workbench.errors import InputError
 from workbench.review.comments import comments
 from workbench.review.emitter import check_consensus, emit_debate, run_once, scan_candidates
@@ -146,11 +147,11 @@ def test_a_candidate_that_does_not_qualify_cannot_be_emitted(run):
 
 def test_a_dry_run_writes_nothing(study, run):
     refute(run)
-    shutil.rmtree(study / "store/cache")
-    before = files_under(study)
+    shutil.rmtree(study / "store/cache", ignore_errors=True)
+    before = files_of(study)
     emission = run_once(dry_run=True)
     assert (emission.candidates, emission.qualified, emission.emitted) == (1, 1, 0)
-    assert files_under(study) == before
+    assert files_of(study) == before
 
 
 def test_status_gives_the_real_passes_and_the_time_from_comment_to_debate(run, monkeypatch):

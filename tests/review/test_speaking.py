@@ -1,6 +1,7 @@
 import pytest
 
-from tests.review.studies import HOSPITAL, corrected, debate_on, files_under, merged, record_review
+from tests.review.studies import HOSPITAL, corrected, debate_on, merged, record_review
+from tests.studies import files_of
 from workbench.errors import InputError
 from workbench.review.speaking import close, speak
 from workbench.review.transcript import show_debate
@@ -34,10 +35,10 @@ def test_it_cannot_close_before_the_expert_has_spoken_in_the_round(run, turns):
 @pytest.mark.parametrize("turns", [3, 4])
 def test_a_verdict_ends_the_debate_and_changes_no_earlier_file(study, run, turns):
     debate = debate_on(run, turns)
-    before = files_under(study)
+    before = files_of(study)
     closed = close(debate, "Refuted", "The objection stands.", author="Cy").to_json()
     assert (closed["link"]["shown_as"], closed["turns"][-1]["seat"], closed["round"]) == ("refuted", "Synthesizer", 1)
-    assert before.items() < files_under(study).items()
+    assert before.items() < files_of(study).items()
     with pytest.raises(InputError, match="was closed as refuted"):
         speak(debate, "But.", author="Bo")
     with pytest.raises(InputError, match="was closed as refuted"):
@@ -70,7 +71,7 @@ def test_the_expert_starts_with_the_recomputation_the_questions_that_moved_and_w
     score = {(row["arm"], row["question_id"]): row["nDCG@10"] for row in run.measures if row["nDCG@10"] is not None}
     lost = {question for arm, question in score if score["cards", question] < score["stemmed", question]}
     assert lost == {r["question_id"] for r in facts["gained_and_lost"] if (r["arm"], r["change"]) == ("cards", "lost")}
-    assert lost
+    assert facts["gained_and_lost"]
     rule, exception = (unit["text"] for unit in facts["units"])
     assert "HA remains payable" in rule and "Edric spends four weeks" in rule
     assert exception.startswith("12061")

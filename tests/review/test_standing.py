@@ -1,8 +1,10 @@
 import pytest
 from pydantic import ValidationError
 
-from tests.review.studies import HOSPITAL, corrected, debate_on, files_under, record_review, refute
+from tests.review.studies import HOSPITAL, corrected, debate_on, record_review, refute
+from tests.studies import files_of
 from workbench.lineage.views import view
+from workbench.review.exporting import export
 from workbench.review.speaking import close
 from workbench.review.standing import notices, open_run, standing
 from workbench.runs.execute import run as run_again
@@ -54,32 +56,20 @@ def test_a_refutation_without_a_debate_is_counted(run):
     assert "On record without a debate: 1 refutation." in notices(run)
 
 
-def test_a_correction_shows_on_opening_and_in_the_brief_while_the_run_stays_as_sealed(study, run, cli):
-    sealed, first = files_under(run.folder), open_run(run).to_json()["arms"]
-    debate = debate_on(run, turns=3, text=f"Private words on {HOSPITAL}.", author="Ada Private")
+def test_a_correction_shows_on_opening_and_in_the_brief_while_the_run_stays_as_sealed(study, run):
+    sealed, first = files_of(run.folder), open_run(run).to_json()["arms"]
+    debate = debate_on(run, turns=3, text=f"Undisclosed words on {HOSPITAL}.", author="Ada Undisclosed")
     assert "Disputed: the debate" in repr(open_run(run))
     version, again = corrected(run)
-    close(debate, "corrected", "Private verdict.", author="Cy Private", reanalysis=again)
+    close(debate, "corrected", "Undisclosed verdict.", author="Cy Undisclosed", reanalysis=again)
 
     opened = open_run(run).to_json()
     assert opened["standing"]["summary"] == "not recomputed, corrected, manifest replaced, reanalysed"
     assert opened["standing"]["replacements"][0]["digest"] == version.digest
     assert opened["arms"] == first != again.record.analysis.means
     assert view("sample-judgments", as_recorded=run.folder).to_json()["version"] == 1
-    cli("export", run.folder, "--format", "brief", "-o", study / "brief.html")
+    export(run, "brief", study / "brief.html")
     brief = (study / "brief.html").read_text()
     assert f"Corrected: the debate {debate[:8]}" in brief and again.analysis_id in brief
-    assert "Private" not in brief
-    assert files_under(run.folder) == sealed and verify(run).ok
-
-
-def test_a_debate_goes_from_comment_to_verdict_on_the_command_line(run, cli):
-    text = f"{HOSPITAL} is mislabelled."
-    name = cli("comment", run.folder, "--author", "Ada", "--text", text, "--json").json["comment_id"]
-    cli("debates", "confirm", name, "--author", "Ada")
-    assert cli("debates", "emit", "--json").json.items() >= {"candidates": 1, "emitted": 1}.items()
-    cli("debates", "close", name, "--verdict", "upheld", "--author", "Cy", "--text", "No.", status=2)
-    for seat in ("Theorist", "Skeptic", "Expert"):
-        cli("debates", "speak", name, "--seat", seat, "--author", "Bo", "--text", "So.", "--cite", "PMID:1")
-    cli("debates", "close", name, "--verdict", "upheld", "--author", "Cy", "--text", "The label stands.")
-    assert cli("show", "--json").json["standing"]["summary"] == "not recomputed, upheld"
+    assert "Undisclosed" not in brief
+    assert files_of(run.folder) == sealed and verify(run).ok

@@ -10,15 +10,17 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.review.studies import files_under, refute, sample_run
+from tests.review.studies import refute
+from tests.studies import files_of
+from workbench.store.runs import find_run
 
 TOKEN = "a-token-for-this-test"
 ROUTES = [("POST", "run"), ("GET", "status")]
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    return sample_run(tmp_path_factory.mktemp("server") / "study")
+def run(sealed_sample, tmp_path_factory):
+    return find_run(None, shutil.copytree(sealed_sample.study.root, tmp_path_factory.mktemp("server") / "study"))
 
 
 @pytest.fixture(scope="module")
@@ -68,9 +70,9 @@ def caller(address):
 @pytest.mark.parametrize("token", [None, "another"])
 @pytest.mark.parametrize(("method", "route"), ROUTES)
 def test_without_the_token_both_routes_are_refused(call, run, method, route, token):
-    before = files_under(run.study.root)
+    before = files_of(run.study.root)
     assert call(method, route, token=token)[0] == 403
-    assert files_under(run.study.root) == before
+    assert files_of(run.study.root) == before
 
 
 def test_with_the_token_a_pass_runs_and_the_status_shows_it(call, run):
@@ -96,7 +98,7 @@ def test_with_the_token_a_pass_runs_and_the_status_shows_it(call, run):
     ],
 )
 def test_a_bad_request_gets_its_cause_and_starts_no_pass(call, run, method, route, body, status, cause):
-    before = files_under(run.study.root)
+    before = files_of(run.study.root)
     code, answer = call(method, route, body)
     assert (code, cause in answer["message"]) == (status, True)
-    assert files_under(run.study.root) == before
+    assert files_of(run.study.root) == before

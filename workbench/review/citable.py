@@ -32,6 +32,10 @@ class StudyIndex:
         return max((max(map(len, snapshot.unit_ids)) for snapshot in self.snapshots.values()), default=0)
 
     @cached_property
+    def initials(self) -> set[str]:
+        return {unit_id[0] for snapshot in self.snapshots.values() for unit_id in snapshot.unit_ids}
+
+    @cached_property
     def uuids(self) -> set[str]:
         return set(map(uuid_of, self.artifacts.digests))
 
@@ -63,7 +67,9 @@ class SeenFrom:
 
     def __init__(self, index: StudyIndex, host: Artifact) -> None:
         self._index = index
+        self.host = host
         self.longest_unit_id = index.longest_unit_id
+        self.initials = index.initials
         own = host.protocol.corpus.snapshot if host.protocol else None
         self._snapshots = sorted(index.snapshots.values(), key=lambda snapshot: snapshot.digest != own)
 

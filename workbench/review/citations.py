@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Protocol
 from urllib.parse import unquote
 
@@ -33,6 +33,10 @@ class Citable(Protocol):
 
     @property
     def longest_unit_id(self) -> int: ...
+
+    @property
+    def initials(self) -> Container[str]:
+        """The characters that its unit ids begin with."""
 
     def unit(self, unit_id: str) -> CitedUnit | None: ...
 
@@ -97,6 +101,8 @@ def _units(text: str, study: Citable) -> Iterator[tuple[int, int, Citation]]:
     ends = [match.start() for match in _ID_END.finditer(text)]
     for match in _ID_START.finditer(text):
         start = match.end()
+        if text[start] not in study.initials:
+            continue
         first = bisect_right(ends, start)
         words = [text[start:end] for end in ends[first : bisect_right(ends, start + study.longest_unit_id)]]
         for word in reversed(words):

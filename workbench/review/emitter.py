@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -123,17 +124,19 @@ class Emission(Result):
         )
         yield f"{plural(self.candidates, 'candidate')}; {opened}."
         yield Table("Candidates", [self._row(found) for found in self.considered])
-        yield from (f"The comment {name} was skipped. {cause}" for name, cause in self.skipped.items())
+        for cause, count in Counter(self.skipped.values()).items():
+            yield f"{plural(count, 'refutation')} skipped. {cause}"
 
     def _row(self, found: Consensus) -> dict[str, object]:
         candidate = found.candidate
+        flagged = [f"{cited.kind} {cited.value}" for cited in candidate.citations if cited.flagged]
         opened = "would open" if self.dry_run else debate_id(candidate.digest)[:SHORT_ID]
         return {
             "comment": candidate.comment_id[:SHORT_ID],
             "author": candidate.comment.author,
             "on": candidate.host.title,
             "has": found.reason,
-            "not in this study": [citation.value for citation in candidate.citations if citation.flagged] or None,
+            "not in this study": flagged or None,
             "debate": opened if found else None,
         }
 
@@ -183,17 +186,23 @@ def _scan(study: Study, at: datetime) -> tuple[list[Candidate], dict[str, str]]:
     """The candidates, and why each other refutation could not be read. One lost run must not hold up the rest."""
     threads, opened = Threads(study.store), debates_of(study.store)
     index = StudyIndex(Artifacts(study))
-    candidates, skipped = [], {}
-    for digest in threads.refutations:
-        comment = threads.comments[digest]
-        if at - comment.created_at < WINDOW and digest not in opened:
-            try:
-                host = index.artifacts.get(comment.host)
-                citations = find_citations(comment.text, SeenFrom(index, host))
-                candidates.append(Candidate(digest, comment, host, citations, _refuters(threads, digest)))
-            except CheckError as error:
-                skipped[uuid_of(digest)] = str(error)
-    return candidates, skipped
+    waiting = {
+        digest: comment
+        for digest in threads.refutations
+        if at - (comment := threads.comments[digest]).created_at < WINDOW and digest not in opened
+    }
+    hosts, causes = {}, {}
+    for host in {comment.host for comment in waiting.values()}:
+        try:
+            hosts[host] = SeenFrom(index, index.artifacts.get(host))
+        except CheckError as error:
+            causes[host] = str(error)
+    candidates = [
+        Candidate(digest, comment, seen.host, find_citations(comment.text, seen), _refuters(threads, digest))
+        for digest, comment in waiting.items()
+        if (seen := hosts.get(comment.host))
+    ]
+    return candidates, {uuid_of(digest): causes[c.host] for digest, c in waiting.items() if c.host in causes}
 
 
 def _refuters(threads: Threads, digest: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from workbench.display import Block, Heading, Passage, Result, Table
@@ -40,17 +42,21 @@ class Dossier(Result):
             yield f"No recomputation is on record. `workbench recompute {self.analysis.run.run_id}` makes one."
         for review in self.reviews:
             yield _review_table(review)
-        yield from self._changes()
         for unit in self.units:
             yield f"{unit.unit_id}: {' > '.join(unit.section_path)}"
             yield Passage(unit.text.strip("\n"))
         if not self.units:
             yield "No unit is cited."
+        yield from self._changes()
 
     def _changes(self) -> Iterator[Block]:
         if self.analysis and self.analysis.analysis:
-            title = f"Questions gained and lost by {self.analysis.analysis.deciding_measure}: {self.analysis.title}"
-            yield Table(title, self.changes) if self.changes else "No question was gained or lost."
+            measure = self.analysis.analysis.deciding_measure
+            yield f"{self.analysis.title}: {'these questions' if self.changes else 'no question'} moved by {measure}."
+        # A table for each list, so that a long one of gains cannot push the losses out of view.
+        for (arm, parent, change), rows in groupby(self.changes, itemgetter("arm", "against", "change")):
+            questions = [{"question": row["question_id"], "text": row["text"]} for row in rows]
+            yield Table(f"{change.capitalize()} by {arm}, against {parent}", questions)
 
 
 def gather_facts(debate: Debate, artifacts: Artifacts, cited: Sequence[Citation] = ()) -> Facts:
