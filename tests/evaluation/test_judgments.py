@@ -61,6 +61,11 @@ def test_labels_on_unknown_questions_and_units_are_counted_and_missing_units_sta
     assert [notice[:16] for notice in report.notices()] == ["1 of 4 judgments", "3 of 4 judgments"]
 
 
+def test_a_misspelt_role_is_reported(labelled):
+    [notice] = labelled.resolve(labelled.pin("q1,m:1,,,,,2,answer\nq1,m:2,,,,,0,Trap\n"))[1].notices()
+    assert notice.startswith("1 of 2 judgments have a role other than")
+
+
 def test_a_span_on_an_edited_page_is_stale_and_credits_no_unit(labelled):
     edited = manual(labelled.store, b"1 Quince. 2 Pears.  ")
     judgments, report = labelled.resolve(labelled.pin("q1,,m,1,0,5,2,\nq2,m:2,,,,,1,\n"), edited)

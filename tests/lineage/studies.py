@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 from typing import get_args
 
 from workbench.lineage.views import view
@@ -13,12 +12,6 @@ from workbench.store.snapshot import Column, Document, write_snapshot
 from workbench.store.study import Study
 
 FIRST = {"c1": "advanced", "c2": "rejected", "c3": "rejected"}
-
-
-def files_of(folder):
-    """Every lasting file and its bytes."""
-    paths = (path for path in Path(folder).rglob("*") if path.is_file() and "cache" not in path.parts)
-    return {path.relative_to(folder): path.read_bytes() for path in paths}
 
 
 def outcomes(exported):

@@ -92,6 +92,7 @@ def test_only_the_named_columns_are_stored(stage):
     [
         ("occurrence_id,outcome\nc1,\n", r'row 2: "outcome" is empty'),
         ("occurrence_id,outcome,reason\nc1,advanced,\nc2,,too slow\n", r'row 3: "outcome" is empty'),
+        ("occurrence_id,outcome,reason\nc1,advanced,\nc2,,withdrawn\n", r'row 3: "outcome" is empty'),
         ("occurrence_id,outcome\n", "lists no occurrence"),
         ("occurrence_id,result\nc1,advanced\n", 'no column "outcome"'),
     ],

@@ -10,7 +10,8 @@ import pytest
 from pydantic import ValidationError
 
 import workbench
-from tests.lineage.studies import FIRST, JUDGMENTS, QUESTIONS, files_of, outcomes
+from tests.lineage.studies import FIRST, JUDGMENTS, QUESTIONS, outcomes
+from tests.studies import files_of
 from workbench.errors import CheckError, InputError
 from workbench.lineage.checking import check
 from workbench.lineage.ledger import Ledger

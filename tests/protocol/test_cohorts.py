@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard, files_of
+from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard
+from tests.studies import files_of
 from workbench.errors import InputError
 from workbench.evaluation.judgments import Label, append_labels
 from workbench.lineage.history import diff

@@ -58,6 +58,7 @@ def test_pairs_whose_ids_hold_the_separator_stay_apart(file):
         (read_questions, "question_id,text\nq1,a\nq1,b\n", r'row 3: the question id "q1" is repeated from row 2'),
         (read_questions, "question_id,text\n,a\n", r'row 2: "question_id" is empty'),
         (read_questions, "question_id,text\nq1," + "x" * 20_001, "row 2: the question has 20,001 characters"),
+        (read_questions, "question_id,text\nq1,\nq2,\n", "every question is empty"),
         (read_questions, "question_id,text\n", "lists no question"),
         (read_judgments, UNITS + "q1,u1,2\nq1,u2,1\nq1,u1,0\n", r"row 4: .*conflicting grades, 2 and 0, in row 2"),
         (read_judgments, UNITS + "q1,u1,high\n", r'row 2: grade "high" is not a whole number'),

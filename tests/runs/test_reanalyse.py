@@ -1,6 +1,7 @@
 import pytest
 
-from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard, files_of
+from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard
+from tests.studies import files_of
 from workbench.errors import CheckError, InputError
 from workbench.evaluation.judgments import Label, append_labels
 from workbench.protocol.opened import OpenProtocol

@@ -18,7 +18,7 @@ from workbench.store.views import Binding, JudgmentReport, LabelProblem
 
 QUESTION_COLUMNS = ("outcome", "text", "kind")
 #: Between equal grades in one unit, the role that asks most of a package is kept.
-_ROLE_ORDER = {"answers": 3, "requires": 2, "helps": 1}
+_ROLE_ORDER = {"answers": 3, "requires": 2, "helps": 1, "trap": 0, "": 0}
 
 
 class LabelEntry(NamedTuple):
@@ -124,6 +124,7 @@ def resolve_judgments(
         unknown_units=unknown_units,
         stale_spans=stale,
         merged_spans=merged,
+        unknown_roles=[_problem(one, f'It is "{one.role}".') for one in labels if one.role not in _ROLE_ORDER],
     )
     return [Judgment(*pair, int(label.outcome), label.role) for pair, label in kept.items()], report
 

@@ -126,7 +126,7 @@ def _regime(ledger: Ledger, lineage: Lineage, parents: Sequence[Version], stated
     if ledger.of_cohort(lineage.cohort, regime):
         raise InputError(
             f'"{lineage.cohort}" has had the regime "{regime}" before, and {parents[0]} is under "{current[0]}". '
-            "A regime that has ended takes no more versions: give the rules a new name."
+            "A regime that has ended takes no more versions: name the present one, or give the rules a new name."
         )
     return regime
 

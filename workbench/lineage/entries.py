@@ -1,7 +1,7 @@
 """The entries of a manifest, and the changes between two sets of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,18 +30,24 @@ class Entries:
     def outcomes(self) -> dict[str, int]:
         return dict(sorted(Counter(state[0] for state in self.states.values()).items()))
 
-    def rows(self) -> list[dict[str, str]]:
-        names = ("occurrence_id", *self.columns)
-        return [dict(zip(names, (key, *state), strict=True)) for key, state in self.states.items()]
+    def rows(self, columns: Collection[str] | None = None) -> list[dict[str, str]]:
+        """A dict for each entry: its id, its outcome, and the other columns or those named."""
+        rows = [{"occurrence_id": key, "outcome": state[0]} for key, state in self.states.items()]
+        for index, name in enumerate(self.columns):
+            if index and (columns is None or name in columns):
+                for row, state in zip(rows, self.states.values(), strict=True):
+                    row[name] = state[index]
+        return rows
 
     def write(self, store: Store, name: str) -> str:
-        rows = [(key, *state) for key, state in self.states.items()]
-        return store.put_json({"format": FORMAT, "columns": ("occurrence_id", *self.columns), "rows": rows}, name)
+        values = [list(self.states), *([state[i] for state in self.states.values()] for i in range(len(self.columns)))]
+        return store.put_json({"format": FORMAT, "columns": ("occurrence_id", *self.columns), "values": values}, name)
 
     @classmethod
     def load(cls, store: Store, digest: str) -> "Entries":
         table = store.get_json(digest, "a manifest's entries")
-        return cls(tuple(table["columns"][1:]), {row[0]: tuple(row[1:]) for row in table["rows"]})
+        ids, *values = table["values"]
+        return cls(tuple(table["columns"][1:]), dict(zip(ids, zip(*values, strict=True), strict=True)))
 
 
 class Change(NamedTuple):

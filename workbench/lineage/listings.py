@@ -35,7 +35,7 @@ def read_cohort(path: Path, keep: Sequence[str] = (), identified_by: Sequence[st
 
 def removes(row: Row, column: str) -> bool:
     """A row with a reason and no outcome says why its occurrence was removed."""
-    return not row[column] and is_reason(row["reason"])
+    return row.has("reason") and not row[column] and is_reason(row["reason"])
 
 
 def collect(

@@ -60,7 +60,7 @@ def pin(
         return Pin(_bind(ledger, first, previous), [notice] if previous else [])
     head = lineage.head()
     pinned = lineage.versions.get(previous.digest) if previous else None
-    regime = regime or (pinned or head).manifest.regime
+    regime = regime or (pinned or lineage.first).manifest.regime
     same = _same_version(ledger.store, lineage, listing, regime, pinned)
     if same is not None:
         return pin_version(ledger, lineage, same, previous)

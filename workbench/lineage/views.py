@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +22,9 @@ from workbench.store.views import Binding
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+#: A run's id begins with a time too, but goes on with its seal.
+_TIME = re.compile(r"now|\d{4}-\d\d-\d\d[^/]*|\d{8}T\d{6}(Z|[+-][\d:]+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,9 +68,9 @@ class View(Result):
         yield f"{binding}, {binding.view} at {iso(binding.cutoff)}."
         yield from version_blocks(self.version)
         yield from self.notices
-        rows = self.entries.rows()
-        filled = [name for name in rows[0] if name != "page_digest" and any(row[name] for row in rows)]
-        yield Table("Entries", [{name: row[name] for name in filled} for row in rows])
+        states, columns = self.entries.states.values(), enumerate(self.entries.columns)
+        filled = {name for index, name in columns if any(state[index] for state in states)}
+        yield Table("Entries", self.entries.rows(filled - {"page_digest"}))
 
 
 def view(
@@ -125,14 +129,8 @@ def version_blocks(version: Version) -> Iterator[Block]:
 
 
 def _is_time(given: RunLike) -> bool:
-    """A run's id begins with a time too, but goes on with its seal."""
-    if not isinstance(given, str):
-        return False
-    try:
-        datetime.fromisoformat(given.strip())
-    except ValueError:
-        return given.strip().lower() == "now"
-    return True
+    """Whether it is meant as one. A wrong time then gets a message about times, and not about runs."""
+    return isinstance(given, str) and _TIME.fullmatch(given.strip()) is not None
 
 
 def _bound_by(run: RunLike, lineage: str, study: StudyLike) -> View:

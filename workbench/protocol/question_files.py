@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.errors import did_you_mean
+from workbench.errors import InputError, at, did_you_mean
 from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
 from workbench.lineage.appending import Listing
 from workbench.lineage.entries import State
@@ -47,9 +47,11 @@ def read_questions(path: Path) -> Listing:
         text = row["text"]
         if len(text) > MAX_QUESTION_LENGTH:
             raise row.error(f"the question has {len(text):,} characters. Shorten it to {MAX_QUESTION_LENGTH:,}.")
-        return row.text("question_id"), None if removes(row, "text") else ("asked", text, row["kind"].lower())
+        return row.text("question_id"), None if removes(row, "text") else ("asked", text, row.keyword("kind"))
 
     entries, stated = collect(path, stream_table(path, _QUESTIONS), QUESTION_COLUMNS, entry, "question")
+    if len(entries) > 1 and not any(text for _, text, _ in entries.states.values()):
+        raise InputError(f'{at(path)}: every question is empty. Put their words in the column "text".')
     return Listing(path.name, "questions", entries, ["text"], stated)
 
 
@@ -104,13 +106,13 @@ def _judgment(row: Row) -> tuple[str, State | None]:
     place = _place(row)
     if removes(row, "grade"):
         return place.occurrence_id, None
-    grade, labelled_by = row.integer("grade"), row["labelled_by"].lower()
+    grade, labelled_by = row.integer("grade"), row.keyword("labelled_by")
     if abs(grade) > MAX_GRADE:
         raise row.error(f"the grade {grade} is beyond {MAX_GRADE}. Is this the right column?")
     # Any other value is somebody's name, which is not stored: the protocol then says who labelled.
     labeller = labelled_by if labelled_by in _LABELLERS else ""
     page_digest = "" if place.unit_id else row["page_digest"]
-    return place.occurrence_id, (str(grade), *place[1:-3], row["role"].lower(), labeller, page_digest)
+    return place.occurrence_id, (str(grade), *place[1:-3], row.keyword("role"), labeller, page_digest)
 
 
 def _require_agreement(row: Row, first: State | None, second: State | None, number: int) -> None:

@@ -37,6 +37,9 @@ def close(
     """
     store = open_study(study).store
     listing = read_cohort(Path(file), keep, identified_by)
+    for key, row in listing.stated.items():
+        if key not in listing.entries.states:
+            raise InputError(f'{row.where}: "outcome" is empty, and a first version removes nothing. Fill it in.')
     with store.lock():
         return Appended(appending.close(Ledger(store), listing, cohort.strip(), regime.strip(), effective))
 

@@ -62,6 +62,8 @@ class JudgmentReport(Model):
     stale_spans: list[LabelProblem] = Field(default_factory=list)
     #: Each shares its unit with another label, which counts in its place.
     merged_spans: list[LabelProblem] = Field(default_factory=list)
+    #: A misspelt role would otherwise drop out of the counts of answers and qualifications unseen.
+    unknown_roles: list[LabelProblem] = Field(default_factory=list)
 
     def model_labelled(self, stated: str | None) -> bool:
         """Whether any label may be a model's, given the protocol's `labelled_by`."""
@@ -74,6 +76,7 @@ class JudgmentReport(Model):
             "name no unit of this corpus, and stay in the ideal ranking": self.unknown_units,
             "are stale, as their page has been edited since, and stay in the ideal ranking": self.stale_spans,
             "share a unit with another label, where the higher grade counts": self.merged_spans,
+            "have a role other than answers, helps, requires or trap, which does nothing": self.unknown_roles,
         }
         return [
             f"{len(found):,} of {self.labels:,} judgments {what}. "
