@@ -1,4 +1,4 @@
-"""What packages deliver on dwp, what they cost in a run, and supersession at scale: `python benchmarks/packages.py`."""
+"""What packages deliver and cost, and supersession at scale: `python benchmarks/packages.py`."""
 
 import gc
 import json

@@ -13,7 +13,7 @@ from workbench.errors import InputError, at
 from workbench.evidence.policies.plant_records import PLANT_RECORDS
 from workbench.evidence.policies.registry import find_policy
 from workbench.evidence.policies.schema import Policy
-from workbench.evidence.supersession import Hit, folded, group_of, is_number, resolve
+from workbench.evidence.supersession import Hit, group_of, is_number, resolve
 from workbench.tables.files import read_json
 
 Json: TypeAlias = dict[str, Any]
@@ -21,6 +21,7 @@ Json: TypeAlias = dict[str, Any]
 SUMMARY = "candidate_evidence_summary"
 _SUPERSEDED_KEYS = ("superseded", "support_score_original", "superseded_by", "supersession_rule")
 _RETAINED_KEYS = ("supersession_relevance_retained", "supersession_relevance", "supersession_superior_relevance")
+_MARKS = frozenset({"supersession_rule", "supersession_relevance_retained"})
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,11 +77,11 @@ def supersede(
 
 def _view(bundle: Json, policy: Policy) -> Json:
     # An earlier view is undone first: so a second application changes nothing, and another policy starts afresh.
-    results = [_restored(hit) for hit in bundle["results"]]
+    results = [hit if _MARKS.isdisjoint(hit) else _restored(hit) for hit in bundle["results"]]
     hits = [Hit(str(hit["snippet_id"]), _original_score(hit), hit.get("metadata") or {}) for hit in results]
     displaced, retained, _ = resolve(hits, policy)
     for index, (by, rule) in displaced.items():
-        results[index] = _superseded(results[index], results[by]["snippet_id"], rule)
+        results[index] = _superseded(results[index], hits[index].score, results[by]["snippet_id"], rule)
     for index, (own, superior) in retained.items():
         marks = zip(_RETAINED_KEYS, (True, round(own, 6), round(superior, 6)), strict=True)
         results[index] = results[index] | dict(marks)
@@ -101,16 +102,21 @@ def _original_score(hit: Json) -> float:
     return float((hit.get("support_score") if original is None else original) or 0)
 
 
-def _superseded(hit: Json, by: object, rule: str) -> Json:
+def _supports(metadata: Json) -> bool:
+    role = metadata.get("support_role")
+    return isinstance(role, str) and role.strip().lower() == "supporting"
+
+
+def _superseded(hit: Json, score: float, by: object, rule: str) -> Json:
     marked = {
         **hit,
         "support_score": 0.0,
         "superseded": True,
-        "support_score_original": _original_score(hit),
+        "support_score_original": score,
         "superseded_by": by,
         "supersession_rule": rule,
     }
-    if folded(hit["metadata"].get("support_role")) == "supporting":
+    if _supports(hit["metadata"]):
         marked["metadata"] = {**hit["metadata"], "support_role": "contextual", "superseded_downgrade": True}
     return marked
 
@@ -131,8 +137,7 @@ def _restored(hit: Json) -> Json:
 def _summarised(rows: list[Json], results: list[Json], policy: Policy) -> list[Json]:
     supporting: dict[str, list[Json]] = defaultdict(list)
     for hit in results:
-        metadata = hit.get("metadata") or {}
-        if not hit.get("superseded") and folded(metadata.get("support_role")) == "supporting":
+        if (metadata := hit.get("metadata")) and not hit.get("superseded") and _supports(metadata):
             supporting[group_of(metadata, policy)].append(hit)
     supporting.pop("", None)
     return [_summary_row(row, supporting.get(str(row["candidate_id"]), [])) for row in rows]
@@ -171,7 +176,7 @@ def _fault(hit: object, policy: Policy) -> str:
     if not isinstance(hit.get("snippet_id"), (str, int)):
         return 'it has no "snippet_id"'
     for key in ("support_score", "support_score_original"):
-        if hit.get(key) is not None and not is_number(hit[key]):
+        if key in hit and hit[key] is not None and not is_number(hit[key]):
             return f'"{key}" is not a number'
     metadata = hit.get("metadata")
     if metadata is None:
@@ -179,6 +184,6 @@ def _fault(hit: object, policy: Policy) -> str:
     if not isinstance(metadata, dict):
         return '"metadata" is not an object'
     for key in policy.group_by:
-        if isinstance(metadata.get(key), (list, dict)):
+        if key in metadata and isinstance(metadata[key], (list, dict)):
             return f'"{key}" is not one id'
     return ""

@@ -11,6 +11,9 @@ from workbench.evidence.policies.schema import Match, Policy
 
 Metadata: TypeAlias = Mapping[str, Any]
 
+#: Far above the error of binary fractions, and far below any difference in relevance that means something.
+TOLERANCE = 1e-9
+
 _YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
 
 
@@ -56,17 +59,16 @@ def resolve(hits: Sequence[Hit], policy: Policy) -> Outcome:
 def group_of(metadata: Metadata, policy: Policy) -> str:
     """Empty for a hit that is in no group."""
     for name in policy.group_by:
-        value = metadata.get(name)
-        if value is not None and value != "":
+        if name in metadata and (value := metadata[name]) is not None and value != "":
             return str(value)
     return ""
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+    return isinstance(value, (float, int)) and type(value) is not bool and math.isfinite(value)
 
 
-def folded(value: object) -> str:
+def _folded(value: object) -> str:
     return "" if value is None else str(value).strip().casefold()
 
 
@@ -76,7 +78,7 @@ def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]
     fields = sorted({policy.class_field, *(name for match in matches for name in match)})
     # A bundle has few kinds of hit, so each kind meets the policy once.
     kinds: dict[tuple[Any, ...], int | None] = {}
-    groups: dict[str, dict[int, list[int]]] = {}
+    groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, (_, _, metadata) in enumerate(hits):
         if not (group := group_of(metadata, policy)):
             continue
@@ -88,8 +90,6 @@ def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]
         except TypeError:
             tier = _tier(metadata, policy)
         if tier is not None:
-            if group not in groups:
-                groups[group] = defaultdict(list)
             groups[group][tier].append(index)
     return iter(groups.values())
 
@@ -99,12 +99,12 @@ def _tier(metadata: Metadata, policy: Policy) -> int | None:
 
     def matches(options: Sequence[Match]) -> bool:
         return any(
-            all(folded(metadata.get(name)) in map(folded, values) for name, values in match.items())
+            all(_folded(metadata.get(name)) in map(_folded, values) for name, values in match.items())
             for match in options
         )
 
-    if policy.classes and (stated := folded(metadata.get(policy.class_field))):
-        if stated not in map(folded, policy.classes):
+    if policy.classes and (stated := _folded(metadata.get(policy.class_field))):
+        if stated not in map(_folded, policy.classes):
             return None
     elif not matches(policy.takes_part) or matches(policy.exempt):
         return None
@@ -116,20 +116,22 @@ def _by_tier(
     best: list[int], lower: list[list[int]], hits: Sequence[Hit], policy: Policy, outcome: Outcome
 ) -> list[list[int]]:
     """Settles the hits below the best tier, and returns those that stay, by tier."""
-    superior, _, top = max((_relevance(hits[index], policy), hits[index].hit_id, index) for index in best)
+    fields, margin, by_role = policy.relevance_fields, policy.margin, policy.dates_by_role
+    superior, _, top = max([(_relevance(hits[index], fields), hits[index].hit_id, index) for index in best])
     displaced = Displaced(top, "higher-tier")
     standing: list[list[int]] = []
     for tier in lower:
-        standing.append([])
+        standing.append(staying := [])
         for index in tier:
-            relevance = _relevance(hits[index], policy)
+            relevance = _relevance(hits[index], fields)
             # In binary 0.8 - 0.15 is above 0.65, and a hit exactly at the margin must be superseded.
-            if policy.margin is not None and round(relevance - superior - policy.margin, 9) > 0:
+            if margin is not None and relevance - superior - margin > TOLERANCE:
                 outcome.retained[index] = Retained(relevance, superior)
-            elif not (policy.dates_by_role and all(_is_newer(hits[index], hits[other], policy) for other in best)):
+                staying.append(index)
+            elif by_role and all(_is_newer(hits[index], hits[other], policy) for other in best):
+                staying.append(index)
+            else:
                 outcome.displaced[index] = displaced
-                continue
-            standing[-1].append(index)
     return standing
 
 
@@ -152,12 +154,12 @@ def _by_date(tier: list[int], hits: Sequence[Hit], policy: Policy, outcome: Outc
                 outcome.retained.pop(index, None)
 
 
-def _relevance(hit: Hit, policy: Policy) -> float:
-    for name in policy.relevance_fields:
-        value = hit.metadata.get(name)
-        if value is not None and is_number(value):
-            return float(value)
-    return hit.score
+def _relevance(hit: Hit, fields: Sequence[str]) -> float:
+    _, score, metadata = hit
+    for name in fields:
+        if name in metadata and is_number(metadata[name]):
+            return float(metadata[name])
+    return score
 
 
 def _is_newer(hit: Hit, other: Hit, policy: Policy) -> bool:
@@ -178,7 +180,7 @@ def _first_date(hit: Hit, policy: Policy) -> datetime | None:
 
 def _instant(value: object) -> datetime | None:
     """ISO 8601. No zone means UTC, and a year, month or day means its first instant."""
-    if not isinstance(value, str | date):
+    if not isinstance(value, (str, date)):
         return None
     text = str(value).strip()
     if len(text) < 8 and _YEAR_OR_MONTH.fullmatch(text):
@@ -187,4 +189,4 @@ def _instant(value: object) -> datetime | None:
         when = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return when if when.tzinfo else when.replace(tzinfo=UTC)
+    return when if when.tzinfo else datetime.combine(when, when.time(), UTC)
