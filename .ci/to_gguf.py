@@ -59,11 +59,7 @@ def main(name, output):
     for tensor, weights in read_tensors(folder / "model.safetensors"):
         if heads := rotated.get(tensor.split(".")[-2]):
             weights = interleaved(weights, heads)
-        # Eight bits a weight halve the time on a CPU, at a loss that a test of the path cannot notice.
-        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
-        writer.add_tensor(
-            names.get_name(tensor, try_suffixes=(".weight",)), gguf.quantize(weights, kind), raw_dtype=kind
-        )
+        writer.add_tensor(names.get_name(tensor, try_suffixes=(".weight",)), weights)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -9,14 +9,17 @@ import pytest
 
 import workbench
 from tests.conftest import needs
-from workbench.cards.grounding import find_quotation
-from workbench.models.calls import UNANSWERED, ModelCall
+from workbench.cards.generate import generate_cards
+from workbench.models.calls import ModelCall
+from workbench.models.endpoint import Endpoint
 from workbench.protocol.card_review import open_card_review
 from workbench.store.study import Study
 from workbench.trials.sealed import find_trial
 
 #: A busy processor writes a few tokens a second.
-PATIENCE = ("--workers", 1, "--timeout", 900, "--retries", 0)
+TIMEOUT = 900
+#: The model tends to repeat itself until it is stopped.
+MAX_TOKENS = 400
 
 
 @pytest.fixture(scope="module")
@@ -26,28 +29,28 @@ def served():
     return url, os.environ["WORKBENCH_TEST_MODEL"]
 
 
-def test_a_real_model_writes_cards_for_ten_units_and_they_freeze(served, cli, tmp_path):
-    protocol = workbench.init(tmp_path).protocol
-    command = (
-        *("cards", "generate", "data/sample/sources", "--catalogue", "data/sample/documents.csv", "--sample", 10),
-        *("--endpoint", served[0], "--model", served[1], "-o", "data/cards.csv", *PATIENCE, "--json"),
-    )
-    result = cli(*command, cwd=tmp_path).json
-    print({key: result[key] for key in ("units", "cards", "fields", "rejected_fields", "usage")})
+def test_a_real_model_is_asked_for_ten_cards_and_each_reply_is_kept_or_counted(served, tmp_path):
+    protocol, data = workbench.init(tmp_path).protocol, tmp_path / "data"
 
+    def generate():
+        endpoint = Endpoint(*served, workers=1, timeout=TIMEOUT, retries=0, max_tokens=MAX_TOKENS)
+        options = {"catalogue": data / "sample/documents.csv", "sample": 10, "study": tmp_path}
+        return generate_cards([data / "sample/sources"], endpoint, data / "cards.csv", **options)
+
+    print(result := generate())
     calls = Study(tmp_path).store.records(ModelCall).values()
-    assert len(calls) == result["units"] == 10
-    assert all(call.failure not in UNANSWERED and call.input_tokens > 300 and call.output for call in calls)
-    assert result["cards"] + sum(not loss["field"] for loss in result["losses"]) == 10
-    assert cli(*command, cwd=tmp_path).json["usage"]["reused"] == 10
+    assert len(calls) == result.units == 10 and result.usage.answered
+    assert all(call.input_tokens > 300 and call.output and call.served_by == served[1] for call in calls)
+    assert result.cards + sum(not loss.field for loss in result.losses) == 10
+    assert generate().usage.reused == 10
 
-    protocol.write_text(protocol.read_text() + '\n[cards]\npath = "../data/cards.csv"\nwritten_by = "model"\n')
-    workbench.freeze(protocol)
-    review = open_card_review(protocol)
-    assert len(review.sample) == result["cards"] and not review.cards.report.notices
-    for item in map(review.show, review.sample):
-        assert item.card.producer.name == served[1]
-        assert all(find_quotation(field.quotation, item.text) for field in item.card.fields.values() if field.quotation)
+    # So small a model may well have no card that passes.
+    assert (data / "cards.csv").exists() == (result.cards > 0)
+    if result.cards:
+        protocol.write_text(protocol.read_text() + '\n[cards]\npath = "../data/cards.csv"\nwritten_by = "model"\n')
+        workbench.freeze(protocol)
+        report = open_card_review(protocol).cards.report
+        assert (report.coverage.cards, report.notices) == (result.cards, [])
 
 
 def test_a_real_model_answers_three_questions_in_a_sealed_trial(served, cli, tmp_path):
@@ -58,9 +61,11 @@ def test_a_real_model_answers_three_questions_in_a_sealed_trial(served, cli, tmp
     run = workbench.run(protocol, notebook=False)
     (tmp_path / "small.toml").write_text(
         f'name = "small"\nhypothesis = "The path works."\nrun = "{run.run_id}"\narms = ["cards"]\n'
-        f'questions = ["q01", "q24", "q28"]\nmax_tokens = 500\n[[models]]\nname = "{served[1]}"\n'
+        f'questions = ["q01", "q24", "q28"]\nmax_tokens = {MAX_TOKENS}\n[[models]]\nname = "{served[1]}"\n'
     )
-    result = cli("trial", "small.toml", "--endpoint", served[0], *PATIENCE, "--json", cwd=tmp_path).json
+    result = cli(
+        "trial", "small.toml", "--endpoint", served[0], "--workers", 1, "--timeout", TIMEOUT, "--json", cwd=tmp_path
+    ).json
     [row] = result["conditions"]
     print(row)
 

@@ -1,5 +1,6 @@
 """Concepts: read from a vocabulary table, and added to from the abbreviations that a corpus defines."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
@@ -117,4 +118,4 @@ def _key(text: str) -> str:
 
 def _singular(key: str) -> str:
     """So that "decision makers (DMs)" and "decision maker (DM)" are one meaning, and not an ambiguity."""
-    return key if key.endswith("ss") else key.removesuffix("s")
+    return "-".join(word[:-1] if re.search("..[^siu]s$", word) else word for word in key.split("-"))

@@ -12,10 +12,11 @@ class Context(NamedTuple):
     document: str
     scope: str
     headings: list[str]
-    label: str
     before: str
-    passage: str
     after: str
+    #: A model is shown these in order, and attends most to the last.
+    label: str
+    passage: str
 
     def source(self) -> Source:
         return Source([self.document, self.scope, *self.headings, self.label, self.before, self.passage, self.after])

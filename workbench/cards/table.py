@@ -113,7 +113,7 @@ class CardTable:
         return DraftField(clip(text, BOUNDS[name]), cites, row[f"{name}_accepted_by"])
 
     def _producer(self, row: Row) -> Producer:
-        stated = row["written_by"].lower() or self._written_by
+        stated = row.keyword("written_by") or self._written_by
         if stated not in ("model", "people", "extractive"):
             raise row.error(f'written_by "{row["written_by"]}" is unknown. Write "model" or "people".')
         # Neither the protocol nor the row can take the mark off a model's card.

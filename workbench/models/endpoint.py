@@ -8,6 +8,10 @@ from workbench.errors import InputError
 #: More calls at once than this would be a flood on most servers, and each holds a thread.
 MAX_WORKERS = 64
 KEY_VARIABLE = "OPENAI_API_KEY"
+#: The API's own range; the largest seed that every server holds; and more than any model writes.
+MAX_TEMPERATURE = 2
+MAX_SEED = 2**31 - 1
+MAX_REPLY_TOKENS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,15 @@ class Endpoint:
     def __post_init__(self) -> None:
         _check_url(self.url)
         prices = [price for price in (self.input_price, self.output_price) if price is not None]
+        tokens = 1 if self.max_tokens is None else self.max_tokens
         rules = {
             "Name the model, as the server knows it.": self.model.strip(),
             f"The number of workers must be from 1 to {MAX_WORKERS}.": 1 <= self.workers <= MAX_WORKERS,
             "The time-out must be more than 0 seconds, and at most a day.": 0 < self.timeout <= 86_400,
             "The number of retries cannot be negative.": self.retries >= 0,
-            "The temperature must be from 0 to 2.": 0 <= self.temperature <= 2,
-            "The seed must be from 0 to 2,000,000,000.": 0 <= self.seed <= 2_000_000_000,
-            "A reply must be allowed at least one token.": self.max_tokens is None or self.max_tokens > 0,
+            f"The temperature must be from 0 to {MAX_TEMPERATURE}.": 0 <= self.temperature <= MAX_TEMPERATURE,
+            f"The seed must be from 0 to {MAX_SEED:,}.": 0 <= self.seed <= MAX_SEED,
+            f"A reply may have from 1 to {MAX_REPLY_TOKENS:,} tokens.": 1 <= tokens <= MAX_REPLY_TOKENS,
             "Give the price of both input and output tokens, or of neither.": len(prices) != 1,
             "A price must be a number from 0 up.": all(0 <= price < float("inf") for price in prices),
         }

@@ -21,7 +21,7 @@ _DUTIES: dict[Seat, str] = {
 
 
 class TurnReply(Model):
-    text: str = Words
+    text: Words
 
 
 def model_speaks(

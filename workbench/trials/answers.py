@@ -69,7 +69,7 @@ def check_claim(claim: Claim, units: Mapping[str, Mapping[str, Any]]) -> Checked
         return CheckedClaim(text=claim.text, citations=[], standing="uncited", faults=[])
     faults = [fault for citation in claim.citations if (fault := _citation_fault(citation, units))]
     cited = [units[citation.unit_id] for citation in claim.citations if citation.unit_id in units]
-    source = Source(unit[part] for unit in cited for part in ("label", "heading", "text"))
+    source = Source(unit.get(part, "") for unit in cited for part in ("label", "heading", "text"))
     # The digits of an id such as "vol13:77031" are no figure, and support none.
     ids = {unit["unit_id"] for unit in cited if not unit["unit_id"].isdigit()}
     words = [word for word in claim.text.split() if word.strip(".,;()[]") not in ids]

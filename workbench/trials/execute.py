@@ -63,12 +63,13 @@ def trial(
     """
     toml = read_toml(Path(file))
     home = open_study(study or study_holding(toml.path.parent))
+    if freeze_only and dry_run:
+        raise InputError("A dry run freezes nothing. Give --freeze-only or --dry-run, and not both.")
     readers = [] if freeze_only else list(_readers(toml, endpoint, calling))
-    with home.store.lock():
-        pending = PendingStore(home.store)
-        digest, frozen = freeze_trial(pending, home, toml, reason or ("a dry run" if dry_run else ""))
-        if not dry_run:
-            pending.commit()
+    pending = PendingStore(home.store)
+    digest, frozen = freeze_trial(pending, home, toml, "A dry run needs no reason." if dry_run else reason)
+    if not dry_run and not pending.commit():
+        raise InputError("Another trial was frozen at the same moment. Run this command again.")
     if freeze_only:
         return TrialFreeze(digest, frozen)
     if frozen.checks != CHECKS:

@@ -74,7 +74,7 @@ class ModelRationales(Result):
         if self.output is None:
             yield "No line passed, so nothing was written."
         else:
-            yield f"Wrote {self.output}. Name it as a protocol's corpus.rationales, and freeze that."
+            yield f"Wrote {self.output}. Name it as rationales under a protocol's [evidence], and freeze that."
 
 
 def model_rationales(

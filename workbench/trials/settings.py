@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from workbench.models.endpoint import KEY_VARIABLE
+from workbench.models.endpoint import KEY_VARIABLE, MAX_REPLY_TOKENS, MAX_SEED, MAX_TEMPERATURE
 from workbench.store.records import Model
 
 #: Each repeat is a call for every package, so a slip of the finger here is costly.
@@ -37,9 +37,9 @@ class TrialFile(Model):
     models: list[TrialModel] = Field(min_length=1)
     #: The second repeat has the next seed, and so on.
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
-    temperature: float = 0.0
-    seed: int = 0
-    max_tokens: int | None = None
+    temperature: float = Field(0.0, ge=0, le=MAX_TEMPERATURE)
+    seed: int = Field(0, ge=0, le=MAX_SEED - MAX_REPEATS)
+    max_tokens: int | None = Field(None, ge=1, le=MAX_REPLY_TOKENS)
     prompt: str | None = None
 
     @model_validator(mode="after")
