@@ -109,7 +109,9 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
     text = line.text
     if line.gap > 1 or len(block.text) > LONGEST_BLOCK or ASIDE.match(text):
         return False
-    if _OPEN_RANGE.search(above.text[-8:]) or (runs_on and _closes_bracket(above.text, text)):
+    if (above.text[-1] in "-–" and _OPEN_RANGE.search(above.text[-8:])) or (
+        runs_on and _closes_bracket(above.text, text)
+    ):
         return True
     marked = MARKER.match(text)
     if text[0].islower() and not marked:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.labels import Key, Range, key_of, split_range
-from workbench.corpus.segmentation.wording import LONGEST_TITLE, MARKER, is_title, title_key
+from workbench.corpus.segmentation.wording import LONGEST_TITLE, MARKER, has_columns, is_title, title_key
 
 #: Bare titles in a row that must all come again later before they count as a list. Two may be stacked headings.
 FEWEST_BARE_ENTRIES = 3
@@ -65,22 +65,25 @@ def find_contents(blocks: Sequence[Block]) -> Contents:
 
 
 def _entry(position: int, block: Block) -> Entry | None:
-    text = block.text.lstrip(_BULLETS)
+    text = block.text
     if block.shape == "footnote" or block.words[:1].islower() or block.marked in ("verbatim", "table"):
         return None
-    if text.endswith(")") and (link := _LINK.fullmatch(block.words)):
-        text = link[1]
-    if len(text) > 2 * LONGEST_TITLE or (text.endswith((".", ",", ";")) and not text.endswith("etc.")):
+    if len(text) > 2 * LONGEST_TITLE or (text[-1] in ".,;" and not text.endswith("etc.")):
         return None
     if _LIST_TITLE.match(text):
         return Entry(position, title_key(text), None, None)
-    found = _LOCATOR.search(text, max(0, len(text) - 20)) if text[-1:] in "0123456789ivx" else None
-    title, covers = (text[: found.start()].rstrip(". \t"), None) if found else split_range(text)
-    marker = MARKER.match(title)
+    text = link[1] if text[-1] == ")" and (link := _LINK.fullmatch(block.words)) else text.lstrip(_BULLETS)
+    marker = MARKER.match(text)
+    spaced = ".." in text or ". ." in text or has_columns(text)
+    found = _LOCATOR.search(text, max(0, len(text) - 20)) if spaced else None
+    if found:
+        title, covers = text[: found.start()].rstrip(". \t"), None
+    else:
+        title, covers = (text, None) if marker else split_range(text)
     if not is_title(title[marker.end() :] if marker else title) or (block.shape == "row" and not (found or covers)):
         return None
     locator = Range(key_of(found["first"]), key_of(found["last"] or found["first"])) if found else None
-    return Entry(position, title_key(title), None if marker else covers, locator)
+    return Entry(position, title_key(title), covers, locator)
 
 
 def _leads_to_text(blocks: Sequence[Block], position: int) -> bool:
@@ -92,7 +95,7 @@ def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[
     run: list[Entry] = []
     seen: set[tuple[str, Range | None]] = set()
     for block, entry in zip(blocks, entries, strict=True):
-        if entry is None and block.shape == "pointer":
+        if entry is None and (not run or block.shape == "pointer"):
             continue
         repeats = entry is not None and not entry.locator and (entry.key, entry.covers) in seen
         if run and (entry is None or repeats or _LIST_TITLE.match(block.text)):
