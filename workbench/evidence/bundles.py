@@ -21,7 +21,6 @@ Json: TypeAlias = dict[str, Any]
 SUMMARY = "candidate_evidence_summary"
 _SUPERSEDED_KEYS = ("superseded", "support_score_original", "superseded_by", "supersession_rule")
 _RETAINED_KEYS = ("supersession_relevance_retained", "supersession_relevance", "supersession_superior_relevance")
-_MARKS = frozenset({"supersession_rule", "supersession_relevance_retained"})
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,13 +43,13 @@ class SupersededBundle(Result):
         yield Table("Candidates", [{name: row.get(name) for name in shown} for row in self.bundle.get(SUMMARY) or ()])
 
     def _row(self, hit: Json) -> Json:
-        metadata = hit.get("metadata") or {}
+        read = _read(hit, self.policy)
         kept = "kept: more relevant" if hit.get("supersession_relevance_retained") else "kept"
         return {
             "snippet_id": hit["snippet_id"],
-            "group": group_of(metadata, self.policy),
-            "doc_type": metadata.get("doc_type"),
-            "original score": _original_score(hit),
+            "group": read.group,
+            "doc_type": read.metadata.get("doc_type"),
+            "original score": read.score,
             "outcome": "superseded" if hit.get("superseded") else kept,
             "by": hit.get("superseded_by"),
             "rule": hit.get("supersession_rule"),
@@ -66,25 +65,37 @@ def supersede(
     """
     chosen = find_policy(policy)
     if isinstance(bundle, Mapping):
-        return SupersededBundle(_view(_checked(dict(bundle), chosen, "The bundle"), chosen), chosen)
+        return SupersededBundle(_view(dict(bundle), chosen, "The bundle"), chosen)
     value = read_json(Path(bundle))
     try:
         orjson.dumps(value)
     except orjson.JSONEncodeError:
         raise InputError(f"{at(bundle)}: it is nested too deeply to be written again. Flatten it.") from None
-    return SupersededBundle(_view(_checked(value, chosen, at(bundle)), chosen), chosen)
+    return SupersededBundle(_view(value, chosen, at(bundle)), chosen)
 
 
-def _view(bundle: Json, policy: Policy) -> Json:
-    # An earlier view is undone first: so a second application changes nothing, and another policy starts afresh.
-    results = [hit if _MARKS.isdisjoint(hit) else _restored(hit) for hit in bundle["results"]]
-    hits = [Hit(str(hit["snippet_id"]), _original_score(hit), hit.get("metadata") or {}) for hit in results]
+def _view(bundle: Json, policy: Policy, name: str) -> Json:
+    _check_shape(bundle, name)
+    hits, results, undone = [], [], False
+    for number, hit in enumerate(bundle["results"], 1):
+        try:
+            hits.append(_read(hit, policy))
+        except ValueError as error:
+            raise InputError(f"{name}, hit {number}: {error}. Correct it, or remove the hit.") from None
+        # An earlier view is undone: so a second application changes nothing, and another policy starts afresh.
+        if "supersession_rule" in hit or "supersession_relevance_retained" in hit:
+            undone |= "supersession_rule" in hit
+            hit = _restored(hit, hits[-1].score)
+        results.append(hit)
     displaced, retained, _ = resolve(hits, policy)
     for index, (by, rule) in displaced.items():
         results[index] = _superseded(results[index], hits[index].score, results[by]["snippet_id"], rule)
     for index, (own, superior) in retained.items():
-        marks = zip(_RETAINED_KEYS, (True, round(own, 6), round(superior, 6)), strict=True)
-        results[index] = results[index] | dict(marks)
+        results[index] = results[index] | {
+            "supersession_relevance_retained": True,
+            "supersession_relevance": round(own, 6),
+            "supersession_superior_relevance": round(superior, 6),
+        }
     view = bundle | {
         "results": results,
         "supersession_applied": bool(displaced),
@@ -92,14 +103,26 @@ def _view(bundle: Json, policy: Policy) -> Json:
         "supersession_relevance_retained_count": len(retained),
         "supersession_policy_version": policy.versioned_name,
     }
-    if bundle.get(SUMMARY) and (displaced or any("supersession_rule" in hit for hit in bundle["results"])):
-        view[SUMMARY] = _summarised(bundle[SUMMARY], results, policy)
+    if bundle.get(SUMMARY) and (displaced or undone):
+        view[SUMMARY] = _summarised(bundle[SUMMARY], results, hits)
     return view
 
 
-def _original_score(hit: Json) -> float:
-    original = hit.get("support_score_original")
-    return float((hit.get("support_score") if original is None else original) or 0)
+def _read(hit: object, policy: Policy) -> Hit:
+    """Raises `ValueError` with the cause."""
+    if not isinstance(hit, dict):
+        raise ValueError("it is not an object")
+    if not isinstance(snippet_id := hit.get("snippet_id"), (str, int)):
+        raise ValueError('it has no "snippet_id"')
+    if (score := hit.get("support_score")) is not None and not is_number(score):
+        raise ValueError('"support_score" is not a number')
+    if (original := hit.get("support_score_original")) is not None and not is_number(score := original):
+        raise ValueError('"support_score_original" is not a number')
+    if (metadata := hit.get("metadata")) is None:
+        metadata = {}
+    elif not isinstance(metadata, dict):
+        raise ValueError('"metadata" is not an object')
+    return Hit(str(snippet_id), float(score or 0), group_of(metadata, policy), metadata)
 
 
 def _supports(metadata: Json) -> bool:
@@ -108,38 +131,32 @@ def _supports(metadata: Json) -> bool:
 
 
 def _superseded(hit: Json, score: float, by: object, rule: str) -> Json:
-    marked = {
-        **hit,
-        "support_score": 0.0,
-        "superseded": True,
-        "support_score_original": score,
-        "superseded_by": by,
-        "supersession_rule": rule,
-    }
+    marked = hit.copy()
+    marked["support_score"], marked["support_score_original"] = 0.0, score
+    marked["superseded"], marked["superseded_by"], marked["supersession_rule"] = True, by, rule
     if _supports(hit["metadata"]):
-        marked["metadata"] = {**hit["metadata"], "support_role": "contextual", "superseded_downgrade": True}
+        marked["metadata"] = hit["metadata"] | {"support_role": "contextual", "superseded_downgrade": True}
     return marked
 
 
-def _restored(hit: Json) -> Json:
+def _restored(hit: Json, score: float) -> Json:
     if "supersession_relevance_retained" in hit:
         hit = {key: value for key, value in hit.items() if key not in _RETAINED_KEYS}
     if "supersession_rule" not in hit:
         return hit
     plain = {key: value for key, value in hit.items() if key not in _SUPERSEDED_KEYS}
-    plain["support_score"] = _original_score(hit)
+    plain["support_score"] = score
     if (hit.get("metadata") or {}).get("superseded_downgrade"):
         plain["metadata"] = hit["metadata"] | {"support_role": "supporting"}
         del plain["metadata"]["superseded_downgrade"]
     return plain
 
 
-def _summarised(rows: list[Json], results: list[Json], policy: Policy) -> list[Json]:
+def _summarised(rows: list[Json], results: list[Json], hits: list[Hit]) -> list[Json]:
     supporting: dict[str, list[Json]] = defaultdict(list)
-    for hit in results:
-        if (metadata := hit.get("metadata")) and not hit.get("superseded") and _supports(metadata):
-            supporting[group_of(metadata, policy)].append(hit)
-    supporting.pop("", None)
+    for result, hit in zip(results, hits, strict=True):
+        if hit.group and not result.get("superseded") and _supports(result["metadata"]):
+            supporting[hit.group].append(result)
     return [_summary_row(row, supporting.get(str(row["candidate_id"]), [])) for row in rows]
 
 
@@ -155,35 +172,12 @@ def _summary_row(row: Json, hits: list[Json]) -> Json:
     return summary
 
 
-def _checked(bundle: object, policy: Policy, name: str) -> Json:
+def _check_shape(bundle: object, name: str) -> None:
     if not isinstance(bundle, dict) or not isinstance(bundle.get("results"), list):
         raise InputError(f'{name}: a bundle is an object whose "results" is a list of hits. Put them there.')
-    for number, hit in enumerate(bundle["results"], 1):
-        if fault := _fault(hit, policy):
-            raise InputError(f"{name}, hit {number}: {fault}. Correct it, or remove the hit.")
     rows = bundle.get(SUMMARY)
     if rows is not None and not isinstance(rows, list):
         raise InputError(f'{name}: "{SUMMARY}" is not a list. Give it a row for each candidate_id.')
     for number, row in enumerate(rows or (), 1):
         if not isinstance(row, dict) or not isinstance(row.get("candidate_id"), str | int):
             raise InputError(f'{name}, row {number} of "{SUMMARY}": it has no "candidate_id". Add one.')
-    return bundle
-
-
-def _fault(hit: object, policy: Policy) -> str:
-    if not isinstance(hit, dict):
-        return "it is not an object"
-    if not isinstance(hit.get("snippet_id"), (str, int)):
-        return 'it has no "snippet_id"'
-    for key in ("support_score", "support_score_original"):
-        if key in hit and hit[key] is not None and not is_number(hit[key]):
-            return f'"{key}" is not a number'
-    metadata = hit.get("metadata")
-    if metadata is None:
-        return ""
-    if not isinstance(metadata, dict):
-        return '"metadata" is not an object'
-    for key in policy.group_by:
-        if key in metadata and isinstance(metadata[key], (list, dict)):
-            return f'"{key}" is not one id'
-    return ""

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from workbench.evidence.policies.schema import Match, Policy
@@ -21,6 +22,8 @@ class Hit(NamedTuple):
     hit_id: str
     #: The score that it had before any supersession.
     score: float
+    #: As `group_of` gives it.
+    group: str
     metadata: Metadata
 
 
@@ -57,9 +60,11 @@ def resolve(hits: Sequence[Hit], policy: Policy) -> Outcome:
 
 
 def group_of(metadata: Metadata, policy: Policy) -> str:
-    """Empty for a hit that is in no group."""
+    """Empty for a hit that is in no group. Raises `ValueError` if the field holds no id."""
     for name in policy.group_by:
         if name in metadata and (value := metadata[name]) is not None and value != "":
+            if isinstance(value, (list, dict)):
+                raise ValueError(f'"{name}" is not one id')
             return str(value)
     return ""
 
@@ -79,8 +84,8 @@ def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]
     # A bundle has few kinds of hit, so each kind meets the policy once.
     kinds: dict[tuple[Any, ...], int | None] = {}
     groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, (_, _, metadata) in enumerate(hits):
-        if not (group := group_of(metadata, policy)):
+    for index, (_, _, group, metadata) in enumerate(hits):
+        if not group:
             continue
         kind = tuple(map(metadata.get, fields))
         try:
@@ -144,7 +149,8 @@ def _by_date(tier: list[int], hits: Sequence[Hit], policy: Policy, outcome: Outc
                 outcome.displaced[index] = Displaced(max(current, key=lambda other: hits[other].hit_id), "newer")
                 outcome.retained.pop(index, None)
         return
-    dated = [(when, hits[index].hit_id, index) for index in tier if (when := _first_date(hits[index], policy))]
+    fields = policy.date_fields
+    dated = [(when, hits[index].hit_id, index) for index in tier if (when := _first_date(hits[index].metadata, fields))]
     if dated:
         newest, _, top = max(dated)
         displaced = Displaced(top, "newer")
@@ -155,7 +161,7 @@ def _by_date(tier: list[int], hits: Sequence[Hit], policy: Policy, outcome: Outc
 
 
 def _relevance(hit: Hit, fields: Sequence[str]) -> float:
-    _, score, metadata = hit
+    _, score, _, metadata = hit
     for name in fields:
         if name in metadata and is_number(metadata[name]):
             return float(metadata[name])
@@ -171,18 +177,21 @@ def _is_newer(hit: Hit, other: Hit, policy: Policy) -> bool:
     return False
 
 
-def _first_date(hit: Hit, policy: Policy) -> datetime | None:
-    for name in policy.date_fields:
-        if name in hit.metadata and (when := _instant(hit.metadata[name])):
+def _first_date(metadata: Metadata, fields: Sequence[str]) -> datetime | None:
+    for name in fields:
+        if name in metadata and (when := _instant(metadata[name])):
             return when
     return None
 
 
 def _instant(value: object) -> datetime | None:
     """ISO 8601. No zone means UTC, and a year, month or day means its first instant."""
-    if not isinstance(value, (str, date)):
-        return None
-    text = str(value).strip()
+    return _parsed(str(value)) if isinstance(value, (str, date)) else None
+
+
+@lru_cache(maxsize=1 << 14)
+def _parsed(written: str) -> datetime | None:
+    text = written.strip()
     if len(text) < 8 and _YEAR_OR_MONTH.fullmatch(text):
         text = f"{text}-01-01"[:10]
     try:

@@ -43,18 +43,20 @@ class Versions:
     def among(self, hits: Sequence[int], scores: Sequence[float]) -> Standing:
         """Relevance is a hit's score as a share of the largest, so that a margin means the same for every arm."""
         standing = Standing({}, {})
-        if self._policy.group_by == ["paragraph"] and not self._numbered:
+        # Nearly always no two hits have a copy, and the policy need not be asked.
+        copied = sum(len(self._copies_of(hit)) > 1 for hit in self._numbered.keys() & hits)
+        if copied < 2 and self._policy.group_by == ["paragraph"]:
             return standing
         top = max(map(abs, scores), default=0) or 1
-        shares = {hit: round(score / top, 6) for hit, score in zip(hits, scores, strict=True)}
-        grouped = [hit for hit in hits if group_of(self._metadata_of(hit), self._policy)]
-        outcome = resolve([self._hit(position, shares[position]) for position in grouped], self._policy)
+        outcome = resolve(
+            [self._hit(hit, round(score / top, 6)) for hit, score in zip(hits, scores, strict=True)], self._policy
+        )
         ids = self._snapshot.unit_ids
         for index, (by, rule) in sorted(outcome.displaced.items()):
             rule_name = f"{self._policy.versioned_name}: {rule}"
-            standing.superseded[grouped[index]] = Superseded(ids[grouped[index]], ids[grouped[by]], rule_name)
+            standing.superseded[hits[index]] = Superseded(ids[hits[index]], ids[hits[by]], rule_name)
         for survivors in outcome.survivors:
-            positions = [grouped[index] for index in survivors]
+            positions = [hits[index] for index in survivors]
             for position in positions:
                 copies = (other for other in positions if other in self._copies_of(position))
                 if rivals := tuple(ids[other] for other in copies if self._words(other) != self._words(position)):
@@ -71,7 +73,8 @@ class Versions:
         )
 
     def _hit(self, position: int, score: float) -> Hit:
-        return Hit(self._snapshot.unit_ids[position], score, self._metadata_of(position))
+        metadata = self._metadata_of(position)
+        return Hit(self._snapshot.unit_ids[position], score, group_of(metadata, self._policy), metadata)
 
     def _metadata_of(self, position: int) -> dict[str, Any]:
         if position not in self._metadata:
@@ -79,7 +82,7 @@ class Versions:
             entry = self._catalogue.of(snapshot.documents[snapshot.unit_documents[position]].document_id)
             self._metadata[position] = {
                 **entry.extra,
-                **dict(entry),
+                **entry.model_dump(exclude={"extra"}),
                 **{name: snapshot.column(name)[position] for name in ("unit_id", "label", "heading", "role")},
                 "paragraph": snapshot.unit_ids[copies[0]] if len(copies) > 1 else "",
             }
