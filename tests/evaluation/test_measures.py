@@ -4,7 +4,14 @@ from collections import defaultdict
 import pytest
 
 from workbench.errors import InputError
-from workbench.evaluation.measures import check_measures, deepest_cutoff, judged_beside, score, spelling_among
+from workbench.evaluation.measures import (
+    check_measures,
+    deepest_cutoff,
+    judged_beside,
+    score,
+    score_each,
+    spelling_among,
+)
 
 
 def table(path):
@@ -41,6 +48,20 @@ def test_no_results_scores_zero(name):
     assert score(name, [{"a": 1}, {"a": 1}], [[[], []], [[], ["a"]]])[1] == [0.0, 1.0]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("Bpref(rel=900000)", [0, 0]), ("RR(rel=2)@5", [0, 0.5])])
+def test_a_question_with_no_grade_at_the_relevant_level_scores_zero(name, expected):
+    assert score(name, [{"a": 1}, {"a": 1, "b": 2}], [[["a"], ["a", "b"]]]) == [expected]
+
+
+def test_rankings_with_the_same_grades_differ_by_what_they_missed():
+    assert score("R@5", [{"a": 1}, {"x": 1, "y": 1}, {"x": 1}], [[["a"], ["x"], ["x"]]]) == [[1, 0.5, 1]]
+
+
+def test_the_gains_of_one_ndcg_do_not_leak_into_another():
+    found = score_each(["nDCG(gains={1:1,2:9})@1", "nDCG@1"], [{"a": 1, "b": 2}], [[["a"]]])
+    assert list(found.values()) == [[[pytest.approx(1 / 9)]], [[0.5]]]
+
+
 def test_the_usual_measures_are_accepted():
     check_measures(["nDCG@10", "R@16", "MAP", "RR@10", "P(rel=2)@5", "Judged@5", "nDCG(gains={1:1,2:3})@5"], "p.toml")
 
@@ -56,6 +77,7 @@ def test_the_usual_measures_are_accepted():
         ("P@99999999999999999999", "cutoff must be a whole number"),
         ("P(rel=0)@5", "rel must be a whole number"),
         ("nDCG(gains={1:0.5})@5", "gains must be whole numbers"),
+        ("IPrec@0.555", "at most two decimals"),
         ("ERR@10", "needs a provider"),
         ("alpha_nDCG@10", "needs a provider"),
         ("Accuracy", "needs a provider"),

@@ -33,7 +33,7 @@ def pending(judging: Judging) -> Pending:
             label = judging.store.record(Label, digest)
             grouped[label.question_id, label.unit_id][digest] = label
         closed |= grouped
-    decided = {
+    decided: dict[Pair, Labels] = {
         pair: {digest: judging.labels(pair)[digest] for digest in found.labels}
         for pair, found in judging.outcomes().items()
         if found.grade is not None

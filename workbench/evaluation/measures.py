@@ -89,8 +89,11 @@ def score_each(
     keyed = [[key_of(*each) for each in zip(rankings, grades, ideals, strict=True)] for rankings in arms]
     scored = {}
     for name in names:
+        # With nothing relevant a measure is 0, and trec_eval's bpref would read past the end of its array of grades.
+        level = _parse(name).params.get("rel", 0)
+        reaching = {key: judged for key, judged in qrels.items() if max(judged.values(), default=0) >= level}
         # An evaluator for each: in a shared one, ir-measures lets the gains of one nDCG leak into another.
-        metrics = _provider().iter_calc([_parse(name)], qrels, run) if run else ()
+        metrics = _provider().iter_calc([_parse(name)], reaching, run) if reaching else ()
         values = {metric.query_id: float(metric.value) for metric in metrics}
         scored[name] = [[values.get(key, 0.0) for key in arm] for arm in keyed]
     return scored
@@ -122,6 +125,8 @@ def _check_parameters(measure: Any) -> None:
             raise ValueError(f"{key} must be a whole number from 1 to {MAX_CUTOFF:,}")
     if any(type(gain) is not int or not 0 <= gain <= MAX_GAIN for gain in parameters.get("gains", {}).values()):
         raise ValueError(f"gains must be whole numbers from 0 to {MAX_GAIN:,}")
+    if parameters.get("recall", 0) not in (hundredths / 100 for hundredths in range(101)):
+        raise ValueError("recall must be from 0 to 1, with at most two decimals")
     if not _provider().supports(measure):
         raise ValueError("it needs a provider that the workbench does not install")
 

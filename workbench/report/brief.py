@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from workbench.cards.bounds import clip
 from workbench.display import Chart, printable
+from workbench.ranking.arms import arm_notices
 from workbench.report import exhibits, provenance, summary
 from workbench.report.charts import differences_chart, question_changes, questions_chart
 from workbench.report.findings import Findings
@@ -63,6 +64,7 @@ def render_brief(findings: Findings, notices: Sequence[str] = ()) -> str:
 def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
     analysis = _within(findings.analysis, extent)
     arm = exhibits.featured_arm(analysis)
+    arms = findings.opened.frozen.arms
     records = findings.packages_of(arm)
     return render(
         "brief.html",
@@ -70,6 +72,7 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
         record=findings.run.record,
         analysis=analysis,
         notices=notices,
+        caveats=[*summary.provisional_lines(analysis), *arm_notices(findings.run.store, arms)][: extent.notices],
         extent=extent,
         summary=summary,
         text=partial(_text, extent.characters),

@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator
 
 from workbench.display import plural
-from workbench.ranking.arms import arm_notices
 from workbench.report.findings import Findings
 
 
@@ -21,8 +20,6 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
         yield "Leads", f"{plural(len(opened.leads), 'place')} suggested for review. A lead is not a judgment."
     if cards := opened.retriever.collection.semantic:
         yield "Semantic cards", cards.report.summary()
-    if notices := arm_notices(opened.store, frozen.arms):
-        yield "Arms", " ".join(notices)
     yield "Rationales", "Built by rule from what matched, unless marked otherwise."
 
 

@@ -14,12 +14,14 @@ def analysis_blocks(analysis: Analysis) -> Iterator[Block]:
     """The comparison at a glance. Its first table has the means, with their counts."""
     yield means_table(analysis)
     yield differences_table(analysis)
+    changes = [{"arm": each.arm, "settings": settings_line(each)} for each in analysis.comparisons]
+    yield Table("What each arm changes", changes)
     yield delivery_table(analysis)
+    yield controls_table(analysis)
     for decision in analysis.decisions:
         if decision.verdict != "reference":
             yield f"{verdict_line(decision)}. {' '.join(decision.reasons)}"
-    if any(decision.provisional for decision in analysis.decisions):
-        yield provisional_line(analysis)
+    yield from provisional_lines(analysis)
 
 
 def verdict_line(decision: Decision) -> str:
@@ -28,8 +30,10 @@ def verdict_line(decision: Decision) -> str:
     return f"{decision.arm} {verb}{' (provisional)' if decision.provisional else ''}"
 
 
-def provisional_line(analysis: Analysis) -> str:
-    return f"The verdicts are provisional: {', and '.join(analysis.provisional)}."
+def provisional_lines(analysis: Analysis) -> list[str]:
+    """A sentence on why the verdicts are provisional, if any is."""
+    marked = any(decision.provisional for decision in analysis.decisions)
+    return [f"The verdicts are provisional: {', and '.join(analysis.provisional)}."] if marked else []
 
 
 def denominator_line(analysis: Analysis) -> str:
@@ -37,8 +41,8 @@ def denominator_line(analysis: Analysis) -> str:
     if not counts.scored:
         return f"None of the {plural(counts.asked, 'question')} has a positive judgment, so there are no means yet."
     return (
-        f"Means are over the {plural(counts.scored, 'question')} with a positive judgment, of {counts.asked:,} asked; "
-        "one without results scores zero."
+        f"Means are over the {plural(counts.scored, 'question')} with a positive judgment, of {counts.asked:,} asked. "
+        "A question without results scores zero."
     )
 
 
@@ -76,7 +80,7 @@ def differences_table(analysis: Analysis) -> Table:
             "difference": signed(change.difference),
             "95% interval": interval(change),
             "corrected p": p_text(change.p_corrected),
-            "wins/ties/losses": f"{change.wins}/{change.ties}/{change.losses}",
+            "wins, ties, losses": f"{change.wins}, {change.ties}, {change.losses}",
             "judged": f"{change.judged_share:.0%}, {change.parent_judged_share:.0%}",
         }
         for comparison in analysis.comparisons
@@ -123,7 +127,7 @@ def binding_line(binding: Binding) -> str:
 
 
 def settings_line(comparison: Comparison) -> str:
-    """`analyzer from plain to english; k1 set to 0.9`."""
+    """`analyzer plain → english; heading_weight 2`."""
     changes = []
     for change in comparison.settings:
         old, new = (cell_text(value) if isinstance(value, list) else value for value in (change.parent, change.arm))

@@ -23,7 +23,7 @@ def findings_workbook(findings: Findings) -> bytes:
         ("From", findings.origin),
         ("Denominator", summary.denominator_line(analysis)),
         *(("Manifest", summary.binding_line(binding)) for binding in analysis.bindings),
-        *([("Provisional", summary.provisional_line(analysis))] if analysis.provisional else []),
+        *(("Provisional", line) for line in summary.provisional_lines(analysis)),
         ("Exposure", " ".join(record.exposure.sentences())),
         *provenance.authorship(findings),
         *provenance.digests(findings).items(),

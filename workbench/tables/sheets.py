@@ -10,6 +10,7 @@ from workbench.errors import InputError
 #: Excel's limits.
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
+_MAX_LIST_LENGTH = 255
 #: In characters: a column is as wide as its cells up to this, and then wraps.
 _WIDEST = 90
 #: Rows from which a column's width is judged.
@@ -59,7 +60,7 @@ def _write_sheet(book: Any, sheet: Sheet) -> None:
                 _write_text(page, row, column, value, plain if value else typed)
             elif value is not None:
                 page.write(row, column, value, fraction if isinstance(value, float) else plain)
-        if name in sheet.choices:
+        if 0 < len(",".join(sheet.choices.get(name, ()))) <= _MAX_LIST_LENGTH:
             page.data_validation(1, column, len(values), column, {"validate": "list", "source": [*sheet.choices[name]]})
 
 
