@@ -1,5 +1,6 @@
 """Commands that check a sealed run."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,7 +9,7 @@ from workbench.cli.output import AsJson, InStudy, show
 
 app = typer.Typer()
 
-Run = Annotated[str, typer.Argument(help="A run's folder or id.")]
+Run = Annotated[str, typer.Argument(help="A run's folder, its id, or its bundle.")]
 Expect = Annotated[str | None, typer.Option(metavar="DIGEST", help="The seal that was published.")]
 
 
@@ -18,3 +19,41 @@ def verify(run: Run, expect: Expect = None, study: InStudy = None, as_json: AsJs
     from workbench.runs.verify import verify
 
     show(verify(run, expect=expect, study=study), as_json)
+
+
+@app.command()
+def recompute(
+    run: Run,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Check the rankings of N questions only.")] = None,
+    seed: Annotated[int, typer.Option(help="Chooses the sample.")] = 0,
+    expect: Expect = None,
+    reviewer: Annotated[str, typer.Option(help="Your name, for the record of the review.")] = "",
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work a run out again with a second implementation."""
+    from workbench.review.recompute import recompute
+
+    show(recompute(run, sample=sample, seed=seed, expect=expect, reviewer=reviewer, study=study), as_json)
+
+
+@app.command()
+def bundle(
+    run: Annotated[str, typer.Argument(help="A run's folder or id.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: the run's id and .zip.")] = None,
+    without_text: Annotated[bool, typer.Option("--without-text", help="Leave the source text out.")] = False,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Zip a run with all that it bound."""
+    from workbench.runs.bundle import bundle
+
+    show(bundle(run, output, without_text=without_text, study=study), as_json)
+
+
+@app.command()
+def compare(first: Run, second: Run, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Say what differs between two runs."""
+    from workbench.review.compare import compare
+
+    show(compare(first, second, study=study), as_json)

@@ -37,6 +37,17 @@ def input_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Iterato
             yield f"{name} ({key}) {'has changed' if was and now else 'was removed' if was else 'was added'}"
 
 
+def derived_changes(old: FrozenProtocol, new: FrozenProtocol) -> list[str]:
+    """What freezing made differently, whether from other inputs or with other code."""
+    made = [
+        {name.replace("_", " "): digest for name, digest in frozen.corpus}
+        | {f"arm {arm.name}": (arm.version, arm.derived) for arm in frozen.arms}
+        | {f"stage {name}": version for name, version in frozen.stages.items()}
+        for frozen in (old, new)
+    ]
+    return [f"the {name} came out differently" for name, was in made[0].items() if made[1].get(name, was) != was]
+
+
 def _lacking(files: Sequence[InputFile], others: Sequence[InputFile]) -> list[InputFile]:
     have = {(file.key, file.digest) for file in others}
     return [file for file in files if (file.key, file.digest) not in have]

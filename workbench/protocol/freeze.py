@@ -12,7 +12,7 @@ from workbench.lineage.pinning import Pin
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
-from workbench.protocol.drift import changes
+from workbench.protocol.drift import changes, derived_changes, setting_changes
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import STAGES, OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
@@ -111,7 +111,7 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, spre
     version = 1 + max((each.version for each in versions.values()), default=0)
     frozen = _assemble(store, draft, snapshot, pins, spread, version=version, parents=heads, reason=reason)
     if previous and not changed:
-        changed = _derived_anew(previous, frozen)
+        changed = [*setting_changes(previous.settings, frozen.settings), *derived_changes(previous, frozen)]
         if not changed:
             return Frozen(heads[0], previous, False, [], [])
         frozen = frozen.model_copy(update={"reason": reason or "Derived anew from the same inputs."})
@@ -186,13 +186,6 @@ def _copy_inputs(store: PendingStore, draft: Draft) -> None:
     for (key, path), stated in zip(draft.files, draft.inputs, strict=True):
         if store.put(path.read_bytes(), path.name, holds_source_text=key not in _TEXT_FREE) != stated.digest:
             raise InputError(f"{at(path)} changed while it was being frozen. Freeze again.")
-
-
-def _derived_anew(old: FrozenProtocol, new: FrozenProtocol) -> list[str]:
-    parts = [f"corpus.{name}" for (name, then), (_, today) in zip(old.corpus, new.corpus, strict=True) if then != today]
-    fields = ("depth", "candidates", "package_bytes", "measures", "arms", "evidence", "decision", "stages")
-    parts += [name for name in fields if getattr(old, name) != getattr(new, name)]
-    return [f"{part} came out differently" for part in parts]
 
 
 def _keep_copy(study: Study, digest: str, name: str) -> None:

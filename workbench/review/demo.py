@@ -5,9 +5,9 @@ from pathlib import Path
 from workbench.errors import CheckError
 from workbench.progress import say
 from workbench.protocol.freeze import freeze
+from workbench.review.recompute import recompute
 from workbench.runs.execute import run
 from workbench.runs.scaffold import init
-from workbench.runs.verify import verify
 from workbench.runs.view import Run
 
 
@@ -18,9 +18,8 @@ def demo(folder: Path | str = "workbench-demo") -> Run:
         init(folder)
     freeze(protocol)
     sealed = run(protocol)
-    for check in (verify,):
-        outcome = check(sealed)
-        say(str(outcome))
-        if not outcome.ok:
-            raise CheckError(f"The run {sealed.run_id} did not pass `{check.__name__}`.")
+    checked = recompute(sealed)
+    say(str(checked))
+    if not checked.ok:
+        raise CheckError(f"The run {sealed.run_id} did not pass its checks.")
     return sealed

@@ -10,9 +10,9 @@ from pathlib import Path
 DISTRIBUTIONS = ("evidence-workbench", "numpy", "scipy", "PyStemmer", "ir-measures", "pytrec-eval-terrier")
 
 
-def environment() -> dict[str, str]:
+def environment(*further: str) -> dict[str, str]:
     here = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
-    return here | {name: version(name) for name in DISTRIBUTIONS}
+    return here | {name: version(name) for name in (*DISTRIBUTIONS, *further)}
 
 
 def git_commit(folder: Path) -> str | None:

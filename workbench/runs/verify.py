@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from workbench.display import Block, Result, Table, plural
 from workbench.errors import CheckError, InputError
 from workbench.runs.sealing import tag_files
+from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, is_bundle, lacks_text, open_sealed
 from workbench.store.digests import digest_bytes, digest_file, hex_of
 from workbench.store.protocols import FrozenProtocol
-from workbench.store.runs import SEALED_AREAS, RunFiles, RunLike, find_run, results_digest
+from workbench.store.runs import RunFiles, RunLike, results_digest, runs_of
 from workbench.store.seals import SEAL_FILE, Seal, sealed_id
+from workbench.store.store import record_file
 from workbench.store.study import Study, StudyLike
 
 #: Hex digits of an expected seal. Fewer could be matched by trying.
@@ -61,16 +63,17 @@ class Verification(Result):
 def verify(run: RunLike | None = None, *, expect: str | None = None, study: StudyLike = None) -> Verification:
     """Names each file that was changed, added or removed, in the run or among its stored inputs.
 
-    It takes a reanalysis or a trial in the same way.
+    It takes a bundle, a reanalysis, a sweep or a trial in the same way.
 
     `expect` is a published seal. It is the only check that a forger who rewrites the store cannot pass.
     """
-    return verify_folder(find_run(run, study, SEALED_AREAS), expect=expect)
+    with open_sealed(run, study) as files:
+        return verify_folder(files, expect=expect, zipped=is_bundle(run))
 
 
-def verify_folder(run: RunFiles, *, expect: str | None = None, without_text: bool = False) -> Verification:
-    """With `without_text`, the inputs that hold source text may be absent, as in a restricted bundle."""
-    expected = _expected_hex(expect)
+def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = False) -> Verification:
+    """`zipped` says that the study is a bundle just unpacked, whose store may hold only what was bound."""
+    expected, without_text = _expected_hex(expect), lacks_text(run)
     found = _recorded_seal(run)
     if found is None:
         return Verification(run.folder.name, None, 0, [_why_unsealed(run)], [])
@@ -78,10 +81,14 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, without_text: boo
     seal_bytes = run.store.record_path(Seal, digest).read_bytes()
     in_bag = seal.files | {tag: digest_bytes(data) for tag, data in tag_files(seal, seal_bytes).items()}
     inputs = [item for item in seal.inputs if not (without_text and item.holds_source_text)]
+    absent = [name for name in QUOTING_FILES if without_text and name in in_bag and not (run.folder / name).exists()]
+    in_bag = {name: digest for name, digest in in_bag.items() if name not in absent}
     problems = list(_bag_problems(run.folder, in_bag))
     for item in inputs:
         if state := _state(run.store.root / item.path, item.digest):
             problems.append(Problem(f"store/{item.path}", state, item.name))
+    if zipped:
+        problems.extend(_strays(run, digest, seal))
     if not hex_of(digest).startswith(expected):
         problems.append(Problem(SEAL_FILE, f"the seal is {digest}, which is not the expected one"))
     if not problems and seal.kind == "run":
@@ -91,8 +98,10 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, without_text: boo
         from workbench.runs.rescoring import inconsistencies
 
         problems.extend(Problem("data/analysis.json", cause) for cause in inconsistencies(run))
-    left_out = len(seal.inputs) - len(inputs)
-    notes = [f"Not checked: {plural(left_out, 'input')} with source text, left out."] if left_out else []
+    left_out = len(seal.inputs) - len(inputs) + len(absent)
+    notes = (
+        [f"Not checked: {plural(left_out, 'file')} with source text, which the bundle leaves out."] if left_out else []
+    )
     return Verification(sealed_id(digest, seal), digest, len(in_bag) + len(inputs), problems, notes)
 
 
@@ -128,6 +137,22 @@ def _bag_problems(folder: Path, expected: Mapping[str, str]) -> Iterator[Problem
     for name in sorted(present | set(expected), key=lambda name: (not name.startswith("data/"), name)):
         if state := _state(folder / name, expected[name]) if name in expected else "added":
             yield Problem(name, state)
+
+
+def _strays(run: RunFiles, digest: str, seal: Seal) -> Iterator[Problem]:
+    """The files of a bundle that are neither in a bag that it binds, nor bound."""
+    root, bound = run.study.root, {digest, *(item.digest for item in seal.inputs)}
+    bags = [run.folder, *(other.folder for other in runs_of(run.study) if other.seal_digest in bound)]
+    due = {
+        INDEX_FILE,
+        GUIDE_FILE,
+        f"store/{record_file(Seal, digest)}",
+        *(f"store/{item.path}" for item in seal.inputs),
+    }
+    for path in sorted(root.rglob("*")):
+        name = path.relative_to(root).as_posix()
+        if path.is_file() and name not in due and not any(map(path.is_relative_to, bags)):
+            yield Problem(name, "added")
 
 
 def _state(path: Path, digest: str) -> str | None:

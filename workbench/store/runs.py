@@ -23,8 +23,9 @@ from workbench.store.seals import SEAL_FILE, Seal, sealed_id
 from workbench.store.study import Study, StudyLike, open_study, study_holding
 from workbench.store.views import Binding, JudgmentReport
 
-#: The folders of a study that hold sealed bags, each under its protocol's name.
-SEALED_AREAS = ("runs", "analyses", "sweeps", "trials")
+#: By the kind of seal, the folder of a study that holds such bags, each under its protocol's name.
+FOLDERS = {"run": "runs", "analysis": "analyses", "sweep": "sweeps", "trial": "trials"}
+SEALED_AREAS = tuple(FOLDERS.values())
 
 
 class FailedRun(Stored):

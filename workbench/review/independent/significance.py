@@ -1,0 +1,55 @@
+"""The permutation test, the bootstrap interval and Holm's correction, one draw at a time."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+RESAMPLES = 1999
+#: Of the sorted sums, the 50th and the 1,950th.
+LOW, HIGH = 49, 1949
+
+
+def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: int) -> list[dict[str, float]]:
+    """For each row of whole-number differences, the figures of a `Difference` but for the corrected p."""
+    table = np.array(differences, np.int64)
+    count, totals = table.shape[1], table.sum(axis=1)
+    exact = 2**count <= permutations
+    extreme = np.zeros(len(table), np.int64)
+    for draw in range(2**count if exact else permutations):
+        size = (count + 7) // 8
+        pattern = draw.to_bytes(size, "little") if exact else _bytes(f"permutation:{seed}:{draw}", size)
+        negated = np.unpackbits(np.frombuffer(pattern, np.uint8), count=count, bitorder="little")
+        extreme += np.abs(totals - 2 * (table @ negated)) >= np.abs(totals)
+    sums = np.sort([_resampled(table, f"bootstrap:{seed}:{draw}") for draw in range(RESAMPLES)], axis=0)
+    return [
+        {
+            "difference": int(totals[row]) / (count * 10**9),
+            "low": int(sums[LOW, row]) / (count * 10**9),
+            "high": int(sums[HIGH, row]) / (count * 10**9),
+            "p": int(extreme[row]) / 2**count if exact else (int(extreme[row]) + 1) / (permutations + 1),
+            "wins": int((table[row] > 0).sum()),
+            "ties": int((table[row] == 0).sum()),
+            "losses": int((table[row] < 0).sum()),
+        }
+        for row in range(len(table))
+    ]
+
+
+def holm(p_values: Mapping[str, float]) -> dict[str, float]:
+    corrected, highest = {}, 0.0
+    for place, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - place) * p_values[name])
+        corrected[name] = min(1.0, highest)
+    return corrected
+
+
+def _bytes(label: str, size: int) -> bytes:
+    return hashlib.shake_128(label.encode("ascii")).digest(size)
+
+
+def _resampled(table: NDArray[np.int64], label: str) -> Any:
+    count = table.shape[1]
+    return table[:, np.frombuffer(_bytes(label, 4 * count), "<u4") % count].sum(axis=1)
