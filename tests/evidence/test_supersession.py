@@ -119,6 +119,11 @@ def test_within_a_tier_only_a_dated_hit_older_than_the_newest_goes():
     ) == {"old", "day"}
 
 
+def test_a_date_in_another_form_is_not_guessed_and_gets_a_warning(capsys):
+    assert gone(hit("new", CR, event_date="2024-03-01"), hit("old", CR, event_date="01/02/2020")) == set()
+    assert "1 hit counted as undated, first hit 2" in capsys.readouterr().err
+
+
 def test_dates_count_only_among_the_survivors_of_one_tier():
     result = view(
         hit("rca", RCA, 0.5, event_date="2001-01-01"),

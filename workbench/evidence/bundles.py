@@ -14,6 +14,7 @@ from workbench.evidence.policies.plant_records import PLANT_RECORDS
 from workbench.evidence.policies.registry import find_policy
 from workbench.evidence.policies.schema import Policy
 from workbench.evidence.supersession import Hit, group_of, is_number, resolve
+from workbench.progress import say
 from workbench.tables.files import read_json
 
 Json: TypeAlias = dict[str, Any]
@@ -87,7 +88,12 @@ def _view(bundle: Json, policy: Policy, name: str) -> Json:
             undone |= "supersession_rule" in hit
             hit = _restored(hit, hits[-1].score)
         results.append(hit)
-    displaced, retained, _ = resolve(hits, policy)
+    displaced, retained, _, unreadable = resolve(hits, policy)
+    if unreadable:
+        say(
+            f"{name}: {plural(len(unreadable), 'hit')} counted as undated, first hit {min(unreadable) + 1}, "
+            "because dates must be ISO 8601. Write them as 2025-04-30."
+        )
     for index, (by, rule) in displaced.items():
         results[index] = _superseded(results[index], hits[index].score, results[by]["snippet_id"], rule)
     for index, (own, superior) in retained.items():

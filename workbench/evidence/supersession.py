@@ -39,16 +39,18 @@ class Retained(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """By index of the hit. No hit is in both."""
+    """By index of the hit. No hit is both displaced and retained."""
 
     displaced: dict[int, Displaced]
     retained: dict[int, Retained]
     #: For each group, the hits that take part and were not displaced.
     survivors: list[list[int]]
+    #: Hits that counted as undated beside others of their tier, although they state a date in some other form.
+    unreadable: list[int]
 
 
 def resolve(hits: Sequence[Hit], policy: Policy) -> Outcome:
-    outcome = Outcome({}, {}, [])
+    outcome = Outcome({}, {}, [], [])
     for tiers in _groups(hits, policy):
         best, *lower = (tiers[tier] for tier in sorted(tiers))
         standing = [best, *_by_tier(best, lower, hits, policy, outcome)] if lower else [best]
@@ -151,6 +153,9 @@ def _by_date(tier: list[int], hits: Sequence[Hit], policy: Policy, outcome: Outc
         return
     fields = policy.date_fields
     dated = [(when, hits[index].hit_id, index) for index in tier if (when := _first_date(hits[index].metadata, fields))]
+    if len(dated) < len(tier):
+        undated = set(tier).difference(index for _, _, index in dated)
+        outcome.unreadable.extend(index for index in undated if any(map(hits[index].metadata.get, fields)))
     if dated:
         newest, _, top = max(dated)
         displaced = Displaced(top, "newer")
