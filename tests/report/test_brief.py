@@ -69,6 +69,12 @@ def test_text_stays_text_and_the_page_needs_no_script_or_network(awkward_run):
     assert "url(" not in page.find(".//style").text
 
 
+def test_a_ready_cut_passage_is_cited_by_its_id_since_it_has_no_page(awkward_run):
+    places = [words(cell) for cell in page_of(awkward_run).xpath("//section[@class='question']//td[1]")]
+    assert any(place.endswith("passage Part 6.(a)") for place in places)
+    assert not any("page" in place for place in places)
+
+
 def test_each_chart_has_text(sealed_sample):
     charts = page_of(sealed_sample).xpath("//svg")
     assert len(charts) > 1

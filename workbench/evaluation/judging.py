@@ -47,12 +47,13 @@ class BlindUnit(NamedTuple):
     unit_id: str
     document: str
     heading_path: Sequence[str]
+    #: Empty for a ready-cut passage, which has none.
     pages: Sequence[int]
     text: str
 
     @property
     def place(self) -> str:
-        return f"{self.document}, {page_range(self.pages[0], self.pages[-1])}"
+        return f"{self.document}, {page_range(self.pages[0], self.pages[-1])}" if self.pages else self.document
 
 
 class Progress(NamedTuple):
@@ -104,7 +105,7 @@ class Judging:
             unit_id=unit.unit_id,
             document=self._titles.get(unit.document_id) or document.title or unit.document_id,
             heading_path=[heading for heading in dict.fromkeys([*unit.section_path, unit.heading]) if heading],
-            pages=sorted({span.page for span in unit.spans}),
+            pages=[] if document.ready_cut else sorted({span.page for span in unit.spans}),
             text=unit.text,
         )
 

@@ -74,7 +74,7 @@ def questions_chart(changes: Mapping[str, float], comparison: Comparison, measur
         f"the same on {len(changes) - gains - losses:,} and worse on {losses:,}."
     )
     if len(shown) < len(ordered):
-        description += f" {len(shown)} evenly spaced questions are drawn."
+        description += f" The chart draws {len(shown)} of them, evenly spaced."
     bars = [(clip(key, _LABEL_LENGTH), signed(change), change / reach) for key, change in shown]
     svg = render("questions.svg", bars=bars, reach=reach, gains=gains, losses=losses, description=description)
     return Chart(svg, description)

@@ -27,7 +27,8 @@ class Citation(NamedTuple):
     unit_id: str
     document: str
     heading: str
-    pages: str
+    #: Its pages; for a ready-cut passage, which has none, its id.
+    place: str
     link: str | None
     rationale: str
     judged: str
@@ -65,11 +66,12 @@ def exhibits(findings: Findings, records: Sequence[PackageRecord], count: int, u
     for judgment in findings.judgments:
         if judgment.question_id in chosen:
             judgments[judgment.question_id][judgment.unit_id] = judgment
+    paged = {document.document_id for document in findings.opened.snapshot.documents if not document.ready_cut}
     for key, chosen_as in chosen.items():
         record = by_question[key]
         package = findings.opened.retriever.packer.hydrate(record, asked[key])
         citations = [
-            _cite(unit, package.documents.get(unit["document_id"], {}), judgments[key].get(unit["unit_id"]))
+            _cite(unit, package.documents[unit["document_id"]], judgments[key].get(unit["unit_id"]), paged)
             for unit in package.units[:units]
         ]
         gaps = [describe(gap) for gap in record.gaps if gap.kind != "no-profile"]
@@ -112,16 +114,17 @@ def _choose(findings: Findings, arm: str, packed: Mapping[str, PackageRecord]) -
             yield key, chosen_as
 
 
-def _cite(unit: Mapping[str, Any], document: Mapping[str, str], judgment: Judgment | None) -> Citation:
+def _cite(unit: Mapping[str, Any], document: Mapping[str, str], judgment: Judgment | None, paged: set[str]) -> Citation:
+    has_pages = unit["document_id"] in paged
     first, last = unit["spans"][0]["page"], unit["spans"][-1]["page"]
     link = public_link(document.get("url", ""))
-    if link and "#" not in link and urlsplit(link).path.lower().endswith(".pdf"):
+    if link and has_pages and "#" not in link and urlsplit(link).path.lower().endswith(".pdf"):
         link += f"#page={first}"
     return Citation(
         unit_id=unit["unit_id"],
-        document=document.get("title") or unit["document_id"],
+        document=document.get("title") or f"Document {unit['document_id']}",
         heading=" ".join(filter(None, [unit.get("label"), unit.get("heading")])) or unit["unit_id"],
-        pages=page_range(first, last),
+        place=page_range(first, last) if has_pages else f"passage {unit['unit_id']}",
         link=link,
         rationale=unit["rationale"] + WRITERS[unit["rationale_by"]],
         judged=(judgment.role or f"grade {judgment.grade}") if judgment else "",

@@ -113,7 +113,7 @@ def costs_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
         row: dict[str, object] = {"arm": arm.name}
         row |= {f"median {name.replace('_', ' ')}": round(arm.median_bytes.get(name, 0)) for name in SIZES}
         if cost := costs.get(arm.name):
-            row |= {"card index bytes": cost.card_index_bytes, "cold ms": cost.cold_ms, "warm ms": cost.warm_ms}
+            row |= {"card index bytes": cost.card_index_bytes, "cold ms": round(cost.cold_ms), "warm ms": cost.warm_ms}
         rows.append(row)
     return Table("What each arm cost", rows)
 
