@@ -59,7 +59,10 @@ def main(name, output):
     for tensor, weights in read_tensors(folder / "model.safetensors"):
         if heads := rotated.get(tensor.split(".")[-2]):
             weights = interleaved(weights, heads)
-        writer.add_tensor(names.get_name(tensor, try_suffixes=(".weight",)), weights)
+        # Eight bits a weight halve the time on a CPU, at a loss that does not matter to a test of the path.
+        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
+        renamed = names.get_name(tensor, try_suffixes=(".weight",))
+        writer.add_tensor(renamed, gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -129,11 +129,18 @@ def test_a_sample_is_not_paid_for_again_and_a_dry_run_writes_nothing(manual):
     assert len(server.requests) == 5
 
 
-@pytest.mark.parametrize(("output", "message"), [("cards.doc", "ends in .csv"), ("passages.csv", "one of the inputs")])
-def test_a_wrong_output_is_refused_before_any_call(tmp_path, output, message):
+@pytest.mark.parametrize(
+    ("source", "output", "message"),
+    [
+        ("passages.csv", "cards.doc", "ends in .csv"),
+        ("passages.csv", "passages.csv", "one of the inputs"),
+        (".", "cards.csv", "lies among them"),
+    ],
+)
+def test_a_wrong_output_is_refused_before_any_call(tmp_path, source, output, message):
     (tmp_path / "passages.csv").write_text("id,text\n1,A rule.\n")
     with ScriptedServer(card) as server, pytest.raises(InputError, match=message):
-        generate_cards([tmp_path / "passages.csv"], server.endpoint(), tmp_path / output)
+        generate_cards([tmp_path / source], server.endpoint(), tmp_path / output)
     assert server.requests == []
 
 

@@ -76,6 +76,11 @@ def test_the_corpus_s_own_abbreviations_are_found_without_a_table_and_marked(tmp
     assert (concept.label, concept.origin) == ("winter fuel grant", "machine-found")
 
 
+def test_a_long_form_in_the_plural_is_no_second_meaning(tmp_path):
+    text = MANUAL + "\n1006 A person under control (PUC) is barred, like all persons under control (PUC).\n"
+    assert len(vocabulary_of(tmp_path, None, text)[0].resolve("PUC").concepts) == 1
+
+
 def test_a_machine_found_abbreviation_joins_a_governed_concept_and_never_overrules_one(tmp_path):
     text = MANUAL + "\n1006 State Pension Credit (SPC), the interim sum (IS), a day rate (DR) and daily rent (DR).\n"
     vocabulary, _ = vocabulary_of(tmp_path, text=text)

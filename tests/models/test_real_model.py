@@ -19,7 +19,7 @@ from workbench.trials.sealed import find_trial
 #: A busy processor writes a few tokens a second.
 TIMEOUT = 900
 #: The model tends to repeat itself until it is stopped.
-MAX_TOKENS = 400
+MAX_TOKENS = 300
 
 
 @pytest.fixture(scope="module")

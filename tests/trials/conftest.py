@@ -7,7 +7,10 @@ QUESTIONS = (
     "question_id,text,kind\n01,Do savings count?,\nq2,Since a stay abroad never ends it: how long?,false-premise\n"
     "q3,greenfly,\n"
 )
-JUDGMENTS = "question_id,unit_id,grade,role\n01,1.10,2,answers\n01,007,1,requires\nq2,Part 6.(a),2,answers\nq2,1.10,1,requires\n"
+JUDGMENTS = (
+    "question_id,unit_id,grade,role\n01,1.10,2,answers\n01,007,1,requires\nq2,Part 6.(a),2,answers\n"
+    "q2,1.10,1,requires\n"
+)
 #: An arm that delivers other units than the baseline.
 EXTERNAL = '\n[[arms]]\nname = "theirs"\nkind = "external"\npath = "../data/theirs.run"\nbuilds_on = "baseline"\n'
 

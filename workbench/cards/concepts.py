@@ -98,7 +98,7 @@ def _concept(concept_id: str, rows: Sequence[Row]) -> Concept:
 def _agreed(rows: Sequence[Row], name: str) -> str:
     stating = [row for row in rows if row[name]]
     for row in stating:
-        if row[name] != stating[0][name]:
+        if row.keyword(name) != stating[0].keyword(name):
             raise row.error(
                 f'concept "{row["concept"]}" has the {name} "{row[name]}" here and "{stating[0][name]}" in row '
                 f"{stating[0].number}. Give it one {name}, or make them two concepts."

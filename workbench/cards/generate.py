@@ -100,8 +100,8 @@ def generate_cards(
     """
     output, files = Path(output), source_files(sources)
     check_output(output)
-    if output.resolve() in {path.resolve() for path in (*files, catalogue, prompt) if path}:
-        raise InputError(f"{at(output)}: it is one of the inputs. Write the cards to another file.")
+    if any(output.resolve().is_relative_to(Path(path).resolve()) for path in (*sources, catalogue, prompt) if path):
+        raise InputError(f"{at(output)}: it is one of the inputs, or lies among them. Write the cards elsewhere.")
     task = card_task(read_instructions(prompt) if prompt else INSTRUCTIONS)
     scratch = PendingStore()
     snapshot = build_snapshot(scratch, files, numbering)
