@@ -113,3 +113,10 @@ def test_an_unreadable_pdf_is_refused_by_name(read, content, cause):
 def test_a_raised_number_stays_with_its_word(read):
     drawn = "BT /R 10 Tf 72 700 Td (A permit) Tj /R 7 Tf 4 Ts (1) Tj /R 10 Tf 0 Ts (, once given) Tj ET"
     assert lines(read(pdf(drawn)).pages[0]) == ["A permit1, once given"]
+
+
+def test_a_bold_row_of_two_cells_is_no_heading_but_a_number_set_apart_from_its_title_is(read):
+    prose = text(50, 200, "The fees below are due on the first day of each month in the season.")
+    heading = text(50, 160, "4.2", bold=True) + text(100, 160, "Fees", bold=True)
+    row = text(50, 260, "Zone", bold=True) + text(150, 260, "Fee", bold=True)
+    assert [mark.text for mark in read(pdf(heading + prose + row)).marks if mark.kind == "heading"] == ["4.2 Fees"]

@@ -101,3 +101,10 @@ def test_a_bad_file_is_refused_by_name(read, name, content, message):
 @pytest.mark.parametrize(("name", "opening"), [("a.html", "<div>"), ("a.html", "<ul><li>"), ("a.md", ">")])
 def test_nesting_within_the_limit_is_read(read, name, opening):
     assert "deep" in read(name, opening * ((MAX_NESTING - 4) // max(1, opening.count("<"))) + "deep").pages[0]
+
+
+def test_a_table_that_only_sets_numbers_beside_paragraphs_is_read_as_paragraphs(read):
+    clauses = read("a.html", "<table><tr><td>5.1<td>Wear a badge.<tr><td>5.2<td>Sign in at the desk.</table>")
+    assert (clauses.pages, marked(clauses)) == (["5.1 Wear a badge.\n\n5.2 Sign in at the desk.\n\n"], [])
+    rates = read("b.html", "<table><tr><td>5.1<td>Small boats<tr><td>5.2<td>Large boats</table>")
+    assert marked(rates) == [("table", "5.1 | Small boats\n5.2 | Large boats\n")]

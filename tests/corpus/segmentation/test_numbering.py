@@ -110,3 +110,8 @@ def test_a_stated_numbering_takes_the_place_of_the_one_found():
 def test_a_stated_numbering_must_be_a_paragraph_number(example):
     with pytest.raises(InputError, match="is not a paragraph number"):
         cut("Text.", example or " ")
+
+
+def test_an_annex_may_number_by_its_letter():
+    text = "1.1 Vessels are tested.\n\n1.2 Tests are logged.\n\nAnnex A\n\nA.1 Welds crack.\n\nA.1.1 Cracks grow.\n"
+    assert list(rules(text)) == ["1.1", "1.2", "A.1", "A.1.1"]

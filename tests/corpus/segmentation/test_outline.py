@@ -121,3 +121,17 @@ def test_a_heading_may_follow_a_contents_list_of_full_width():
     entries = "".join(f"{title:<70}{span}\n" for title, span in [("Fares", "50001 - 50009"), ("Dogs", "50010 - 50019")])
     unit = rules(f"Contents\n\n{entries}\nFares\n50001 All pay.")["50001"]
     assert (unit.heading, unit.heading_status) == ("Fares", "checked")
+
+
+def test_a_line_that_wraps_before_an_amount_is_no_title():
+    text = (
+        "Report\n\nSummary\n\nThe operator reset the pump and\n15 minutes later it tripped.\n\nIt was then replaced.\n"
+    )
+    assert {unit.heading for unit in cut(text) if unit.role == "rule"} == {"Summary"}
+    text = "1.1 Purpose\n\nIt sets out the tests.\n\n1.2 Scope\n\nIt applies to vessels above\n0.5 bar.\n"
+    assert rules(text)["1.2"].heading == "1.2 Scope"
+
+
+def test_a_numbered_title_heads_its_subsections_but_not_a_list_that_finishes_it():
+    found = rules("1. Speed\n(1) A boat must go slowly.\n(2) A ferry need not.\n2. Owners pay for\n(1) moorings.\n")
+    assert (found["1"].heading, found["2"].heading) == ("1. Speed", "")

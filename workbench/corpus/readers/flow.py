@@ -18,6 +18,8 @@ _ROMAN = list(
 _DIVISION = re.compile(
     r"\s*((?:part|chapter|schedule|appendix|annex|title)\s+(?:\d+\w?|[IVXL]+|[A-Z]))\s*(?:\t|$)", re.I
 )
+#: A paragraph's number or an item's, alone in a cell.
+_NUMBER = re.compile(r"[A-Z]{0,3}\d{1,6}(?:\.\d{1,3})*[.)]?|\(\w{1,4}\)")
 
 
 class Flow:
@@ -67,9 +69,21 @@ class Flow:
         self._after_division = division is not None
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
-        """A line for each row, with a bar between cells."""
-        lines = (" | ".join(" ".join(cell.split()) for cell in row) for row in rows if "".join(row).strip())
-        self.add("\n".join(lines), "table")
+        """A line for each row, with a bar between cells. One that only sets numbers beside paragraphs is no table."""
+        cells = [[" ".join(cell.split()) for cell in row] for row in rows if "".join(row).strip()]
+        if _lays_out_paragraphs(cells):
+            for row in cells:
+                self.add(" ".join(filter(None, row)))
+        else:
+            self.add("\n".join(map(" | ".join, cells)), "table")
+
+
+def _lays_out_paragraphs(rows: Sequence[Sequence[str]]) -> bool:
+    """Every row has one cell of words at most, and in most a number stands beside a sentence."""
+    filled = [list(filter(None, row)) for row in rows]
+    numbered = [row for row in filled if len(row) == 2 and _NUMBER.fullmatch(row[0])]
+    sentences = sum(row[1][-1] in ".:;" and " " in row[1] for row in numbered)
+    return len(numbered) == sum(len(row) > 1 for row in filled) and 2 * sentences > len(rows)
 
 
 def numeral(number: int, style: str) -> str:

@@ -117,13 +117,19 @@ def _headings(
         words = " ".join(map(_words, lines))
         larger = size >= LARGER * body[0] and words[-1] not in ",;:"
         emphasised = at_top and bold and not body[1] and size >= body[0] - 0.5 and words[-1] not in ".,;:"
-        in_cells = any(_is_wide(a, b) for line in lines for a, b in pairwise(line.words[1:]))
+        in_cells = any(map(_has_cells, lines))
         fits = len(lines) <= HEADING_LINES and len(words) <= HEADING_LENGTH and re.search(r"[^\W\d]{2}", words)
         if (larger or emphasised) and fits and not in_cells and not _CAPTION.match(words):
             yield Mark("heading", page, start, end, levels.index((size, bold)) + 1, words)
         else:
             at_top = False
         start = end
+
+
+def _has_cells(line: Line) -> bool:
+    """A wide gap parts the cells of a table, unless it only follows a heading's number."""
+    numbered = len(line.words[0].text) <= 2 or not line.words[0].text.isalpha()
+    return any(_is_wide(before, word) for before, word in pairwise(line.words[numbered:]))
 
 
 def _running(pages: Sequence[Page], body: Type) -> list[set[int]]:

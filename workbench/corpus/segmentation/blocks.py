@@ -33,12 +33,16 @@ NARROWEST, WIDEST = 60, 120
 FAR_INDENT = 16
 #: Characters. Joining stops here, which keeps it linear on a page without breaks; no unit is cut for it.
 LONGEST_BLOCK = 4000
+#: Words. So few, directly above a number and lower case, are still a heading above a paragraph.
+LONGEST_WRAPPED_TITLE = 3
 
 _MARKED_SHAPES: dict[str, Shape] = {"heading": "title", "table": "row", "footnote": "footnote"}
 _OPEN_RANGE = re.compile(r"\d{3}\s*[-–]$")
 _ENDS_IN_NUMBER = re.compile(r"[A-Z\d]\d{4}$|\d{4}\s*[-–]\s*\d{4}$|(?:   |\t|\.\. ?)\d+(?: ?[-–] ?\d+)?$")
 _BARE_RANGE = re.compile(r"[A-Z]?\d+(?:\s*[-–]\s*[A-Z]?\d+)?$")
 _FIGURES = re.compile(r"(?:[£$€]?\d[\d,.]*%?\s+)+[£$€]?\d[\d,.]*%?$")
+#: Not "1.", "4.1" or "1", which open lists.
+_AMOUNT = re.compile(r"(?!(?:\d+\.)?1 )\d{1,4}(?:\.\d+)? ")
 _COUNTED_TITLE = re.compile(r"\d{1,3}(?: [a-z]+){1,5}$")
 
 
@@ -82,7 +86,15 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
         marker = MARKER.match(block.text)
         block.words = block.text[marker.end() :] if marker else block.text
         block.shape = _MARKED_SHAPES.get(block.marked, "prose") if block.marked else _shape(block)
+        if before and before.shape == "title" and _finishes(before, block):
+            before.shape, block.runs_on = "prose", True
     return blocks
+
+
+def _finishes(before: Block, block: Block) -> bool:
+    """A line that wraps before an amount, as in "above / 0.5 bar.", has the shape of a title and is none."""
+    wrapped = block.gap == 0 and not before.marked and len(before.text.split()) > LONGEST_WRAPPED_TITLE
+    return wrapped and block.words[:1].islower() and _AMOUNT.match(block.text) is not None
 
 
 def _breaks_off(above: Line, line: Line, width: int) -> bool:

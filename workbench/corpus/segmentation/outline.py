@@ -96,7 +96,9 @@ def _has_title(layout: Layout, piece: Piece) -> bool:
     if not (number and number.titled and piece.stop > piece.start + 1) or len(number.words.split()) > LONGEST_OWN_TITLE:
         return False
     below = layout.blocks[piece.start + 1]
-    return below.shape == "prose" and below.text[0].isupper() and not below.runs_on and not is_lead_in(number.words)
+    # Subsections, "(1) A vessel must", are sentences of their own. The items of a list finish the line above.
+    opens = below.shape == "prose" or (below.shape == "item" and below.text.startswith("(1)"))
+    return opens and below.words[:1].isupper() and not below.runs_on and not is_lead_in(number.words)
 
 
 def _coming_numbers(pieces: Sequence[Piece]) -> list[Key | None]:

@@ -30,13 +30,14 @@ def _opening(number: str) -> re.Pattern[str]:
     return re.compile(rf"{number}(?:{to_last})?(?:\s+|$|(?=[\[—])|(?<=\.)(?=[A-Z][a-z]+ ))")
 
 
+_FIRST_LEVEL = r"[A-Z]{0,2}\d{1,3}[A-Z]?|[A-Z](?=\.\d)"
 _LEVEL = r"\d{1,3}[A-Z]?|\(\w{1,4}\)|[A-Z][a-z]+(?: [^\t.]{1,90})?(?=\.\d|\.?\t|$)"
 
 SCHEMES = (
     # 77031, P4087. Manuals leave gaps in these for later use.
     Scheme(_opening(r"(?P<label>[A-Z]{1,3}\d{4,6}|\d{5,6})\.?"), outermost=True),
-    # 4.2.1, B1.3, 4.2.1.(2), 4.2.Guidance.1
-    Scheme(_opening(rf"(?P<label>[A-Z]{{0,2}}\d{{1,3}}[A-Z]?(?:\.(?:{_LEVEL})){{1,8}})\.?"), skip=-0.3, back=-2.5),
+    # 4.2.1, B1.3, A.1, 4.2.1.(2), 4.2.Guidance.1
+    Scheme(_opening(rf"(?P<label>(?:{_FIRST_LEVEL})(?:\.(?:{_LEVEL})){{1,8}})\.?"), skip=-0.3, back=-2.5),
     # 3. or 3)
     Scheme(_opening(r"(?P<label>\d{1,4}[A-Z]?)[.)]"), skip=-0.9, back=-4, least_share=0.35, like_lists=True),
     # [12], § 12

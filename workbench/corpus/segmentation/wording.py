@@ -9,7 +9,7 @@ LONGEST_TITLE = 260
 MARKER = re.compile(
     r"(?:[•●▪■◦‣·*+–-]\s"
     r"|\(?(?:\d{1,3}|[a-z]{1,2}|[ivx]{1,5})\)|(?:[a-z]|[ivx]{1,5})\.\s|\[\d{1,4}\]|§"
-    r"|[A-Z]{0,3}-?\d+(?:\.[\w.()]*|(?=[\s\[]|[-–]\s?[A-Z]?\d{4}|$)))\s*"
+    r"|(?:[A-Z]\.|[A-Z]{0,3}-?)\d+(?:\.[\w.()]*|(?=[\s\[]|[-–]\s?[A-Z]?\d{4}|$)))\s*"
 )
 #: Opens a note or an example.
 ASIDE = re.compile(r"(?:Notes?|NOTES?|NB|N\.B\.|Example|EXAMPLE)\s*\d*\s*(?:[:.–-]|$)|Example \d")
