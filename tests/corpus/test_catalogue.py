@@ -1,8 +1,9 @@
 import pytest
 
-from workbench.corpus.catalogue import read_catalogue
+from workbench.corpus.build import build_snapshot
+from workbench.corpus.catalogue import catalogue_notices, read_catalogue
 from workbench.errors import InputError
-from workbench.store.catalogue import CatalogueEntry, load_catalogue, write_catalogue
+from workbench.store.catalogue import Catalogue, CatalogueEntry, load_catalogue, write_catalogue
 from workbench.store.store import PendingStore
 
 
@@ -27,3 +28,19 @@ def test_a_document_described_in_two_ways_is_refused(tmp_path):
     path.write_text("document_id,title\na,One\na,One\na,Two\n")
     with pytest.raises(InputError, match=r'row 4: document "a" is described differently in row 2'):
         read_catalogue(path)
+
+
+def test_rows_without_a_document_and_documents_without_a_row_are_named(tmp_path):
+    for name in ("boats", "ferries"):
+        (tmp_path / f"{name}.txt").write_text("1. A permit is needed.\n")
+    snapshot = build_snapshot(PendingStore(), sorted(tmp_path.iterdir()))
+
+    def notices(*ids):
+        return list(catalogue_notices(Catalogue(entries={i: CatalogueEntry(document_id=i) for i in ids}), snapshot))
+
+    assert notices() == notices("boats", "ferries") == []
+    assert notices("boats", "feries") == [
+        'The catalogue describes 1 document that the corpus lacks: "feries". Did you mean "ferries"?',
+        'The catalogue has no row, and so no dates or scope, for 1 document: "ferries".',
+    ]
+    assert notices("boats", "ferries", *"12345")[0].endswith('"1", "2", "3" and 2 more.')

@@ -1,9 +1,13 @@
 """Reading the catalogue table."""
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from workbench.display import plural
+from workbench.errors import did_you_mean
 from workbench.store.catalogue import Catalogue, CatalogueEntry
+from workbench.store.snapshot import Snapshot
 from workbench.tables.columns import ColumnSpec
 from workbench.tables.reader import read_table
 from workbench.tables.rows import Row
@@ -20,6 +24,8 @@ COLUMNS = (
     ColumnSpec("captured", ("capture_date", "captured_date", "captured_on", "retrieved", "accessed"), required=False),
     ColumnSpec("url", ("source_url", "link"), required=False),
 )
+#: Ids that a notice names.
+_NAMED = 3
 
 
 def read_catalogue(path: Path | None) -> Catalogue:
@@ -32,6 +38,27 @@ def read_catalogue(path: Path | None) -> Catalogue:
         if entries.setdefault(entry.document_id, entry) != entry:
             raise row.error(f'document "{entry.document_id}" is described differently in row {first}. Keep one row.')
     return Catalogue(entries=entries)
+
+
+def catalogue_notices(catalogue: Catalogue, snapshot: Snapshot) -> Iterator[str]:
+    """Sentences on rows without a document, and on documents without a row. An empty catalogue has none."""
+    documents = dict.fromkeys(document.document_id for document in snapshot.documents)
+    unlisted = [document_id for document_id in documents if document_id not in catalogue.entries]
+    if unused := [document_id for document_id in catalogue.entries if document_id not in documents]:
+        yield (
+            f"The catalogue describes {plural(len(unused), 'document')} that the corpus lacks: {_some(unused)}."
+            + next(filter(None, (did_you_mean(document_id, unlisted) for document_id in unused[:_NAMED])), "")
+        )
+    if unlisted and catalogue.entries:
+        yield (
+            f"The catalogue has no row, and so no dates or scope, for {plural(len(unlisted), 'document')}: "
+            f"{_some(unlisted)}."
+        )
+
+
+def _some(ids: Sequence[str]) -> str:
+    named = ", ".join(f'"{document_id}"' for document_id in ids[:_NAMED])
+    return f"{named} and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else named
 
 
 def _entry(row: Row) -> CatalogueEntry:

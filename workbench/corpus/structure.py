@@ -11,7 +11,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING, Any, get_args
 
 from workbench.corpus.build import Numbering, build_corpus, say_notices, source_files
-from workbench.corpus.catalogue import read_catalogue
+from workbench.corpus.catalogue import catalogue_notices, read_catalogue
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH
 from workbench.corpus.source import Notice
 from workbench.display import SHOWN_ROWS, Block, Result, Table, plural
@@ -109,6 +109,7 @@ class StructureReport(Result):
     def blocks(self) -> Iterator[Block]:
         counts = [(self.units, "unit"), (self.snapshot.documents, "document"), (self.snapshot.pages, "page")]
         yield "{} in {} of {}.".format(*(plural(len(things), noun) for things, noun in counts))
+        yield from catalogue_notices(self.catalogue, self.snapshot)
         yield Table("Documents", list(self._documents()))
         yield Table("Units by role, and their sizes in bytes", list(self._roles()))
         yield from self.findings.blocks()
