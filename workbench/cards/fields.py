@@ -13,6 +13,8 @@ FieldName = Literal["subject", "scheme", "circumstance", "distinctions", "depend
 WrittenBy = Literal["model", "people", "extractive"]
 Review = Literal["unreviewed", "accepted"]
 
+#: Who wrote a card, as a sentence names them.
+WRITERS: dict[WrittenBy, str] = {"model": "a model", "people": "people", "extractive": "extraction"}
 #: Characters, with room for a sentence or two. A card that may grow becomes a second copy of the source.
 BOUNDS: dict[FieldName, int] = {
     "subject": 160,

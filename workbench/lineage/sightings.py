@@ -14,7 +14,7 @@ class Sighting(Record):
 
     folder = "sightings"
 
-    #: `ask`, `pool` or `sweep`.
+    #: `ask`, `explorer`, `pool` or `sweep`.
     how: str
     #: `None` where many settings were tried.
     settings: Digest | None

@@ -14,7 +14,7 @@ from workbench.store.records import Model
 MAX_DEPTH = 10_000
 
 
-def _folder_name(name: str) -> str:
+def folder_name(name: str) -> str:
     if not re.fullmatch(r"\w([\w .-]{0,78}\w)?", name):
         raise ValueError("it names a folder, so use up to 80 letters and digits, with spaces, dots or dashes between")
     return name
@@ -79,7 +79,7 @@ class EvidenceSection(EvidenceSettings):
 
 
 class ProtocolFile(Section):
-    name: Annotated[str, AfterValidator(_folder_name)]
+    name: Annotated[str, AfterValidator(folder_name)]
     hypothesis: str = ""
     measures: Annotated[list[str], _ONE_OR_MORE, Field(min_length=1, default=["nDCG@10", "R@16"])]
     depth: int | None = Field(None, ge=1, le=MAX_DEPTH)

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.ranking.collection import Collection
 from workbench.ranking.explanation import Explanation
 from workbench.ranking.kind import Arm, Part
+from workbench.ranking.marks import find_marks
 from workbench.ranking.matches import Matches, find_matches
 from workbench.ranking.registry import kind_of
 from workbench.store.arms import FrozenArm, Ranking
@@ -48,6 +49,10 @@ class Rankers:
         positions = self.collection.snapshot.positions
         candidates = [[positions[unit_id] for unit_id in ranking.unit_ids[:top]] for ranking in rankings]
         return find_matches(self._arm(arm), questions, candidates)
+
+    def marks(self, arm: FrozenArm | str, question: Question | str, text: str) -> list[tuple[int, int]]:
+        """The character ranges of a unit's or a card's text in which the arm finds the question's words."""
+        return find_marks(self._arm(arm), _question(question).text, text)
 
     def unknown_words(self, question: Question | str) -> list[str]:
         """The question's words, in lower case and stop words apart, that no unit's text has in any inflection."""

@@ -82,6 +82,24 @@ def withhold(html: str, run: RunFiles) -> str:
     return html if marked == html else withhold(marked, run)
 
 
+def withhold_secrets(text: str) -> str:
+    """Plain text with a mark in place of whatever looks like a credential or a private path."""
+    for kind, pattern in _PATTERNS.items():
+        text = pattern.sub(f"[{kind}, withheld]", text)
+    return text
+
+
+def private_values(root: Path) -> Iterator[tuple[str, str]]:
+    """This machine's own private texts, each with its kind: the study's and the home folder, and secret variables."""
+    for folder in (root, Path("~").expanduser()):
+        # A single name, such as /data, is as likely to be part of a public address.
+        if len(folder.parts) > 2:
+            yield str(folder), PATH
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name.upper()) and len(value) >= MIN_SECRET and not value.isalpha():
+            yield value, CREDENTIAL
+
+
 def check_brief(html: str, run: RunFiles) -> None:
     """Raises `CheckError` if the brief is too large or holds anything private. The message does not repeat it."""
     if (size := len(html.encode())) >= MAX_BRIEF_BYTES:
@@ -101,13 +119,7 @@ def _private_texts(html: str, run: RunFiles) -> Iterator[tuple[str, str]]:
     page = _words(html)
     for kind, pattern in _PATTERNS.items():
         yield from ((found, kind) for found in pattern.findall(page))
-    for folder in (run.study.root, Path("~").expanduser()):
-        # A single name, such as /data, is as likely to be part of a public address.
-        if len(folder.parts) > 2 and str(folder) in page:
-            yield str(folder), PATH
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name.upper()) and len(value) >= MIN_SECRET and not value.isalpha() and value in page:
-            yield value, CREDENTIAL
+    yield from ((value, kind) for value, kind in private_values(run.study.root) if value in page)
     for written, kind in _private_writing(run):
         text = " ".join(written.split())
         if len(text) >= MIN_TELLING and text in page and not _is_quotation(text, run):

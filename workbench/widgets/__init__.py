@@ -9,6 +9,7 @@ _HOMES = {
     "corpus_browser": "corpus",
     "explorer": "exploring",
     "guided": "guidance",
+    "required": "guidance",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,9 +1,9 @@
 """The frame that every widget stands in: its style, its messages, its static view and the limits of its state."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from workbench.display import NO_MATHS
 from workbench.errors import WorkbenchError
-from workbench.report.privacy import MAX_BRIEF_BYTES, PATH
+from workbench.report.privacy import MAX_BRIEF_BYTES, private_values
 from workbench.store.study import Study
 from workbench.widgets.markup import Content, html, shown, tag
 
@@ -32,6 +32,8 @@ class Frame:
         self.title = title
         self.study = study
         self._static: list[ipywidgets.HTML] = []
+        self._quiet = False
+        self._private = [(form, kind) for text, kind in private_values(study.root) for form in (text, escape(text))]
         self.message = self.pane(static=False)
         self.box = ipywidgets.VBox()
         for name in ("wb", *NO_MATHS.split()):
@@ -50,14 +52,16 @@ class Frame:
         return made
 
     def show(self, pane: ipywidgets.HTML, *content: Content) -> None:
-        page = str(html(content))
-        for folder in (self.study.root, Path.home()):
-            # A single name, such as /data, is as likely to be part of a public address.
-            if len(folder.parts) > 2:
-                page = page.replace(escape(folder), f"[{PATH}, withheld]")
+        page = self.withheld(str(html(content)))
         if (size := len(page.encode())) > MAX_PANE_BYTES:
             page = tag("p.note.warn", f"This is too large for a widget to show ({size:,} bytes).")
         pane.value = str(page)
+
+    def withheld(self, text: str) -> str:
+        """Plain text or HTML, without the study's folder, the home folder or the value of a secret variable."""
+        for value, kind in self._private:
+            text = text.replace(value, f"[{kind}, withheld]")
+        return text
 
     def say(self, text: str, tone: str = "good") -> None:
         """A message that stays until the next action."""
@@ -83,12 +87,26 @@ class Frame:
         return made
 
     def watch(self, control: ipywidgets.Widget, action: Callable[[], object]) -> None:
-        """Calls the action when the control's value changes."""
-        control.observe(self.guarded(action), "value")
+        """Calls the action when the control's value changes, except within `quietly`."""
+        callback = self.guarded(action)
+        control.observe(lambda _: None if self._quiet else callback(), "value")
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """For setting controls from code, so that one action does not set off another."""
+        before, self._quiet = self._quiet, True
+        try:
+            yield
+        finally:
+            self._quiet = before
+
+    def static_panes(self) -> list[Markup]:
+        """The parts of the static view, for a subclass to arrange otherwise."""
+        return [tag("div.pane", Markup(pane.value)) for pane in self._static]
 
     def static_html(self) -> str:
         """What the widget shows now, for readers without a kernel."""
-        panes = Markup().join(tag("div.pane", Markup(pane.value)) for pane in self._static)
+        panes = html(self.static_panes())
         foot = tag("p.muted", "A static view. Run this cell in JupyterLab to use the controls.")
         return f'<div class="wb {NO_MATHS}">{self._head()}{panes}{foot}</div>'
 

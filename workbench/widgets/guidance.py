@@ -1,14 +1,14 @@
 """For the notebooks that a person works through: a refusal is advice on what to do next, not a traceback."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from workbench.display import Block, Heading, Result
 from workbench.errors import InputError
 from workbench.widgets.markup import shown
 
-Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
 
 
@@ -29,9 +29,28 @@ class NotYet(Result):
         return [Heading("Not yet"), *shown(self.advice).splitlines()]
 
 
-def guided(step: Callable[Arguments, Made], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Made | NotYet:
-    """What `step(*args, **kwargs)` returns, or the reason why it refused its input. Any other error is raised."""
+def guided(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
+    """What `step(*args, **kwargs)` returns, or the reason why it refused its input. Any other error is raised.
+
+    A step that is given a `NotYet` from an earlier one is not taken.
+    """
+    if any(isinstance(value, NotYet) for value in (*args, *kwargs.values())):
+        return NotYet("This step waits for the one above.")
     try:
         return step(*args, **kwargs)
     except InputError as error:
         return NotYet(str(error))
+
+
+def required(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
+    """As `guided`, for a step that must not fail unseen: under papermill, a refusal stops the notebook."""
+    made = guided(step, *args, **kwargs)
+    if isinstance(made, NotYet) and _unattended():
+        raise InputError(made.advice)
+    return made
+
+
+def _unattended() -> bool:
+    """A front end with nobody at it tells the kernel that it may not ask for input."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return getattr(shell, "parent_header", {}).get("content", {}).get("allow_stdin") is False

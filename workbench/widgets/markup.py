@@ -7,7 +7,7 @@ from typing import TypeAlias
 from markupsafe import Markup, escape
 
 from workbench.display import Result, plural, to_html
-from workbench.report.privacy import _PATTERNS, public_link
+from workbench.report.privacy import public_link, withhold_secrets
 from workbench.store.snapshot import Unit
 
 #: Characters shown of one text. Ten pages of a manual fit; several such texts stay within a widget's saved state.
@@ -18,8 +18,7 @@ Content: TypeAlias = "str | Result | Iterable[Content] | None"
 
 def shown(text: str, most: int = MAX_SHOWN) -> str:
     """Plain text as a widget may hold it: nothing private, and a cut is marked. For options and other non-HTML."""
-    for kind, pattern in _PATTERNS.items():
-        text = pattern.sub(f"[{kind}, withheld]", text)
+    text = withhold_secrets(text)
     return text if len(text) <= most else f"{text[:most]}… [{plural(len(text) - most, 'more character')}]"
 
 
@@ -61,7 +60,7 @@ def link(text: str, address: str) -> Markup:
 def highlighted(text: str, ranges: Iterable[tuple[int, int]]) -> Markup:
     """The text with these character ranges marked. They are in order, and do not overlap."""
     # Marks would split a private path into pieces that no longer look like one.
-    if shown(text, len(text)) != text:
+    if withhold_secrets(text) != text:
         return html(text)
 
     def pieces() -> Iterator[Markup]:
@@ -89,6 +88,14 @@ def unit_view(unit: Unit, *, marks: Iterable[tuple[int, int]] = (), url: str = "
         tag("div.path", " › ".join(unit.section_path)),
         tag("div.text", highlighted(unit.text.rstrip(), marks)),
         tag("div.muted", tag("code", unit.unit_id), " · ", link(place(unit), url), " ", role),
+    )
+
+
+def card_title(title: str, written_by: str) -> Markup:
+    """What stands over every card: that it is one, and who wrote it."""
+    writer = badge(f"written by {written_by}", "warn" if written_by == "a model" else "")
+    return tag(
+        "div", tag("b", title), " ", writer, tag("div.muted", "A card helps to find a unit. It is not evidence.")
     )
 
 

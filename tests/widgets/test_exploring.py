@@ -1,0 +1,86 @@
+import pytest
+
+import workbench
+from tests.studies import PASSAGES, PROTOCOL, tiny_study
+from tests.widgets.reading import AWKWARD, parsed, saved_state, texts, words
+from workbench.widgets import explorer
+
+JUDGED = "question_id,unit_id,grade\nq1,big,2\n"
+
+
+def explorer_of(folder, **files):
+    protocol = tiny_study(folder, **files)
+    workbench.freeze(protocol)
+    return explorer(workbench.explore(workbench.run(protocol, notebook=False)))
+
+
+@pytest.fixture
+def widget(sample_run):
+    return explorer(workbench.explore(sample_run))
+
+
+def test_it_opens_on_the_last_arms_greatest_gain_and_can_turn_to_its_greatest_loss(widget, sample_run):
+    assert [side.arm for side in widget.answer.sides] == ["stemmed", "cards"]
+    assert widget.answer.question.question_id == sample_run.record.analysis.comparison("cards").gained[0]
+    widget.arm.value = "length-aware"
+    widget.order.value = "losses"
+    assert [side.arm for side in widget.answer.sides] == ["baseline", "length-aware"]
+    assert widget.answer.question.question_id == sample_run.record.analysis.comparison("length-aware").lost[0]
+
+
+def test_a_chosen_row_shows_its_unit_beside_a_card_that_says_what_it_is(widget):
+    widget.columns[0].choice.value = 2
+    unit = widget.exploration.unit(widget.answer.sides[0].placings[2].unit_id)
+    assert texts(widget.reasons, "text") == [" ".join(unit.text.split())]
+    assert "It is not evidence." in texts(widget.reasons, "card")[0]
+    assert "In stemmed: rank 3" in words(widget.reasons)
+    assert unit.unit_id in texts(widget.columns[0].rows, "chosen")[0]
+
+
+def test_every_gap_omission_supersession_and_path_of_the_sample_is_shown(widget, sample_run):
+    seen = set()
+    for at in range(len(widget.exploration.opened.questions)):
+        widget.question.pick(at)
+        record, foot = widget.answer.sides[1].package.record, words(widget.columns[1].foot)
+        for name in ("gaps", "omissions", "superseded"):
+            assert all(item[0] in foot for item in getattr(record, name))
+            seen |= {name} if getattr(record, name) else set()
+        for unit_id, step in list(record.steps.items())[:1]:
+            widget.choose(unit_id)
+            assert f"{step.source} → {step.kind} ({step.origin}) → {unit_id}" in words(widget.reasons)
+            seen.add("paths")
+    assert seen >= {"gaps", "omissions", "paths"}
+
+
+def test_a_typed_question_is_marked_in_the_unit_and_stays_when_the_arms_change(tmp_path):
+    widget = explorer_of(tmp_path, passages=PASSAGES | {"x": AWKWARD})
+    widget.typed.value = "net costs $5 and $6?"
+    assert [mark.text for mark in parsed(widget.reasons).iter("mark")] == ["costs", "net"]
+    assert texts(widget.reasons, "text") == [AWKWARD]
+    widget.arm.value = "baseline"
+    assert widget.answer.question.text == "net costs $5 and $6?"
+    widget.question.next.click()
+    assert (widget.typed.value, widget.answer.question.question_id) == ("", "01")
+
+
+def test_a_question_that_matches_nothing_and_one_that_is_too_long_say_so(tmp_path):
+    widget = explorer_of(tmp_path)
+    widget.typed.value = "zebras"
+    assert (words(widget.columns[0].rows), words(widget.reasons)) == ("Nothing matches this question.", "")
+    widget.typed.value = "x" * 100_001
+    assert "100,001 characters" in words(widget.message)
+
+
+def test_one_arm_and_no_judgments_are_enough(tmp_path):
+    head, rest = PROTOCOL.split("[judgments]")
+    widget = explorer_of(tmp_path, protocol=head + "[[arms]]" + rest.split("[[arms]]")[1])
+    assert widget.question.list.label == "not scored · 01 · Do savings count?"
+    assert "Savings count as capital." in words(widget.static_html())
+
+
+def test_the_saved_state_stays_under_a_megabyte_with_huge_units_and_many_questions(tmp_path):
+    questions = "question_id,text\n" + "".join(f"q{number},savings {'word' * 700}\n" for number in range(400))
+    widget = explorer_of(tmp_path, passages={"big": "savings " * 200_000}, questions=questions, judgments=JUDGED)
+    assert "more characters]" in words(widget.reasons)
+    assert len(saved_state(widget).encode()) < 1_000_000
+    assert str(tmp_path) not in saved_state(widget)

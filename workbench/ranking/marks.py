@@ -1,0 +1,29 @@
+"""Where in a text a question matched, for highlighting."""
+
+import re
+from typing import Any
+
+from workbench.ranking.kind import Arm
+
+#: A dotted number, or a word with its combining accents. The analyzer decides what terms either holds.
+_WORD = re.compile(r"[0-9]+(?:\.[0-9]+)+|[^\W_](?:[^\W_]|[\u0300-\u036f])*")
+
+
+def find_marks(arm: Arm[Any], question: str, text: str) -> list[tuple[int, int]]:
+    """The character ranges of the question's terms and concepts, as this arm reads them: in order, and apart."""
+    analyzer, vocabulary = arm.collection.analyzer(arm.analyzer), arm.collection.vocabulary
+    terms = {term for term, _ in analyzer.question_terms(question)}
+    matching = {word for word in set(_WORD.findall(text)) if not terms.isdisjoint(analyzer.unit_terms(word))}
+    ranges = [word.span() for word in _WORD.finditer(text) if word[0] in matching]
+    if arm.reads_concepts and (concepts := vocabulary.resolve(question).concepts):
+        for phrase, concept in vocabulary.resolve(text).mentions:
+            if concept in concepts:
+                words = r"\W+".join(map(re.escape, re.findall(r"\w+", phrase)))
+                ranges += [found.span() for found in re.finditer(rf"\b{words}\b", text)]
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

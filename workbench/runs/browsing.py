@@ -1,0 +1,135 @@
+"""A corpus as it is cut now, page by page, before anything is frozen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench.corpus.boundaries import Standing, Verdict, boundary_verdicts, review_boundary
+from workbench.corpus.structure import StructureReport, units
+from workbench.display import Block, Result, Table
+from workbench.errors import InputError
+from workbench.protocol.lookup import ProtocolLike, find_draft
+from workbench.store.snapshot import Unit
+from workbench.store.study import Study, StudyLike, open_study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Piece(NamedTuple):
+    """One span of a unit."""
+
+    unit: Unit
+    text: str
+    #: Whether the unit begins, and ends, with this span.
+    opens: bool
+    closes: bool
+    #: `None` where nobody has reviewed the unit's boundaries.
+    standing: Standing | None
+
+
+class Page(NamedTuple):
+    document_id: str
+    number: int
+    pieces: list[Piece]
+
+
+class Defect(NamedTuple):
+    kind: str
+    #: As `OpenCorpus.page` takes it.
+    page_index: int
+    #: Empty where it concerns the page.
+    unit_id: str
+    detail: str
+
+
+@dataclass(frozen=True, repr=False)
+class OpenCorpus(Result):
+    """Pages count from 0 through all documents. `to_frame` gives every unit, and `report.findings` each defect."""
+
+    study: Study
+    report: StructureReport
+
+    @property
+    def page_count(self) -> int:
+        return len(self.report.snapshot.pages)
+
+    @cached_property
+    def documents(self) -> Mapping[str, range]:
+        """The indexes of each document's pages."""
+        snapshot = self.report.snapshot
+        bounds = snapshot.pages[:, 0].searchsorted(range(len(snapshot.documents) + 1)).tolist()
+        return {each.document_id: range(*bounds[at : at + 2]) for at, each in enumerate(snapshot.documents)}
+
+    @cached_property
+    def defects(self) -> list[Defect]:
+        """The structure report's findings, kind by kind."""
+        found = []
+        for kind, rows in self.report.findings.rows.items():
+            for row in rows:
+                details = {name: value for name, value in row.items() if name not in ("document", "page", "unit")}
+                said = (
+                    f"{value}" if name in ("opening", "note") else f"{name}: {value}" for name, value in details.items()
+                )
+                index = self.page_index(str(row["document"]), int(str(row["page"])))
+                found.append(Defect(kind, index, str(row.get("unit", "")), ", ".join(said)))
+        return found
+
+    def defect_kinds(self, unit_id: str) -> list[str]:
+        return list(dict.fromkeys(defect.kind for defect in self.defects if defect.unit_id == unit_id))
+
+    def page_index(self, document_id: str, number: int) -> int:
+        pages = self.documents[document_id]
+        if not 1 <= number <= len(pages):
+            raise InputError(f"{document_id} has the pages 1 to {len(pages):,}.")
+        return pages[number - 1]
+
+    def page(self, index: int) -> Page:
+        """Its pieces, in order, are its whole text."""
+        snapshot = self.report.snapshot
+        document, number, offset, _ = snapshot.pages[index].tolist()
+        document_id, standings = snapshot.documents[document].document_id, boundary_verdicts(self.study.store, snapshot)
+        pieces = []
+        for start, end, position in snapshot.page_spans(document_id, number):
+            unit, span = snapshot.unit(position), (number, start, end)
+            text = snapshot.text_bytes[offset + start : offset + end].decode()
+            pieces.append(Piece(unit, text, unit.spans[0] == span, unit.spans[-1] == span, standings.get(position)))
+        return Page(document_id, number, pieces)
+
+    def review(self, unit: Unit, verdict: Verdict, reviewer: str, note: str = "") -> None:
+        review_boundary(self.study, unit, verdict, reviewer, note)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return self.report.to_json()
+
+    def to_frame(self) -> DataFrame:
+        return self.report.to_frame()
+
+    def blocks(self) -> Iterator[Block]:
+        """The counts alone: the browser leads to each finding."""
+        for block in self.report.blocks():
+            yield block
+            if isinstance(block, Table) and block == next(self.report.findings.blocks()):
+                return
+
+
+def open_corpus(
+    protocol: ProtocolLike = None, *, sources: Path | str | None = None, study: StudyLike = None
+) -> OpenCorpus:
+    """Cuts a protocol's sources as they are now, or else the file or folder `sources`. It stores nothing."""
+    if sources is not None:
+        home = open_study(study)
+        return OpenCorpus(home, units(within(home, sources)))
+    home, draft = find_draft(protocol, study)
+    numbering, catalogue = draft.spec.corpus.numbering, draft.path("corpus.catalogue")
+    return OpenCorpus(home, units(draft.sources, numbering=numbering, catalogue=catalogue))
+
+
+def within(study: Study, path: Path | str) -> Path:
+    """A path as a person types it in a notebook: from the study's folder if it is there, or else from this one."""
+    typed = Path(path).expanduser()
+    return typed if typed.exists() and not (study.root / typed).exists() else study.root / typed

@@ -1,0 +1,219 @@
+"""Exploring a sealed run: which questions gained or lost, what each arm made of one, and why a unit is there."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from workbench.cards.fields import WRITERS
+from workbench.display import Block, Result, Table
+from workbench.errors import InputError, did_you_mean
+from workbench.evaluation.statistics import SCALE
+from workbench.evidence.package import Package
+from workbench.lineage.sightings import record_exposure, settings_digest
+from workbench.protocol.lookup import ProtocolLike, find_frozen
+from workbench.protocol.opened import OpenProtocol
+from workbench.ranking.collection import STRUCTURAL_FIELDS
+from workbench.report.charts import differences_chart, question_changes, questions_chart
+from workbench.runs.ask import typed_question
+from workbench.runs.sides import Answer, Side, side_of
+from workbench.store.arms import Ranking
+from workbench.store.catalogue import Catalogue, load_catalogue
+from workbench.store.packages import PackageRecord
+from workbench.store.questions import Judgment, Question
+from workbench.store.runs import RunFiles, RunLike, find_run, runs_of
+from workbench.store.snapshot import Unit
+from workbench.store.study import StudyLike, open_study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Order = Literal["gains", "losses", "file"]
+
+
+class Change(NamedTuple):
+    question: Question
+    #: The arm's measure less the other's. `None` for a question without a positive judgment.
+    difference: float | None
+
+
+class FieldScore(NamedTuple):
+    field: str
+    score: float
+    #: What brought the score, the largest part first.
+    terms: list[str]
+
+
+class CardText(NamedTuple):
+    layer: Literal["structural", "semantic"]
+    #: "the layout", "a model", "people" or "extraction".
+    written_by: str
+    fields: dict[str, str]
+
+
+@dataclass(frozen=True, repr=False)
+class Exploration(Result):
+    """It shows each arm's gains and losses by question. Keep it for more questions: it keeps its indexes."""
+
+    run: RunFiles
+
+    @cached_property
+    def opened(self) -> OpenProtocol:
+        return OpenProtocol(self.run.store, self.run.record.protocol_digest)
+
+    @property
+    def parents(self) -> dict[str, str | None]:
+        """Each arm, with the one that it builds on."""
+        return {arm.name: arm.builds_on for arm in self.opened.frozen.arms}
+
+    def changes(self, arm: str, against: str, measure: str, order: Order = "gains") -> list[Change]:
+        """Every question. Those without a score come last, and ties keep the order of the file."""
+        self._check_arms([arm, against])
+        if measure not in (measures := self.run.record.analysis.measures):
+            raise InputError(f'The run has no measure "{measure}". It has: {", ".join(measures)}.')
+        changes = []
+        for question in self.opened.questions:
+            own, other = (self._sealed[name, question.question_id][2][measure] for name in (arm, against))
+            changes.append(
+                Change(question, None if own is None else (round(own * SCALE) - round(other * SCALE)) / SCALE)
+            )
+        sign = {"gains": -1, "losses": 1, "file": 0}[order]
+        return changes if not sign else sorted(changes, key=lambda c: math.inf if c[1] is None else sign * c[1])
+
+    def question(self, question_id: str, arms: Sequence[str]) -> Answer:
+        """What the run holds for one of its questions."""
+        self._check_arms(arms)
+        if question_id not in self._questions:
+            raise InputError(f'The run has no question "{question_id}".{did_you_mean(question_id, self._questions)}')
+        question, packer = self._questions[question_id], self.opened.retriever.packer
+        sides = []
+        for ranking, record, row in (self._sealed[arm, question_id] for arm in arms):
+            measures = {name: row[name] for name in self.run.record.analysis.measures}
+            sides.append(self._side(ranking, packer.hydrate(record, question), measures))
+        return Answer(question, sides)
+
+    def ask(self, text: str, arms: Sequence[str]) -> Answer:
+        """What the frozen arms make of a typed question. As with `workbench ask`, the study notes that it saw it."""
+        self._check_arms(arms)
+        question, retriever = typed_question(text), self.opened.retriever
+        record_exposure(self.run.store, [question.text], settings_digest(self.opened.frozen), how="explorer")
+        if known := next((known for known in self.opened.questions if known.text == question.text), None):
+            return self.question(known.question_id, arms)
+        rankings = [retriever.rankers.rank(arm, [question], retriever.candidates)[0] for arm in arms]
+        packages = [retriever.packer.package(retriever.rankers, each.arm, question, each) for each in rankings]
+        return Answer(question, [self._side(*pair, {}) for pair in zip(rankings, packages, strict=True)])
+
+    def unit(self, unit_id: str) -> Unit:
+        return self.opened.snapshot.unit(self._position(unit_id))
+
+    def address(self, unit: Unit) -> str:
+        """Where the unit's document is published, or nothing."""
+        snapshot = self.opened.snapshot
+        document = snapshot.documents[snapshot.unit_documents[self._position(unit.unit_id)]]
+        return self._catalogue.of(unit.document_id).url or document.url
+
+    def cards(self, unit_id: str) -> list[CardText]:
+        collection, position = self.opened.retriever.collection, self._position(unit_id)
+        layout = {name: text for name in STRUCTURAL_FIELDS if (text := collection.card_field(name)[position])}
+        cards = [CardText("structural", "the layout", layout)]
+        if collection.semantic and (card := collection.semantic.card(position)):
+            fields = {str(name): field.text for name, field in card.fields.items()}
+            cards.append(CardText("semantic", WRITERS[card.producer.written_by], fields))
+        return cards
+
+    def marks(self, arm: str, question: Question, text: str) -> list[tuple[int, int]]:
+        return self.opened.retriever.rankers.marks(arm, question, text)
+
+    def score_by_field(self, arm: str, question: Question, unit_id: str) -> list[FieldScore]:
+        """They add up to the unit's score, the largest first. There are none where the arm does not return it."""
+        parts = defaultdict(list)
+        for part in self.opened.retriever.rankers.explain(arm, question, self._position(unit_id)).parts:
+            parts[part.field].append(part)
+        scores = (
+            FieldScore(field, math.fsum(part.score for part in own), [part.term for part in own])
+            for field, own in parts.items()
+        )
+        return sorted(scores, key=lambda each: -each.score)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """A row for each question and each arm that has a parent."""
+        measure = self.run.record.analysis.deciding_measure
+        return [
+            {"arm": arm, "parent": parent, "question_id": question.question_id, "text": question.text}
+            | {"measure": measure, "difference": difference}
+            for arm, parent in self.parents.items()
+            if parent
+            for question, difference in self.changes(arm, parent, measure)
+        ]
+
+    def to_frame(self) -> DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(self.to_json())
+
+    def blocks(self) -> Iterator[Block]:
+        analysis, protocol = self.run.record.analysis, self.run.record.protocol
+        measure = analysis.deciding_measure
+        rows = [{"arm": arm, "builds on": self.parents[arm], **means} for arm, means in analysis.means.items()]
+        counts = analysis.arms[0].counts
+        yield f"{protocol.name}, version {protocol.version}: run {self.run.run_id}."
+        yield Table(f"Means over the {counts.scored:,} scored questions of {counts.asked:,}", rows)
+        if not counts.scored:
+            yield "No question has a positive judgment yet, so none gains or loses. 5-judge.ipynb makes judgments."
+        if chart := differences_chart(analysis):
+            yield chart
+            last = analysis.comparisons[-1]
+            yield questions_chart(question_changes(self.run.measures, last, measure), last, measure)
+
+    def _side(self, ranking: Ranking, package: Package, measures: Mapping[str, float | None]) -> Side:
+        judgments = self._judgments.get(ranking.question_id, [])
+        return side_of(self.opened.snapshot, ranking, self.opened.frozen.candidates, package, measures, judgments)
+
+    def _check_arms(self, arms: Sequence[str]) -> None:
+        for arm in arms:
+            if arm not in self.parents:
+                raise InputError(f'The protocol has no arm "{arm}". Its arms are: {", ".join(self.parents)}.')
+
+    def _position(self, unit_id: str) -> int:
+        if (position := self.opened.snapshot.positions.get(unit_id)) is None:
+            raise InputError(f'The corpus has no unit "{unit_id}".')
+        return position
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return load_catalogue(self.run.store, self.opened.frozen.corpus.catalogue)
+
+    @cached_property
+    def _questions(self) -> dict[str, Question]:
+        return {question.question_id: question for question in self.opened.questions}
+
+    @cached_property
+    def _judgments(self) -> dict[str, list[Judgment]]:
+        grouped = defaultdict(list)
+        for judgment in self.opened.judgments:
+            grouped[judgment.question_id].append(judgment)
+        return grouped
+
+    @cached_property
+    def _sealed(self) -> dict[tuple[str, str], tuple[Ranking, PackageRecord, dict[str, Any]]]:
+        lines = zip(self.run.rankings, self.run.packages, self.run.measures, strict=True)
+        return {(line[0].arm, line[0].question_id): line for line in lines}
+
+
+def explore(run: RunLike | None = None, *, protocol: ProtocolLike = None, study: StudyLike = None) -> Exploration:
+    """Opens a sealed run: the one that is named, or else the newest of the protocol or of the study."""
+    if run is not None:
+        return Exploration(find_run(run, study))
+    home, digest = (open_study(study), None) if protocol is None else find_frozen(protocol, study)
+    sealed = [(each.seal.started_at, each) for each in runs_of(home) if each.seal]
+    sealed = [pair for pair in sealed if digest is None or pair[1].record.protocol_digest == digest]
+    if not sealed:
+        raise InputError(
+            "There is no sealed run to explore. Freeze a protocol in 2-protocol.ipynb and run it in run.ipynb, "
+            "or use `workbench freeze` and `workbench run`."
+        )
+    return Exploration(max(sealed, key=lambda pair: pair[0])[1])

@@ -1,0 +1,141 @@
+"""The corpus browser: a page with its units marked, a way to each defect, and boundary reviews."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import ipywidgets
+from markupsafe import Markup
+
+from workbench.corpus.boundaries import Verdict
+from workbench.errors import InputError
+from workbench.runs.browsing import OpenCorpus, Piece, open_corpus
+from workbench.widgets.frame import Frame, row
+from workbench.widgets.markup import MAX_SHOWN, badge, shown, tag, unit_view
+from workbench.widgets.picker import Picker
+
+#: Units shown of one page, around the chosen one. A file without page breaks is one page, however long it is.
+SHOWN_UNITS = 40
+#: Characters that those units share, which is ten times a printed page. "The whole unit" shows the rest of one.
+_SHOWN_OF_PAGE = 45_000
+_STANDINGS = {"right": "good", "wrong": "bad", "disputed": "warn", "stale": "warn"}
+_HEADINGS = {"checked": "good", "detected": "", "unresolved": "warn"}
+
+
+class CorpusBrowser(Frame):
+    def __init__(self, corpus: OpenCorpus, reviewer: str) -> None:
+        super().__init__("Corpus browser", corpus.study)
+        self.corpus = corpus
+        self._document_ids = list(corpus.documents)
+        self.document = Picker(self, "document", self._open_document)
+        self.document.fill(self._document_ids, 0)
+        self.page_number = ipywidgets.IntText(1, description="Page", layout={"width": "8em"})
+        self.watch(self.page_number, self._open_page)
+        self.previous = self.button("‹", lambda: self._turn(-1), tooltip="Previous page")
+        self.next = self.button("›", lambda: self._turn(1), tooltip="Next page")
+
+        kinds = Counter(defect.kind for defect in corpus.defects)
+        self.kind = ipywidgets.Dropdown(
+            options=[(f"{kind} ({count:,})", kind) for kind, count in kinds.items()], description="Jump to"
+        )
+        self.defect = Picker(self, "defect", self._jump)
+        self.watch(self.kind, self._choose_kind)
+
+        self.unit = Picker(self, "unit", lambda _: self._draw())
+        self.reviewer = ipywidgets.Text(reviewer, description="Reviewer", placeholder="your name")
+        self.note = ipywidgets.Text(description="Note", placeholder="optional").add_class("wb-grow")
+        self.right = self.button("Boundaries are right", lambda: self._review("right"))
+        self.wrong = self.button("Boundaries are wrong", lambda: self._review("wrong"))
+        self.view = self.pane()
+        self.whole = self.pane(static=False)
+        self.lay_out(
+            row(self.document.list, self.page_number, self.previous, self.next),
+            row(self.kind, *self.defect.controls) if kinds else ipywidgets.HTML("No structural defect was found."),
+            self.view,
+            row(*self.unit.controls),
+            self.whole,
+            row(self.reviewer, self.note, self.right, self.wrong),
+        )
+        self._list_defects()
+        self.go(0)
+
+    def go(self, index: int, unit_id: str = "") -> None:
+        """Shows a page, with this unit chosen, or else its first rule."""
+        self._index, self.page = index, self.corpus.page(index)
+        self.document.set(self._document_ids.index(self.page.document_id))
+        with self.quietly():
+            self.page_number.value = self.page.number
+        self.previous.disabled, self.next.disabled = index == 0, index == self.corpus.page_count - 1
+        self._units = list({piece.unit.unit_id: piece.unit for piece in self.page.pieces}.values())
+        wanted = (
+            at
+            for at, unit in enumerate(self._units)
+            if unit.unit_id == unit_id or (not unit_id and unit.role == "rule")
+        )
+        labels = [f"{unit.unit_id} · {unit.role} · {unit.text[:200]}" for unit in self._units]
+        self.unit.fill(labels, next(wanted, 0 if labels else None))
+        self._draw()
+
+    def _open_document(self, index: int) -> None:
+        self.go(self.corpus.page_index(self._document_ids[index], 1))
+
+    def _open_page(self) -> None:
+        self.go(self.corpus.page_index(self.page.document_id, self.page_number.value))
+
+    def _turn(self, by: int) -> None:
+        self.go(min(max(self._index + by, 0), self.corpus.page_count - 1))
+
+    def _list_defects(self) -> None:
+        self._defects = [defect for defect in self.corpus.defects if defect.kind == self.kind.value]
+        self.defect.fill([" · ".join(filter(None, (each.unit_id, each.detail))) for each in self._defects], None)
+
+    def _choose_kind(self) -> None:
+        self._list_defects()
+        self.defect.pick(0)
+
+    def _jump(self, index: int) -> None:
+        self.go(self._defects[index].page_index, self._defects[index].unit_id)
+
+    def _review(self, verdict: Verdict) -> None:
+        if self.unit.index is None:
+            raise InputError("This page has no unit to review.")
+        unit = self._units[self.unit.index]
+        self.corpus.review(unit, verdict, self.reviewer.value, self.note.value)
+        self.note.value = ""
+        self.go(self._index, unit.unit_id)
+        self.say(f"Saved: the boundaries of {unit.unit_id} are {verdict}.")
+
+    def _draw(self) -> None:
+        page, chosen = self.page, None if self.unit.index is None else self._units[self.unit.index]
+        at = next((at for at, piece in enumerate(page.pieces) if piece.unit == chosen), 0)
+        start = max(0, min(at - SHOWN_UNITS // 2, len(page.pieces) - SHOWN_UNITS))
+        pieces = page.pieces[start : start + SHOWN_UNITS]
+        where = f"{page.document_id}, page {page.number} of {len(self.corpus.documents[page.document_id]):,}"
+        if len(pieces) < len(page.pieces):
+            where += f": parts {start + 1:,} to {start + len(pieces):,} of {len(page.pieces):,}, around the chosen unit"
+        body = [self._piece(piece, piece.unit == chosen, _SHOWN_OF_PAGE // len(pieces)) for piece in pieces]
+        self.show(self.view, tag("p.muted", where), tag("div.page", body or tag("p", "This page has no text.")))
+        self.show(self.whole, chosen and tag("details", tag("summary", "The whole unit"), unit_view(chosen)))
+
+    def _piece(self, piece: Piece, chosen: bool, room: int) -> Markup:
+        unit = piece.unit
+        classes = {"chosen": chosen, "opens": piece.opens, "closes": piece.closes, unit.role.replace(" ", "-"): True}
+        text = shown(piece.text.strip("\n"), min(room, MAX_SHOWN // 2))
+        selector = ".".join(["div.piece", *(name for name, holds in classes.items() if holds)])
+        return tag(selector, tag("div.margin", self._margin(piece)), tag("div.text", text))
+
+    def _margin(self, piece: Piece) -> Iterator[Markup]:
+        unit = piece.unit
+        yield tag("div", tag("code", unit.unit_id.removeprefix(f"{unit.document_id}:")), " ", badge(unit.role))
+        if unit.role in ("rule", "table", "unresolved"):
+            status = badge(f"heading {unit.heading_status}", _HEADINGS[unit.heading_status])
+            yield tag("div.muted", unit.heading, " ", status)
+        ends = [words for words, holds in (("↑ continued", piece.opens), ("↓ continues", piece.closes)) if not holds]
+        yield tag("div.muted", ", ".join(ends))
+        yield from (tag("div", badge(kind.lower(), "warn")) for kind in self.corpus.defect_kinds(unit.unit_id))
+        if piece.standing:
+            yield tag("div", badge(f"reviewed: {piece.standing}", _STANDINGS[piece.standing]))
+
+
+def corpus_browser(corpus: OpenCorpus | None = None, *, reviewer: str | None = None) -> CorpusBrowser:
+    """Browses what `workbench.open_corpus` returns; by default the sources of the study's only protocol."""
+    return CorpusBrowser(corpus or open_corpus(), reviewer or "")

@@ -1,0 +1,149 @@
+"""The explorer: two arms side by side on one question, and the reasons for any unit's place."""
+
+from functools import partial
+
+import ipywidgets
+from markupsafe import Markup
+
+from workbench.report.summary import signed
+from workbench.runs.exploration import Change, Exploration, explore
+from workbench.runs.sides import Answer
+from workbench.widgets.frame import Frame, options, row
+from workbench.widgets.markup import tag
+from workbench.widgets.picker import Picker
+from workbench.widgets.sides import SHOWN_PLACINGS, question_view, side_foot, side_head, side_rows, unit_reasons
+
+_ORDERS = [("greatest gain first", "gains"), ("greatest loss first", "losses"), ("as in the file", "file")]
+
+
+class Column:
+    """One arm's list. A stack of clear buttons lies over its rows, so that a click or a key chooses a unit."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.head, self.rows, self.foot = (frame.pane(static=False) for _ in range(3))
+        self.choice = ipywidgets.ToggleButtons(options=())
+        listing = ipywidgets.Box([self.rows, self.choice]).add_class("wb-listing")
+        self.box = ipywidgets.VBox([self.head, listing, self.foot])
+
+
+class Explorer(Frame):
+    def __init__(self, exploration: Exploration, question: str | None) -> None:
+        super().__init__("Explorer", exploration.run.study)
+        self.exploration = exploration
+        names, analysis = list(exploration.parents), exploration.run.record.analysis
+        arms = options((name, name) for name in names)
+        self.arm = ipywidgets.Dropdown(options=arms, value=names[-1], description="Arm")
+        self.against = ipywidgets.Dropdown(options=arms, value=self._parent(), description="against")
+        self.measure = ipywidgets.Dropdown(options=analysis.measures, value=analysis.deciding_measure, description="on")
+        self.order = ipywidgets.Dropdown(options=_ORDERS, description="Order")
+        self.question = Picker(self, "question", self._pick)
+        self.typed = ipywidgets.Text(
+            description="Or type one",
+            placeholder="Enter asks it. The study then counts the question as seen.",
+            continuous_update=False,
+        ).add_class("wb-grow")
+        self.watch(self.arm, self._choose_arm)
+        self.watch(self.typed, self._ask)
+        for control in (self.against, self.measure):
+            self.watch(control, self._compare)
+        self.watch(self.order, self._start)
+
+        self.heading = self.pane()
+        self.columns = [Column(self), Column(self)]
+        for at, column in enumerate(self.columns):
+            self.watch(column.choice, partial(self._choose_unit, at))
+        self.reasons = self.pane()
+        self.lay_out(
+            row(self.arm, self.against, self.measure, self.order).add_class("wb-compact"),
+            row(*self.question.controls),
+            row(self.typed),
+            self.message,
+            self.heading,
+            ipywidgets.Box([column.box for column in self.columns]).add_class("wb-columns"),
+            self.reasons,
+        )
+        self._start()
+        if question:
+            self.typed.value = question
+
+    def static_panes(self) -> list[Markup]:
+        parts = ([Markup(pane.value) for pane in (each.head, each.rows, each.foot)] for each in self.columns)
+        heading, reasons = super().static_panes()
+        return [heading, tag("div.columns", (tag("div", column) for column in parts)), reasons]
+
+    @property
+    def _arms(self) -> list[str]:
+        """From left to right."""
+        return [self.against.value, self.arm.value]
+
+    def _parent(self) -> str:
+        parents = self.exploration.parents
+        return parents[self.arm.value] or next((name for name in parents if name != self.arm.value), self.arm.value)
+
+    def _list_questions(self) -> None:
+        self._changes = self.exploration.changes(
+            self.arm.value, self.against.value, self.measure.value, self.order.value
+        )
+        self.question.fill([_label(change) for change in self._changes], None)
+
+    def _start(self) -> None:
+        self._list_questions()
+        self.question.pick(0)
+
+    def _choose_arm(self) -> None:
+        with self.quietly():
+            self.against.value = self._parent()
+        self._compare()
+
+    def _compare(self) -> None:
+        """Keeps the question in view."""
+        self._list_questions()
+        if self.typed.value.strip():
+            self._ask()
+        else:
+            asked = [change.question for change in self._changes]
+            self.question.pick(asked.index(self.answer.question) if self.answer.question in asked else 0)
+
+    def _pick(self, index: int) -> None:
+        with self.quietly():
+            self.typed.value = ""
+        self._present(self.exploration.question(self._changes[index].question.question_id, self._arms))
+
+    def _ask(self) -> None:
+        if text := self.typed.value.strip():
+            self._present(self.exploration.ask(text, self._arms))
+            self.question.set(None)
+
+    def _present(self, answer: Answer) -> None:
+        self.answer = answer
+        self.show(self.heading, question_view(answer.question))
+        for column, side in zip(self.columns, answer.sides, strict=True):
+            self.show(column.head, side_head(side))
+            self.show(column.foot, side_foot(side))
+            with self.quietly():
+                column.choice.options = [(f"row {at + 1}", at) for at in range(len(side.placings[:SHOWN_PLACINGS]))]
+        first = (placing.unit_id for side in reversed(answer.sides) for placing in side.placings)
+        self.choose(next(first, None))
+
+    def _choose_unit(self, at: int) -> None:
+        self.choose(self.answer.sides[at].placings[self.columns[at].choice.value].unit_id)
+
+    def choose(self, unit_id: str | None) -> None:
+        """Shows a unit beside its cards, and what each arm made of it."""
+        sides = self.answer.sides
+        for column, side, other in zip(self.columns, sides, reversed(sides), strict=True):
+            self.show(column.rows, side_rows(side, other, unit_id))
+            listed = [placing.unit_id for placing in side.placings[:SHOWN_PLACINGS]]
+            with self.quietly():
+                column.choice.value = listed.index(unit_id) if unit_id in listed else None
+        self.show(self.reasons, None if unit_id is None else unit_reasons(self.exploration, self.answer, unit_id))
+
+
+def _label(change: Change) -> str:
+    figure = "not scored" if change.difference is None else signed(change.difference)
+    return f"{figure} · {change.question.question_id} · {change.question.text[:200]}"
+
+
+def explorer(exploration: Exploration | None = None, *, question: str | None = None) -> Explorer:
+    """Explores what `workbench.explore` returns; by default the study's newest run. `question` is typed in at once."""
+    return Explorer(exploration or explore(), question)
