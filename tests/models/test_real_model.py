@@ -4,6 +4,7 @@ This tests the path, and not the quality: whatever the model writes must end as 
 """
 
 import os
+import re
 
 import pytest
 
@@ -14,7 +15,7 @@ from workbench.models.calls import ModelCall
 from workbench.models.endpoint import Endpoint
 from workbench.protocol.card_review import open_card_review
 from workbench.store.study import Study
-from workbench.trials.sealed import find_trial
+from workbench.trials.execute import trial
 
 #: A busy processor writes a few tokens a second.
 TIMEOUT = 900
@@ -53,7 +54,7 @@ def test_a_real_model_is_asked_for_ten_cards_and_each_reply_is_kept_or_counted(s
         assert (report.coverage.cards, report.notices) == (result.cards, [])
 
 
-def test_a_real_model_answers_three_questions_in_a_sealed_trial(served, cli, tmp_path):
+def test_a_real_model_answers_three_questions_in_a_sealed_trial(served, tmp_path):
     protocol = workbench.init(tmp_path).protocol
     # The model reads 8,192 tokens at most.
     protocol.write_text(protocol.read_text().replace("package_bytes = 32768", "package_bytes = 4096"))
@@ -63,14 +64,13 @@ def test_a_real_model_answers_three_questions_in_a_sealed_trial(served, cli, tmp
         f'name = "small"\nhypothesis = "The path works."\nrun = "{run.run_id}"\narms = ["cards"]\n'
         f'questions = ["q01", "q24", "q28"]\nmax_tokens = {MAX_TOKENS}\n[[models]]\nname = "{served[1]}"\n'
     )
-    result = cli(
-        "trial", "small.toml", "--endpoint", served[0], "--workers", 1, "--timeout", TIMEOUT, "--json", cwd=tmp_path
-    ).json
-    [row] = result["conditions"]
-    print(row)
+    print(report := trial(tmp_path / "small.toml", endpoint=served[0], workers=1, timeout=TIMEOUT, retries=0))
 
-    answers = find_trial(result["trial"]).answers
+    [row], answers = report.rows, report.trial.answers
+    calls = [run.store.record(ModelCall, answer.call) for answer in answers]
     assert [answer.question_id for answer in answers] == ["q01", "q24", "q28"]
-    assert row["failed"] < 3 and row["input_tokens"] > 900
+    # The server applied the schema, even to a reply that ran on until it was cut off.
+    assert all(call.failure in (None, "cut off") and re.match(r'\{\s*"claims"', call.output) for call in calls)
+    assert row["failed"] == sum(bool(call.failure) for call in calls) and row["input_tokens"] > 900
     assert row["grounded"] + row["unsupported"] + row["uncited"] == sum(len(answer.claims) for answer in answers)
-    assert cli("verify", result["trial"], "--json").json["ok"]
+    assert workbench.verify(report.trial.folder).ok
