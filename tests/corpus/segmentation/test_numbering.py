@@ -115,3 +115,10 @@ def test_a_stated_numbering_must_be_a_paragraph_number(example):
 def test_an_annex_may_number_by_its_letter():
     text = "1.1 Vessels are tested.\n\n1.2 Tests are logged.\n\nAnnex A\n\nA.1 Welds crack.\n\nA.1.1 Cracks grow.\n"
     assert list(rules(text)) == ["1.1", "1.2", "A.1", "A.1.1"]
+
+
+def test_numbers_in_brackets_are_paragraphs_only_where_nothing_holds_them():
+    items = "(1) Boats pay a fee.\n\n(2) Nobody swims.\n\n(3) Dogs are welcome.\n"
+    assert list(rules(items)) == ["1", "2", "3"]
+    assert list(rules(f"1.1 The rules follow.\n\n{items}\n1.2 That is all.\n")) == ["1.1", "1.2"]
+    assert rules(f"The harbour is small.\n\nIts rules are these:\n\n{items}") == {}

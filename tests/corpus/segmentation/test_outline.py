@@ -135,3 +135,23 @@ def test_a_line_that_wraps_before_an_amount_is_no_title():
 def test_a_numbered_title_heads_its_subsections_but_not_a_list_that_finishes_it():
     found = rules("1. Speed\n(1) A boat must go slowly.\n(2) A ferry need not.\n2. Owners pay for\n(1) moorings.\n")
     assert (found["1"].heading, found["2"].heading) == ("1. Speed", "")
+
+
+@pytest.mark.parametrize("rates", ["Single 71.70\n\nCouple 112.55", "Adults 20%\n\nChildren 5%", "A flat £12"])
+def test_a_rate_above_the_next_paragraph_is_no_heading(rates):
+    found = rules(f"Fares\n\n50001 The fares are\n\n{rates}\n\n50002 Dogs go free.\n\nFares over £90\n\n50003 Ask.\n")
+    assert rates in found["50001"].text
+    assert [unit.heading for unit in found.values()] == ["Fares", "Fares", "Fares over £90"]
+
+
+def test_an_example_styled_as_a_minor_heading_stays_in_its_paragraph():
+    text = "Fees\n\n50001 Fees are due.\n\nExample\n\nBo pays.\n\n50002 Late fees double.\n\nNotes\n\nSee the Act.\n"
+    levels = {"Fees": 1, "Example": 2, "Notes": 1}
+    marks = [Mark("heading", 1, text.index(t), text.index(t) + len(t), level, t) for t, level in levels.items()]
+    found = rules(text, marks=marks)
+    assert found["50001"].text.endswith("Bo pays.\n\n")
+    assert (found["50002"].heading, found["50002"].text) == ("Fees", "50002 Late fees double.\n\n")
+
+
+def test_other_scripts_end_their_sentences_too():
+    assert [role for role, _ in outline("नाव को परमिट चाहिए।\n\nशुल्क कब देना है।\n\n何时付款？\n")] == ["rule"] * 3

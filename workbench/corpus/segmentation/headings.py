@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
@@ -11,7 +11,7 @@ from workbench.corpus.segmentation.blocks import FAR_INDENT, PAGE_TOP, Block
 from workbench.corpus.segmentation.contents import Contents
 from workbench.corpus.segmentation.labels import Division, division_of, is_within, split_range
 from workbench.corpus.segmentation.numbering import Number, heading_number
-from workbench.corpus.segmentation.wording import CAPTION, ends_sentence, is_lead_in, title_key
+from workbench.corpus.segmentation.wording import ASIDE, CAPTION, ends_sentence, is_lead_in, title_key
 
 #: Words. A title that nothing else vouches for is no longer than this.
 LONGEST_PLAIN_TITLE = 12
@@ -22,6 +22,7 @@ FEWEST_MARKED = 3
 
 #: Lines of a sum, which have the shape of titles.
 _WORKING = re.compile(r" = |[£$€]\d[\d,.]*$")
+_AMOUNT = re.compile(r"(?:[£$€]\s?\d[\d,.]*|\s\d[\d,]*[.,]\d\d|\d\s?[%€])$")
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,25 @@ def find_headings(layout: Layout) -> set[int]:
         elif blocks[position].shape != "pointer":
             below = "number" if number else "text"
         following = number or following
-    return headings
+    return headings - set(_asides(layout, headings))
+
+
+def _asides(layout: Layout, headings: set[int]) -> Iterator[int]:
+    """Writers style "Example" and "Note" as minor headings. Below a numbered paragraph they are part of it."""
+    level, in_paragraph = 0, False
+    for position in sorted({*headings, *layout.numbers}):
+        block, below = layout.blocks[position], position + 1
+        if position not in headings:
+            in_paragraph = not layout.numbers[position].empty
+        elif (
+            in_paragraph
+            and block.level > level
+            and ASIDE.match(block.text.removesuffix("s"))
+            and not (below in headings or below in layout.numbers)
+        ):
+            yield position
+        else:
+            level, in_paragraph = block.level, False
 
 
 def division_at(blocks: Sequence[Block], position: int) -> Division | None:
@@ -120,6 +139,8 @@ def _is_placed(layout: Layout, survey: _Survey, position: int, below: _Below) ->
         return False
     if position == 0 or division_at(blocks, position):
         return True
+    if _is_rate(blocks, position):
+        return False
     if below == "number" and block.indent < FAR_INDENT:
         return _stands_apart(blocks, position)
     if survey.styled or position in survey.in_list or _WORKING.search(block.text):
@@ -127,6 +148,18 @@ def _is_placed(layout: Layout, survey: _Survey, position: int, below: _Below) ->
     if block.indent >= FAR_INDENT:
         return below != "text" and block.text.isupper()
     return _stands_apart(blocks, position) and (below == "heading" or _opens_text(layout, survey, position))
+
+
+def _is_rate(blocks: Sequence[Block], position: int) -> bool:
+    """A heading may end in an amount too, but not beside another line that does, nor to finish a sentence."""
+    above, block, below = blocks[position - 1 : position + 2]
+    if not _ends_in_amount(block):
+        return False
+    return is_lead_in(above.text) or any(other.shape == "title" and _ends_in_amount(other) for other in (above, below))
+
+
+def _ends_in_amount(block: Block) -> bool:
+    return _AMOUNT.search(block.text[-16:]) is not None and split_range(block.text)[1] is None
 
 
 def _stands_apart(blocks: Sequence[Block], position: int) -> bool:

@@ -42,6 +42,8 @@ SCHEMES = (
     Scheme(_opening(r"(?P<label>\d{1,4}[A-Z]?)[.)]"), skip=-0.9, back=-4, least_share=0.35, like_lists=True),
     # [12], § 12
     Scheme(_opening(r"(?:\[|§\s*)(?P<label>\d{1,4}[a-z]?)[\].]?"), skip=-0.5, back=-3, common=True),
+    # (3)
+    Scheme(_opening(r"\((?P<label>\d{1,3})\)"), skip=-0.9, back=-4, least_share=0.6, like_lists=True, common=True),
     # B3, REQ-12
     Scheme(_opening(r"(?P<label>[A-Z]{1,3}-?\d{1,3})\.?"), skip=-0.9, back=-3, common=True),
     # 3, 1204

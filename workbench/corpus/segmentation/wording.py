@@ -19,8 +19,8 @@ CAPTION = re.compile(r"(?i:table|diagram|figure) [A-Z]?\d[\d.]*\b(?!\.?\d|\s+[a-
 POINTER = re.compile(r"\s?\[(?i:see)\b[^\]]{0,80}\]")
 
 # A footnote's mark may follow a full stop.
-_SENTENCE_END = re.compile(r"(?:[.!?。][\"'”’)\]]*|[a-z)]\.\s?\d{1,2})$")
-_PUNCTUATED = re.compile(r"(?:(?<!\betc)[.,;:。—–-]|\.[\"'”’)\]]+|[a-z)]\.\d)$")
+_SENTENCE_END = re.compile(r"(?:[.!?。！？؟।][\"'”’)\]]*|[a-z)]\.\s?\d{1,2})$")
+_PUNCTUATED = re.compile(r"(?:(?<!\betc)[.,;:。।—–-]|\.[\"'”’)\]]+|[a-z)]\.\d)$")
 _LEAD_IN = re.compile(
     r"\b(?:is|are|be|if|where|when|that|and|or|of|to|in|at|the|a|for|see|includes?|means|must|may|has|have)\d?$"
 )
