@@ -44,3 +44,9 @@ def test_rows_without_a_document_and_documents_without_a_row_are_named(tmp_path)
         'The catalogue has no row, and so no dates or scope, for 1 document: "ferries".',
     ]
     assert notices("boats", "ferries", *"12345")[0].endswith('"1", "2", "3" and 2 more.')
+
+
+def test_one_family_typed_in_several_ways_stays_one(tmp_path):
+    path = tmp_path / "documents.csv"
+    path.write_text("document_id,family\na,FM\nb,fm\nc,F.M.\nd,\ne,HM\n")
+    assert [entry.family for entry in read_catalogue(path).entries.values()] == ["FM", "FM", "FM", "", "HM"]

@@ -184,6 +184,12 @@ def test_a_bad_links_table_is_refused(linked, rows, message):
         linked(MANUAL, f"source,target,relation\n{rows}\n")
 
 
+@pytest.mark.parametrize("target", ["12010.0", '"12,010"'])
+def test_a_paragraph_number_formatted_as_an_amount_is_still_found(linked, target):
+    links = linked(MANUAL, f"source,target,relation\n12001,{target},requires\n")
+    assert [(link.status, link.targets) for link in links["12001"]] == [("resolved", ["12010"])]
+
+
 WORDS = "see FGM Rule Chapter 12001 4.1(a) 2 - to and , . ( ) et seq Memo 03-24 Act 1990 of the Schedule § \n"
 
 

@@ -8,7 +8,7 @@ from workbench.display import plural
 from workbench.errors import did_you_mean
 from workbench.store.catalogue import Catalogue, CatalogueEntry
 from workbench.store.snapshot import Snapshot
-from workbench.tables.columns import ColumnSpec
+from workbench.tables.columns import ColumnSpec, fold
 from workbench.tables.reader import read_table
 from workbench.tables.rows import Row
 
@@ -29,11 +29,15 @@ _NAMED = 3
 
 
 def read_catalogue(path: Path | None) -> Catalogue:
-    """Empty without a path. A document may be listed twice only with the same facts."""
+    """Empty without a path. A document may be listed twice only with the same facts.
+
+    A family is spelt as in its first row, whatever the case and punctuation of the others.
+    """
     entries: dict[str, CatalogueEntry] = {}
     rows: dict[str, int] = {}
+    families: dict[str, str] = {}
     for row in read_table(path, COLUMNS) if path else ():
-        entry = _entry(row)
+        entry = _entry(row, families.setdefault(fold(row["family"]), row["family"]))
         first = rows.setdefault(entry.document_id, row.number)
         if entries.setdefault(entry.document_id, entry) != entry:
             raise row.error(f'document "{entry.document_id}" is described differently in row {first}. Keep one row.')
@@ -61,11 +65,11 @@ def _some(ids: Sequence[str]) -> str:
     return f"{named} and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else named
 
 
-def _entry(row: Row) -> CatalogueEntry:
+def _entry(row: Row, family: str) -> CatalogueEntry:
     return CatalogueEntry(
         document_id=row.text("document_id"),
         title=" ".join(row["title"].split()),
-        family=row["family"],
+        family=family,
         doc_type=row.keyword("doc_type"),
         scope=tuple(row.several("scope")),
         published=row.date("published"),

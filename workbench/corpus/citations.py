@@ -35,7 +35,8 @@ _JOINT = re.compile(
     r"(?:\s\d{1,2}\.\d?|\s\((?:[^()\d]{3,80}|Para[^()]{1,30})\))?(?:\s*,\s*(?:(?:and|or)\s+)?|\s+(?:and/or|and|or|&)\s+)"
 )
 #: Digits come first in this pattern, since the engine skips to those quickly; a label's letters are read backwards.
-_DIGITS = re.compile(r"[0-9][0-9.,/]*")
+#: It passes over digits within a word, and over list markers and short cells of tables, which follow no word.
+_DIGITS = re.compile(r"[0-9](?<![^\s(\[§A-Z].)(?:(?<![ \n]\(.)(?<!\t.)(?<!\n\n.)|(?=[0-9.,/]{4}))[0-9.,/]*")
 _NOUNS = "paragraph para rule section article clause regulation chapter appendix annex schedule".split()  # noqa: SIM905
 _CUES = {noun + ending: noun for noun in _NOUNS for ending in ("", "s", ".", "s.")} | {
     "appendices": "appendix",
@@ -74,8 +75,6 @@ _OPENING_WORDS = re.compile(r"^(?:(?:The|This|These|See|Under|In)\s+)+")
 
 def find_citations(text: str) -> list[Citation]:
     """Every memo pointer, citation of legislation, and number that may be a reference, in the order of the text."""
-    if not _DIGITS.search(text):
-        return []
     named = sorted([*_memos(text), *_legislation(text)], key=lambda citation: citation.start)
     found: list[Citation] = []
     start = 0
@@ -125,7 +124,7 @@ def _numbers(text: str, start: int, stop: int) -> Iterator[Citation]:
             begin -= 1
         if begin and not (text[begin - 1].isspace() or text[begin - 1] in "([§"):
             continue
-        # List markers and the cells of tables follow no word.
+        # The pattern could not see past a label's letters.
         if digits.end() - begin < 5 and text[begin - 2 : begin].endswith(("\t", " (", "\n(", "\n\n")):
             continue
         cue, work, opening = _introduction(text, begin)

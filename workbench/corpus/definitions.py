@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from workbench.corpus.directory import MAX_TARGETS, Directory
+from workbench.corpus.phrases import find_phrases, words_of
 from workbench.store.links import Link
 
 #: A term in more than this share of a document's units is its everyday language ("claimant"). Linking it
@@ -27,8 +28,6 @@ _NOT_IN_TERM = frozenset(
 _HEADING = re.compile(
     r"(?:the )?(?:meaning|definition) of (?:an? |the )?(.+?)(?: [-–(\[].*|\s+[A-Z]?\d[\d\s.A-Z–-]*)?$", re.I
 )
-#: Keeps the letters of English, in lower case. Digits go too: a footnote's number clings to the word before it.
-_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in bytes(range(256)).lower())
 
 
 class Term(NamedTuple):
@@ -36,16 +35,6 @@ class Term(NamedTuple):
     #: Its capitals count: it is an abbreviation, or quotes or a glossary show that it is written so.
     exact: bool
     definitions: list[int]
-
-
-class _Form(NamedTuple):
-    """A term in the singular or the plural. The longest sorts first."""
-
-    shortness: int
-    spaced: bytes
-    last_word: bytes
-    key: bytes
-    spelling: bytes
 
 
 #: By their words.
@@ -77,7 +66,7 @@ def find_terms(texts: Mapping[int, bytes], directory: Directory) -> Terms:
         if heading != above and (match := _HEADING.match(heading)):
             headed.append(Term(match[1].strip("“”\"‘’' "), match[1].isupper(), [position]))
         above = heading
-        for written, exact in defined_in(text.decode()) if b"mean" in text or b"Mean" in text else ():
+        for written, exact in defined_in(text.decode()) if b"ean" in text else ():
             definitions = terms.setdefault(_key(written), Term(written, exact, [])).definitions
             if position not in definitions[-1:]:
                 definitions.append(position)
@@ -95,7 +84,7 @@ def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Direct
             break
         definitions = tuple(terms[key].definitions[:MAX_TARGETS])
         link = Link("definition", "term", "resolved", terms[key].written, definitions)
-        for position in uses[key]:
+        for position in sorted(uses[key]):
             if len(definitions) == 1:
                 yield position, link
             else:
@@ -103,35 +92,21 @@ def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Direct
                 yield position, link._replace(targets=targets, status="ambiguous" if targets[1:] else "resolved")
 
 
-def _uses(texts: Mapping[int, bytes], terms: Terms) -> dict[bytes, list[int]]:
-    forms: dict[bytes, list[_Form]] = defaultdict(list)
-    for key, term in terms.items():
-        spelling = term.written.split()[0].encode() if term.exact else b""
-        for form in (key, key + b"s"):
-            forms[form.split()[0]].append(_Form(-len(form), b" %b " % form, form.split()[-1], key, spelling))
-    defining = {(position, key) for key, term in terms.items() for position in term.definitions}
-    uses: dict[bytes, list[int]] = defaultdict(list)
-    for position, text in texts.items():
-        words = _words(text)
-        present = set(words)
-        found = [form for word in forms.keys() & present for form in forms[word] if form.last_word in present]
-        line = b" %b " % b" ".join(words) if found else b""
-        # The longest first, and struck out, so that "qualifying young person" is no use of "young person".
-        for _, spaced, _, key, spelling in sorted(found):
-            if (
-                (position, key) not in defining
-                and position not in uses[key][-1:]
-                and spelling in text
-                and spaced in line
-            ):
-                uses[key].append(position)
-                line = line.replace(spaced, b" | ") if b" " in key else line
+def _uses(texts: Mapping[int, bytes], terms: Terms) -> dict[bytes, set[int]]:
+    """By term, the units that have it in the singular or the plural, and do not define it."""
+    keys, positions, bodies = list(terms), list(texts), list(texts.values())
+    spellings = [term.written.split()[0].encode() if term.exact else b"" for term in terms.values()]
+    defining = [set(term.definitions) for term in terms.values()]
+
+    def is_use(form: int, unit: int) -> bool:
+        term = form % len(keys)
+        return spellings[term] in bodies[unit] and positions[unit] not in defining[term]
+
+    uses: dict[bytes, set[int]] = defaultdict(set)
+    for form, unit in find_phrases([*keys, *(key + b"s" for key in keys)], bodies, is_use):
+        uses[keys[form % len(keys)]].add(positions[unit])
     return uses
 
 
 def _key(term: str) -> bytes:
-    return b" ".join(_words(term.encode()))
-
-
-def _words(text: bytes) -> list[bytes]:
-    return text.translate(_LETTERS).split()
+    return b" ".join(words_of(term.encode()))

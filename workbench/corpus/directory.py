@@ -31,12 +31,14 @@ def number_key(label: str) -> str:
     return ".".join(_PARTS.findall(number.lower()))
 
 
+@lru_cache(maxsize=1 << 12)
 def annex_key(text: str) -> str:
     """`app 1` for a text that opens with "Appendix 1", and empty for one that names no annex."""
     match = _ANNEX.match(text)
     return f"{match[1]} {match[2]}".lower() if match else ""
 
 
+@lru_cache(maxsize=1 << 12)
 def is_long(key: str) -> bool:
     return _LONG_NUMBER.match(key) is not None
 

@@ -1,5 +1,6 @@
 """A snapshot's links: the machine-found ones, and the reviewed ones of a links table. The two stay distinct."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -29,6 +30,8 @@ COLUMNS = (
     ColumnSpec("target_document", ("target_document_id", "to_document"), required=False),
 )
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
+#: A long paragraph number that a spreadsheet or a data frame has written as an amount: "77,031", "77031.0".
+_AS_AMOUNT = re.compile(r"(\d{2,3})[, ]?(\d{3})(?:\.00?)?")
 
 
 class _Reviewed(NamedTuple):
@@ -62,6 +65,8 @@ class _Units:
         snapshot, name, document = self.snapshot, row.text(column), row[f"{column}_document"]
         if name in snapshot.positions:
             return snapshot.positions[name]
+        if formatted := _AS_AMOUNT.fullmatch(name):
+            name = "".join(formatted.groups())
         series, _, number = name.partition(" ")
         found = self._by_number.get(
             number_key(number if number and series.isupper() and series.isalpha() else name), []

@@ -30,6 +30,9 @@ _OVERRIDES = re.compile(r"\b(?:despite|notwithstanding|exceptions? to|derogation
 _IS_DISAPPLIED = re.compile(r"(?:[^a-z]|and|or|above|below){0,40}(?:does|do|shall|will|would) not apply")
 _CONDITIONAL = re.compile(r"\b(?:if|where|when|whom|which|unless) (?:[a-z]+ ){0,3}$")
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?\W*(?:[A-Z]?\d[\dA-Z\s.–-]*)?$", re.IGNORECASE)
+#: Word leaves one before each cross-reference.
+_DIRECTION_MARK = "\u200e".encode()
+_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
 
 
 def find_links(snapshot: Snapshot, catalogue: Catalogue) -> Iterator[tuple[int, Link]]:
@@ -59,7 +62,9 @@ class _Finder:
         for document in track(range(len(documents)), "Finding references", len(documents)):
             texts = self._texts(document)
             for position, text in texts.items():
-                yield from self._cited(position, text.decode())
+                # Every citation has a number, and most units have none.
+                if text.translate(None, _NOT_DIGITS):
+                    yield from self._cited(position, text.decode())
             rules = self._rules(texts)
             yield from self._headed_exceptions(list(rules))
             terms[document] = find_terms(rules, self.directory)
@@ -67,11 +72,11 @@ class _Finder:
         yield from self._definitions(terms)
 
     def _texts(self, document: int) -> dict[int, bytes]:
-        """The units that are searched. Word leaves a mark of direction before each cross-reference."""
+        """The units that are searched."""
         directory, flags = self.directory, self.snapshot.column("flags")
         continuous = self.snapshot.documents[document].continuous
         return {
-            position: self._text(position).replace("\u200e".encode(), b"")
+            position: self._text(position)
             for position in directory.units[document]
             if directory.roles[position] not in ("contents", "reserved")
             and RUNNING not in flags[position]
@@ -79,8 +84,12 @@ class _Finder:
         }
 
     def _text(self, position: int) -> bytes:
-        spans = range(self._offsets[position], self._offsets[position + 1])
-        return b"\n".join([self.snapshot.text_bytes[self._starts[span] : self._ends[span]] for span in spans])
+        first, stop, source = self._offsets[position], self._offsets[position + 1], self.snapshot.text_bytes
+        text = source[self._starts[first] : self._ends[first]]
+        if stop > first + 1:
+            text = b"\n".join([source[self._starts[span] : self._ends[span]] for span in range(first, stop)])
+        # One byte is found many times faster than three.
+        return text.replace(_DIRECTION_MARK, b"") if _DIRECTION_MARK[-1] in text else text
 
     def _rules(self, texts: dict[int, bytes]) -> dict[int, bytes]:
         return {p: text for p, text in texts.items() if self.directory.roles[p] not in ("heading", "front matter")}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from workbench.corpus.citations import Citation, names_a_law
 from workbench.corpus.directory import MAX_TARGETS, Directory, annex_key, is_long, number_key, shape
@@ -85,9 +86,10 @@ class Resolver:
         """Outside the corpus, unless it names a series that a document without a name may be."""
         unknown = citation.work and not self.names.called(citation.work)
         holders = self.directory.holders(number_key(citation.first)) if unknown else {}
-        candidates = [openings[0] for document, openings in holders.items() if self.names.of[document].anonymous]
+        anonymous = (openings[0] for document, openings in holders.items() if self.names.of[document].anonymous)
+        candidates = tuple(islice(anonymous, MAX_TARGETS))
         status: Status = "ambiguous" if candidates else "outside"
-        return Link("references", citation.form, status, citation.cited, tuple(candidates[:MAX_TARGETS]))
+        return Link("references", citation.form, status, citation.cited, candidates)
 
     def _may_refer(self, citation: Citation, key: str, position: int) -> bool:
         """A long number speaks for itself; a short one needs a cue, and a document that is numbered in that way."""
