@@ -66,7 +66,7 @@ def find_terms(texts: Mapping[int, bytes], directory: Directory) -> Terms:
         if heading != above and (match := _HEADING.match(heading)):
             headed.append(Term(match[1].strip("“”\"‘’' "), match[1].isupper(), [position]))
         above = heading
-        for written, exact in defined_in(text.decode()) if b"ean" in text else ():
+        for written, exact in defined_in(text.decode()) if b"eans" in text or b"meaning" in text else ():
             definitions = terms.setdefault(_key(written), Term(written, exact, [])).definitions
             if position not in definitions[-1:]:
                 definitions.append(position)
