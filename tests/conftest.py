@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import workbench
+from workbench.ranking.encoder import hub_encoder
 from workbench.runs.view import Run
 from workbench.store.study import Study
 
@@ -60,3 +61,14 @@ def sample_run(sealed_sample, tmp_path):
     """The sample's run in a study of the test's own."""
     root = shutil.copytree(sealed_sample.study.root, tmp_path / "study")
     return Run(root / sealed_sample.folder.relative_to(sealed_sample.study.root), Study(root))
+
+
+@pytest.fixture(scope="session")
+def embedding_model():
+    """The name of a small sentence model that the hub, or its cache, gives."""
+    name = "Xenova/all-MiniLM-L6-v2"
+    try:
+        hub_encoder(name, "mean")
+    except workbench.InputError as error:
+        needs(False, str(error))
+    return name

@@ -75,8 +75,8 @@ def test_a_sweep_gives_the_same_points(dask, sample_run):
     assert workbench.sweep(protocol, scheduler=dask[0]).record == workbench.sweep(protocol).record
 
 
-def test_embedding_work_gives_the_same_vectors(dask, tmp_path):
-    arm = '\n[[arms]]\nname = "embedding"\nkind = "embedding"\nmodel = "Xenova/all-MiniLM-L6-v2"\n'
+def test_embedding_work_gives_the_same_vectors(dask, tmp_path, embedding_model):
+    arm = f'\n[[arms]]\nname = "embedding"\nkind = "embedding"\nmodel = "{embedding_model}"\n'
     here, there = (tiny_study(tmp_path / name, protocol=PROTOCOL + arm) for name in ("here", "there"))
     derived = workbench.freeze(there, scheduler=dask[0]).protocol.arms[-1].derived
     assert derived == workbench.freeze(here).protocol.arms[-1].derived

@@ -9,7 +9,6 @@ import re
 import pytest
 
 import workbench
-from tests.conftest import needs
 from workbench.cards.generate import generate_cards
 from workbench.models.calls import ModelCall
 from workbench.models.endpoint import Endpoint
@@ -26,7 +25,8 @@ MAX_TOKENS = 300
 @pytest.fixture(scope="module")
 def served():
     url = os.environ.get("WORKBENCH_TEST_ENDPOINT")
-    needs(url, "no model is served: run this through .ci/model-server")
+    if not url:
+        pytest.skip("no model is served: .ci/run runs this through .ci/model-server")
     return url, os.environ["WORKBENCH_TEST_MODEL"]
 
 

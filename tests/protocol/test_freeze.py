@@ -136,3 +136,9 @@ def test_a_mistake_in_an_input_is_named_with_its_row_and_writes_nothing(protocol
 def test_judgments_on_unknown_questions_and_units_are_reported(tmp_path):
     frozen = workbench.freeze(tiny_study(tmp_path, PASSAGES, judgments=JUDGMENTS + "q9,007,1\nq2,gone,1\n"))
     assert all(name in " ".join(frozen.notices) for name in ("q9", "gone"))
+
+
+def test_a_catalogue_row_without_a_document_is_reported(protocol):
+    (protocol.parents[1] / "data/documents.csv").write_text("document_id,title\ncorpos,Rules\n")
+    edit(protocol, "[corpus]", '[corpus]\ncatalogue = "../data/documents.csv"')
+    assert "corpos" in " ".join(workbench.freeze(protocol).notices)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from workbench.corpus.catalogue import catalogue_notices
 from workbench.errors import CheckError
 from workbench.evaluation import decision
 from workbench.evaluation.judgments import questions_of, resolve_judgments
@@ -11,6 +12,7 @@ from workbench.lineage.history import later_versions
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking import analyzers
 from workbench.ranking.arms import arm_notices
+from workbench.store.catalogue import load_catalogue
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Judgment, Lead, Question
 from workbench.store.snapshot import Snapshot
@@ -70,6 +72,7 @@ class OpenProtocol:
         """Whole sentences on what freezing could not use as it was given."""
         cards = self.retriever.collection.semantic
         return [
+            *catalogue_notices(load_catalogue(self.store, self.frozen.corpus.catalogue), self.snapshot),
             *self.judgment_report.notices(),
             *([cards.report.summary()] if cards else ()),
             *arm_notices(self.store, self.frozen.arms),

@@ -33,7 +33,8 @@ def replay_packages(
         for record in retriever.packer.records(retriever.rankers, arm.name, questions, recorded):
             was, due = lines[record.arm, record.question_id], orjson.loads(orjson.dumps(record.to_json()))
             if was != due:
-                in_packages = in_packages or _difference(was, due, ["unit_ids", *due, *was])
+                keys = [key for key in ("unit_ids", *due, *was) if key != "superseded"]
+                in_packages = in_packages or _difference(was, due, keys)
                 in_supersession = in_supersession or _difference(was, due, ["superseded"])
     return in_packages, in_supersession
 
