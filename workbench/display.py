@@ -70,12 +70,12 @@ class Result(ABC):
         return True
 
     def to_frame(self) -> DataFrame:
-        """The main table, whole. Unless a result says otherwise, that is its first."""
+        """The main table, whole. Unless a result says otherwise, that is its first, or else its JSON as a row."""
         import pandas as pd
 
         tables = (block.rows for block in self.blocks() if isinstance(block, Table))
-        rows: Sequence[Mapping[str, object]] = next(tables, ())
-        return pd.DataFrame([dict(row) for row in rows])
+        rows = next(tables, None)
+        return pd.json_normalize(self.to_json()) if rows is None else pd.DataFrame([dict(row) for row in rows])
 
     def _repr_html_(self) -> str:
         return to_html(self.blocks())

@@ -8,8 +8,10 @@ from workbench.store.study import Study
 from workbench.widgets import guided, required
 from workbench.widgets.frame import MAX_OPTIONS, Frame
 from workbench.widgets.guidance import NotYet
-from workbench.widgets.markup import MAX_SHOWN, highlighted, link, tag
+from workbench.widgets.markup import MAX_SHOWN, highlighted, html, link, spaced, tag
 from workbench.widgets.picker import Picker
+
+LINE = "A gift of money counts as capital from the day when it is paid in"
 
 
 @pytest.fixture
@@ -66,12 +68,30 @@ def test_only_public_addresses_become_links(address, links):
     assert [each.get("href") for each in parsed(link("source", address)).iter("a")] == [address] * links
 
 
+@pytest.mark.parametrize(
+    ("printed", "read"),
+    [
+        (f"{LINE}\n{LINE}\n\n   later on.", f"{LINE} {LINE} later on."),
+        (f"{LINE}.\nAnother.\n\n\n\nA last.", f"{LINE}.\nAnother.\n\nA last."),
+        (f"{LINE}\nb) an item", None),
+        (f"{LINE}\n2 an item", None),
+        (f"{LINE}    £20\ncouples    £30", None),
+        ("single £20\ncouples £30", None),
+    ],
+)
+def test_rewrapping_joins_a_sentence_and_leaves_lists_and_tables(printed, read):
+    assert spaced(html(printed), rewrap=True) == (read or printed)
+
+
+def test_rewrapping_keeps_marks_and_escapes_once():
+    page = spaced(highlighted(f"{LINE} & it's\nkept", [(2, 6)]), rewrap=True)
+    assert (words(page), parsed(page).find("mark").text) == (f"{LINE} & it's kept", "gift")
+
+
 def test_the_static_view_has_the_panes_and_no_script(frame):
     frame.show(frame.view, AWKWARD)
-    bundle = frame._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in bundle
-    assert AWKWARD in words(bundle["text/html"])
-    assert not parsed(bundle["text/html"]).xpath("//script | //img")
+    assert AWKWARD in words(frame.static_html())
+    assert not parsed(frame.static_html()).xpath("//script | //img")
 
 
 def test_a_long_list_holds_a_window_from_which_every_item_can_be_reached(frame):

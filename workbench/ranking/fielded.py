@@ -16,6 +16,9 @@ from workbench.ranking.collection import Collection
 from workbench.ranking.index import Postings
 from workbench.ranking.terms import frequencies, idf, length_norms, spread, with_values
 
+#: More pairs than one long question has. Those of a whole batch would take too much memory to keep.
+_KEPT_PAIRS = 200
+
 
 class Fielded:
     def __init__(
@@ -26,6 +29,7 @@ class Fielded:
         returnable[collection.signposts] = False
         self.positions = np.flatnonzero(returnable)
         self._fields = {name: collection.field(name, analyzer) for name in weights}
+        self._last_pairs: tuple[tuple[tuple[str, str], ...] | None, dict[str, Postings]] = (None, {})
         self._factors: dict[str, NDArray[np.float64]] = {}
         for name, field in self._fields.items():
             lengths = field.lengths[self.positions]
@@ -70,7 +74,12 @@ class Fielded:
 
     def pairs(self, pairs: Sequence[tuple[str, str]]) -> dict[str, Postings]:
         """By field, how often each pair stands in it."""
-        return {name: field.pair_counts(pairs)[:, self.positions] for name, field in self._fields.items()}
+        asked, counts = self._last_pairs
+        if asked != tuple(pairs):
+            counts = {name: field.pair_counts(pairs)[:, self.positions] for name, field in self._fields.items()}
+            # Counting is a pass over all text, and one question is first ranked and then explained, unit by unit.
+            self._last_pairs = (tuple(pairs), counts) if len(pairs) <= _KEPT_PAIRS else (None, {})
+        return counts
 
     def _normalised(self, counts_in: Callable[[str], Postings]) -> dict[str, Postings]:
         found = {name: counts_in(name)[:, self.positions] for name in self._fields}

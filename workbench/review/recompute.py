@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.display import Block, Result, Table
 from workbench.errors import CheckError, InputError
@@ -19,6 +19,9 @@ from workbench.store.records import now
 from workbench.store.reviews import Review, Stage
 from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.study import StudyLike
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +52,12 @@ class Recomputation(Result):
             "problems": self.verification.to_json()["problems"],
             "record": self.record and str(self.record),
         }
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each stage."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_json()["stages"])
 
     def blocks(self) -> Iterator[Block]:
         yield from self.verification.blocks()

@@ -50,8 +50,8 @@ class FieldScore(NamedTuple):
 
 class CardText(NamedTuple):
     layer: Literal["structural", "semantic"]
-    #: "the layout", "a model", "people" or "extraction".
-    written_by: str
+    #: "a model", "people" or "extraction". `None` for a structural card.
+    written_by: str | None
     fields: dict[str, str]
 
 
@@ -69,6 +69,15 @@ class Exploration(Result):
     def parents(self) -> dict[str, str | None]:
         """Each arm, with the one that it builds on."""
         return {arm.name: arm.builds_on for arm in self.opened.frozen.arms}
+
+    @property
+    def provenance(self) -> str:
+        """Who gave the grades, in a sentence."""
+        judgments = self.opened.frozen.judgments
+        if judgments is None:
+            return "This run has no judgments."
+        who = "model-labelled" if judgments.labelled_by == "model" else "labelled by people"
+        return f"The grades are {who}. A unit without one is not yet judged."
 
     def changes(self, arm: str, against: str, measure: str, order: Order = "gains") -> list[Change]:
         """Every question. Those without a score come last, and ties keep the order of the file."""
@@ -119,7 +128,7 @@ class Exploration(Result):
     def cards(self, unit_id: str) -> list[CardText]:
         collection, position = self.opened.retriever.collection, self._position(unit_id)
         layout = {name: text for name in STRUCTURAL_FIELDS if (text := collection.card_field(name)[position])}
-        cards = [CardText("structural", "the layout", layout)]
+        cards = [CardText("structural", None, layout)]
         if collection.semantic and (card := collection.semantic.card(position)):
             fields = {str(name): field.text for name, field in card.fields.items()}
             cards.append(CardText("semantic", WRITERS[card.producer.written_by], fields))
@@ -162,6 +171,7 @@ class Exploration(Result):
         counts = analysis.arms[0].counts
         yield f"{protocol.name}, version {protocol.version}: run {self.run.run_id}."
         yield Table(f"Means over the {counts.scored:,} scored questions of {counts.asked:,}", rows)
+        yield self.provenance
         if not counts.scored:
             yield "No question has a positive judgment yet, so none gains or loses. 5-judge.ipynb makes judgments."
         if chart := differences_chart(analysis):

@@ -80,7 +80,7 @@ def side_of(
     for unit_id in dict.fromkeys([*ranking.unit_ids[:candidates], *package.record.unit_ids, *relevant]):
         judgment, heading = judged.get(unit_id), snapshot.column("heading")[snapshot.positions[unit_id]]
         grade, role = (judgment.grade, judgment.role) if judgment else (None, "")
-        fate = fates.get(unit_id, ("missed", "It is not among the hits, and no link reached it.", "", ()))
+        fate = fates.get(unit_id, ("missed", "Missed: it is judged relevant, and was not delivered.", "", ()))
         placings.append(Placing(unit_id, heading, ranks.get(unit_id), grade, role, *fate))
     return Side(ranking.arm, measures, package, placings)
 

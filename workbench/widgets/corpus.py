@@ -10,7 +10,7 @@ from workbench.corpus.boundaries import Verdict
 from workbench.errors import InputError
 from workbench.runs.browsing import OpenCorpus, Piece, open_corpus
 from workbench.widgets.frame import Frame, row
-from workbench.widgets.markup import MAX_SHOWN, badge, shown, tag, unit_view
+from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, unit_view
 from workbench.widgets.picker import Picker
 
 #: Units shown of one page, around the chosen one. A file without page breaks is one page, however long it is.
@@ -114,14 +114,15 @@ class CorpusBrowser(Frame):
             where += f": parts {start + 1:,} to {start + len(pieces):,} of {len(page.pieces):,}, around the chosen unit"
         body = [self._piece(piece, piece.unit == chosen, _SHOWN_OF_PAGE // len(pieces)) for piece in pieces]
         self.show(self.view, tag("p.muted", where), tag("div.page", body or tag("p", "This page has no text.")))
-        self.show(self.whole, chosen and tag("details", tag("summary", "The whole unit"), unit_view(chosen)))
+        whole = None if chosen is None else tag("details", tag("summary", "The whole unit"), unit_view(chosen))
+        self.show(self.whole, whole)
 
     def _piece(self, piece: Piece, chosen: bool, room: int) -> Markup:
         unit = piece.unit
         classes = {"chosen": chosen, "opens": piece.opens, "closes": piece.closes, unit.role.replace(" ", "-"): True}
         text = shown(piece.text.strip("\n"), min(room, MAX_SHOWN // 2))
         selector = ".".join(["div.piece", *(name for name, holds in classes.items() if holds)])
-        return tag(selector, tag("div.margin", self._margin(piece)), tag("div.text", text))
+        return tag(selector, tag("div.margin", self._margin(piece)), tag("div.text", spaced(html(text), rewrap=False)))
 
     def _margin(self, piece: Piece) -> Iterator[Markup]:
         unit = piece.unit

@@ -25,6 +25,10 @@ class Column:
         listing = ipywidgets.Box([self.rows, self.choice]).add_class("wb-listing")
         self.box = ipywidgets.VBox([self.head, listing, self.foot])
 
+    def static(self) -> Markup:
+        head, rows, foot = (Markup(pane.value) for pane in (self.head, self.rows, self.foot))
+        return tag("div", head, tag("div.listing", tag("div", rows)), foot)
+
 
 class Explorer(Frame):
     def __init__(self, exploration: Exploration, question: str | None) -> None:
@@ -67,9 +71,8 @@ class Explorer(Frame):
             self.typed.value = question
 
     def static_panes(self) -> list[Markup]:
-        parts = ([Markup(pane.value) for pane in (each.head, each.rows, each.foot)] for each in self.columns)
         heading, reasons = super().static_panes()
-        return [heading, tag("div.columns", (tag("div", column) for column in parts)), reasons]
+        return [heading, tag("div.columns", (column.static() for column in self.columns)), reasons]
 
     @property
     def _arms(self) -> list[str]:
@@ -116,7 +119,7 @@ class Explorer(Frame):
 
     def _present(self, answer: Answer) -> None:
         self.answer = answer
-        self.show(self.heading, question_view(answer.question))
+        self.show(self.heading, question_view(answer.question, self.exploration.provenance))
         for column, side in zip(self.columns, answer.sides, strict=True):
             self.show(column.head, side_head(side))
             self.show(column.foot, side_foot(side))

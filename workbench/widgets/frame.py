@@ -1,5 +1,6 @@
 """The frame that every widget stands in: its style, its messages, its static view and the limits of its state."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -7,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 from markupsafe import Markup, escape
 
 from workbench.display import NO_MATHS
@@ -33,16 +35,22 @@ class Frame:
         self.study = study
         self._static: list[ipywidgets.HTML] = []
         self._quiet = False
-        self._private = [(form, kind) for text, kind in private_values(study.root) for form in (text, escape(text))]
+        # In a pane such a text is escaped, and highlighting may have split it.
+        self._private = [
+            (re.compile("(?:</?mark>)*".join(map(re.escape, form))), f"[{kind}, withheld]")
+            for text, kind in private_values(study.root)
+            for form in {text, str(escape(text))}
+        ]
         self.message = self.pane(static=False)
         self.box = ipywidgets.VBox()
+        self._twin = f"wb-twin-{self.box.model_id}"
         for name in ("wb", *NO_MATHS.split()):
             self.box.add_class(name)
 
     def lay_out(self, *children: ipywidgets.Widget) -> None:
         """Puts the children under the title. Messages show at the foot unless `self.message` is among them."""
         foot = [] if self.message in children else [self.message]
-        self.box.children = [ipywidgets.HTML(self._head()), *children, *foot]
+        self.box.children = [ipywidgets.HTML(self._head(f".{self._twin} {{ display: none; }}")), *children, *foot]
 
     def pane(self, *, static: bool = True) -> ipywidgets.HTML:
         """A place for `show`. The static view holds the static panes, in the order in which they were made."""
@@ -59,8 +67,8 @@ class Frame:
 
     def withheld(self, text: str) -> str:
         """Plain text or HTML, without the study's folder, the home folder or the value of a secret variable."""
-        for value, kind in self._private:
-            text = text.replace(value, f"[{kind}, withheld]")
+        for pattern, mark in self._private:
+            text = pattern.sub(mark, text)
         return text
 
     def say(self, text: str, tone: str = "good") -> None:
@@ -106,15 +114,20 @@ class Frame:
 
     def static_html(self) -> str:
         """What the widget shows now, for readers without a kernel."""
-        panes = html(self.static_panes())
         foot = tag("p.muted", "A static view. Run this cell in JupyterLab to use the controls.")
-        return f'<div class="wb {NO_MATHS}">{self._head()}{panes}{foot}</div>'
+        classes = f"wb wb-static {self._twin} {NO_MATHS}"
+        return f'<div class="{classes}">{self._head()}{html(self.static_panes())}{foot}</div>'
 
-    def _head(self) -> str:
-        return f"<style>{_style()}</style>{tag('div.title', self.title)}"
+    def _head(self, style: str = "") -> str:
+        return f"<style>{_style()}{style}</style>{tag('div.title', self.title)}"
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        return {**self.box._repr_mimebundle_(), "text/html": self.static_html(), "text/plain": repr(self)}
+    def _ipython_display_(self) -> None:
+        """Two outputs, since JupyterLab shows an error for a widget whose kernel has gone, and never its HTML.
+
+        The live widget hides its static twin for as long as it is on the page.
+        """
+        live = {**self.box._repr_mimebundle_(), "text/plain": repr(self)}
+        display(live, {"text/html": self.static_html(), "text/plain": ""}, raw=True)  # type: ignore[no-untyped-call]
 
     def __repr__(self) -> str:
         return f"{self.title}: run this cell in JupyterLab to use it."

@@ -13,6 +13,16 @@ from workbench.store.snapshot import Unit
 #: Characters shown of one text. Ten pages of a manual fit; several such texts stay within a widget's saved state.
 MAX_SHOWN = 30_000
 
+_WRAP = re.compile(
+    r"""
+    (?P<line> ^[ ]* (?:\S|[ ](?=\S)){50,} ) (?<![.:;])     # a full line of prose, with no columns, in mid-sentence
+    (?: [ ]*\n (?=\S) | \s*\n[ ]* (?=(?:<mark>)?[a-z]) )    # and the next, in lower case if it is set apart,
+    (?! \(?\w{1,4}[.)]\s | [\d.]+\s | [-–•*]\s )             # unless that is an item of a list
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
+
 Content: TypeAlias = "str | Result | Iterable[Content] | None"
 
 
@@ -40,10 +50,9 @@ def html(content: Content) -> Markup:
 def tag(selector: str, *content: Content, **attributes: str) -> Markup:
     """`tag("p.muted", text)` is a paragraph of the class `wb-muted`. Underscores in attributes become hyphens."""
     name, *classes = selector.split(".")
-    if classes:
-        attributes["class"] = " ".join(f"wb-{each}" for each in classes)
+    styled = f' class="wb-{" wb-".join(classes)}"' if classes else ""
     pairs = "".join(f' {key.replace("_", "-")}="{escape(shown(value))}"' for key, value in attributes.items())
-    return Markup(f"<{name}{pairs}>{html(content)}</{name}>")
+    return Markup(f"<{name}{styled}{pairs}>{html(content)}</{name}>")
 
 
 def badge(text: str, tone: str = "") -> Markup:
@@ -74,6 +83,13 @@ def highlighted(text: str, ranges: Iterable[tuple[int, int]]) -> Markup:
     return Markup().join(pieces())
 
 
+def spaced(text: Markup, *, rewrap: bool) -> Markup:
+    """Only white space changes: one blank line for several, and with `rewrap` a sentence fills the width it has."""
+    # On `Markup` itself, a substitution would escape the text a second time.
+    page = _WRAP.sub(r"\g<line> ", str(text)) if rewrap else str(text)
+    return Markup(_BLANK_LINES.sub("\n\n", page))
+
+
 def place(unit: Unit) -> str:
     """`manual, pages 3–4`."""
     first, last = unit.spans[0].page, unit.spans[-1].page
@@ -86,14 +102,15 @@ def unit_view(unit: Unit, *, marks: Iterable[tuple[int, int]] = (), url: str = "
     return tag(
         "div.unit",
         tag("div.path", " › ".join(unit.section_path)),
-        tag("div.text", highlighted(unit.text.rstrip(), marks)),
+        tag("div.text", spaced(highlighted(unit.text.rstrip(), marks), rewrap=unit.role == "rule")),
         tag("div.muted", tag("code", unit.unit_id), " · ", link(place(unit), url), " ", role),
     )
 
 
-def card_title(title: str, written_by: str) -> Markup:
-    """What stands over every card: that it is one, and who wrote it."""
-    writer = badge(f"written by {written_by}", "warn" if written_by == "a model" else "")
+def card_title(title: str, written_by: str | None) -> Markup:
+    """What stands over every card: that it is one, and who wrote it, unless it comes from the layout."""
+    tone = "warn" if written_by == "a model" else ""
+    writer = badge(f"written by {written_by}" if written_by else "from the layout", tone)
     return tag(
         "div", tag("b", title), " ", writer, tag("div.muted", "A card helps to find a unit. It is not evidence.")
     )

@@ -6,9 +6,6 @@ import ipywidgets
 
 from workbench.widgets.frame import MAX_OPTIONS, Frame, options
 
-#: Items on either side of the chosen one. Choosing either end of the window moves the window there.
-_REACH = MAX_OPTIONS // 2 - 1
-
 
 class Picker:
     """`index` is the chosen item, or `None`. `on_pick` is called when a person chooses, and never for `set`."""
@@ -17,6 +14,8 @@ class Picker:
         self.index: int | None = None
         self._frame, self._on_pick = frame, on_pick
         self._labels: Sequence[str] = ()
+        #: The items that the list shows by name. Choosing the entry at either end of them moves the window there.
+        self._named = range(0)
         self.list = ipywidgets.Dropdown(description=noun.capitalize()).add_class("wb-grow")
         self.previous = frame.button("‹", lambda: self._step(-1), tooltip=f"Previous {noun}")
         self.next = frame.button("›", lambda: self._step(1), tooltip=f"Next {noun}")
@@ -25,22 +24,15 @@ class Picker:
 
     def fill(self, labels: Sequence[str], index: int | None) -> None:
         self._labels = labels
+        with self._frame.quietly():
+            self._list_around(index or 0)
         self.set(index)
 
     def set(self, index: int | None) -> None:
         self.index, count = index, len(self._labels)
-        window = range(count)
-        if count > MAX_OPTIONS:
-            window = window[max(0, (index or 0) - _REACH) : (index or 0) + _REACH + 1]
-        labels = {at: self._frame.withheld(self._labels[at]) for at in window}
-        if window.start:
-            labels[window[0]] = f"↑ {window.start + 1:,} more"
-        if window.stop < count:
-            labels[window[-1]] = f"↓ {count - window[-1]:,} more"
-        listed = tuple(options((label, at) for at, label in labels.items()))
         with self._frame.quietly(), self.list.hold_sync():
-            if self.list.options != listed:
-                self.list.options = listed
+            if index is not None and index not in self._named:
+                self._list_around(index)
             self.list.value = index
         self.previous.disabled = not index
         self.next.disabled = not count or index == count - 1
@@ -48,6 +40,16 @@ class Picker:
     def pick(self, index: int) -> None:
         self.set(index)
         self._on_pick(index)
+
+    def _list_around(self, index: int) -> None:
+        count = len(self._labels)
+        start = max(0, min(index - MAX_OPTIONS // 2, count - MAX_OPTIONS))
+        stop = min(count, start + MAX_OPTIONS)
+        self._named = range(start + (start > 0), stop - (stop < count))
+        above = [(f"↑ {start + 1:,} more", start)] if start > 0 else []
+        below = [(f"↓ {count - stop + 1:,} more", stop - 1)] if stop < count else []
+        named = options((self._frame.withheld(self._labels[at]), at) for at in self._named)
+        self.list.options = [*above, *named, *below]
 
     def _step(self, by: int) -> None:
         # A second click can be on its way while the first disables the button.

@@ -20,9 +20,12 @@ _STATUSES = {"sufficient": "good", "insufficient": "warn", "conflicting": "bad"}
 _FATES = {"linked": "", "superseded": "warn", "left out": "warn", "missed": "bad"}
 
 
-def question_view(question: Question) -> Markup:
+def question_view(question: Question, provenance: str) -> Content:
     about = " · ".join(filter(None, (question.question_id or "typed, so not judged", question.kind)))
-    return tag("p.question", clip(question.text, 2_000), " ", tag("span.muted", about))
+    key = "▲▼ places above or below the other arm; ● only this arm has it. Click a unit for its reasons."
+    return tag("p.question", clip(question.text, 2_000), " ", tag("span.muted", about)), tag(
+        "p.muted", f"{key} {provenance}"
+    )
 
 
 def side_head(side: Side) -> Markup:
@@ -54,20 +57,24 @@ def side_foot(side: Side) -> Iterator[Markup]:
 
 
 def unit_reasons(exploration: Exploration, answer: Answer, unit_id: str) -> Iterator[Markup]:
-    """Words are marked as the right-hand arm reads the question."""
+    """Words are marked as the right-hand arm reads the question, and in a card only where they score."""
     unit, arm, question = exploration.unit(unit_id), answer.sides[-1].arm, answer.question
+    scores = [exploration.score_by_field(side.arm, question, unit_id) for side in answer.sides]
+    scoring = {each.field for each in scores[-1]}
+
+    def marked(field: str, text: str) -> Markup:
+        return highlighted(text, exploration.marks(arm, question, text) if field in scoring else ())
+
     cards = []
     for card in exploration.cards(unit_id):
         fields = (
-            (tag("dt", name.replace("_", " ")), tag("dd", highlighted(text, exploration.marks(arm, question, text))))
-            for name, text in card.fields.items()
+            (tag("dt", name.replace("_", " ")), tag("dd", marked(name, text))) for name, text in card.fields.items()
         )
         cards.append(tag("div.card", card_title(f"{card.layer.capitalize()} card", card.written_by), tag("dl", fields)))
     whole = unit_view(
         unit, marks=exploration.marks(arm, question, unit.text[:MAX_SHOWN]), url=exploration.address(unit)
     )
     yield tag("div.beside", whole, tag("div", cards))
-    scores = [exploration.score_by_field(side.arm, question, unit_id) for side in answer.sides]
     whys = (_why(side, unit_id, own) for side, own in zip(answer.sides, scores, strict=True))
     yield tag("div.columns", (tag("div", why) for why in whys))
 
@@ -93,14 +100,13 @@ def _movement(rank: int | None, other: int | None) -> str:
     """Against the other arm."""
     if rank is None or rank == other:
         return ""
-    return "only" if other is None else f"▲{other - rank}" if rank < other else f"▼{rank - other}"
+    return "●" if other is None else f"▲{other - rank}" if rank < other else f"▼{rank - other}"
 
 
 def _why(side: Side, unit_id: str, scores: Sequence[FieldScore]) -> Iterator[Markup]:
     placing, total = side.placing(unit_id), sum(each.score for each in scores)
     rank = f"rank {placing.rank}" if placing and placing.rank else "not among the hits"
     yield tag("h4", f"In {side.arm}: {rank}", f", score {total:.3f}" if scores else ", no score")
-    yield tag("table.scores", (_score_row(each, sum(abs(each.score) for each in scores)) for each in scores))
     if placing and placing.fate in ("delivered", "linked"):
         yield tag("p", tag("b", f"Rationale{WRITERS[placing.why_by]}: "), placing.why)
     elif placing:
@@ -113,6 +119,7 @@ def _why(side: Side, unit_id: str, scores: Sequence[FieldScore]) -> Iterator[Mar
         tag("p", f"Supersedes {hit.unit_id} ({hit.rule}).") for hit in record.superseded if hit.superseded_by == unit_id
     )
     yield from (tag("p", tag("b", "Gap: "), describe(gap)) for gap in record.gaps if gap.subject == unit_id)
+    yield tag("table.scores", (_score_row(each, sum(abs(each.score) for each in scores)) for each in scores))
 
 
 def _score_row(share: FieldScore, whole: float) -> Markup:

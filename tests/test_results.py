@@ -1,0 +1,117 @@
+"""Every kind of result, made as a user makes it, in a notebook's eyes."""
+
+import pkgutil
+from importlib import import_module
+from inspect import isabstract
+
+import pandas as pd
+from lxml import html
+
+import workbench
+from tests.cards.test_generate import card
+from tests.models.scripted import ScriptedServer
+from tests.review.studies import HOSPITAL, corrected
+from tests.studies import edit
+from tests.widgets.reading import AWKWARD
+from workbench.cards.generate import generate_cards
+from workbench.display import NO_MATHS, Result
+from workbench.evaluation.judging import Assessor
+from workbench.protocol.card_review import card_error_rates
+from workbench.review.standing import standing
+from workbench.runs.lab import LabExit
+from workbench.runs.labelling import next_unit
+from workbench.runs.pools import list_pools
+from workbench.runs.rescoring import preview
+from workbench.trials.execute import trial
+from workbench.trials.first_pass import model_judges
+from workbench.trials.grading import grade_claim
+from workbench.trials.rationales import model_rationales
+from workbench.widgets import guided
+
+MORE = """
+[[arms]]
+name = "semantic"
+kind = "semantic-cards"
+builds_on = "cards"
+
+[sweep]
+arm = "stemmed"
+folds = 2
+grid = { k1 = [0.5, 1.2] }
+"""
+
+
+def kinds(base=Result):
+    for kind in base.__subclasses__():
+        if kind.__module__.startswith("workbench.") and not isabstract(kind):
+            yield kind
+        yield from kinds(kind)
+
+
+def of_a_run(run):
+    corpus, exploration = workbench.open_corpus(), workbench.explore(run)
+    retriever = exploration.opened.retriever
+    yield from (run, corpus, corpus.report, corpus.report.findings, exploration, exploration.ask(AWKWARD, ["cards"]))
+    yield from (retriever.rankers.explain("cards", "hospital", retriever.collection.snapshot.positions[HOSPITAL]),)
+    yield from (retriever.collection.semantic.report, card_error_rates(), workbench.compute(), workbench.sweep())
+    yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
+    yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))
+    yield from (workbench.export(run, "latex", "table.tex"), workbench.status())
+    yield workbench.supersede({"results": [{"snippet_id": AWKWARD, "support_score": 1, "metadata": {}}]})
+
+
+def of_a_review(run):
+    yield workbench.comment(run.folder, author="Ada", text=f"{HOSPITAL} {AWKWARD}", label="refutation")
+    yield (emission := workbench.run_once())
+    yield (transcript := workbench.show_debate(emission.debate_ids[0]))
+    yield from (transcript.facts, workbench.comments(), workbench.debate_status())
+    yield from corrected(run)
+    yield from (workbench.open_run(run), standing(run), preview(run, corrected_as_of="now"))
+    yield workbench.view_manifest("sample-judgments", as_recorded=run)
+    yield from (workbench.diff_manifest("sample-judgments"), workbench.check_manifests())
+
+
+def of_a_pool(run):
+    pool, ada = workbench.make_pool(run, questions=["q01"], depth=1, rejudge=True), Assessor("Ada")
+    yield from (pool, list_pools(), next_unit(ada))
+    [sheet] = workbench.export_pool("pool.xlsx").files
+    pd.read_excel(sheet, "Pool", engine="calamine", dtype=str).assign(grade=2).to_csv("back.csv", index=False)
+    yield from (workbench.import_pool("back.csv", ada), workbench.close_pool())
+
+
+def of_models(run, source):
+    file = run.study.root / "answers.toml"
+    file.write_text(f'name = "a"\nhypothesis = "h"\nrun = "{run.run_id}"\narms = ["cards"]\n[[models]]\nname = "m"\n')
+    with ScriptedServer(lambda _: {"claims": [{"text": AWKWARD, "citations": []}], "false_premise": False}) as server:
+        yield from (trial(file, endpoint=server.url, **how) for how in ({"freeze_only": True}, {"dry_run": True}, {}))
+    yield (turn := grade_claim(grader="Ada"))
+    yield turn.next
+    with ScriptedServer(lambda _: {"quotation": "", "grade": 0}) as server:
+        yield model_judges(None, server.endpoint())
+    with ScriptedServer(lambda _: {"rationales": [{"unit_id": HOSPITAL, "rationale": "Hospital."}]}) as server:
+        yield model_rationales(run, server.endpoint(), "why.csv", questions=["q01"])
+    with ScriptedServer(card) as server:
+        yield generate_cards([source], server.endpoint(), "cards.csv", sample=1)
+
+
+def test_every_result_displays_as_text_that_stays_text_and_gives_a_frame(tmp_path, monkeypatch):
+    for module in pkgutil.walk_packages(workbench.__path__, "workbench."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+    monkeypatch.chdir(tmp_path)
+    new = workbench.init(tmp_path)
+    edit(new.protocol, '"Checked headings find more of the judged paragraphs than BM25 alone."', f"'{AWKWARD}'")
+    edit(new.protocol, "\n[decision]", MORE + "\n[decision]")
+    results = [new, LabExit(0), guided(workbench.explore), workbench.draft_protocol(), workbench.freeze()]
+    run, source = workbench.run(notebook=False), tmp_path / "data/sample/sources/ism-memo-02-31.txt"
+    results += [*of_a_run(run), *of_a_review(run), *of_a_pool(run), *of_models(run, source)]
+
+    assert {kind for kind in kinds() if not any(isinstance(each, kind) for each in results)} == set()
+    for result in results:
+        page = html.fragment_fromstring(result._repr_html_())
+        assert NO_MATHS in page.get("class"), type(result)
+        assert page.text_content().strip() and not page.xpath("//img | //script"), type(result)
+        assert repr(result).strip() and " object at 0x" not in page.text_content(), type(result)
+    # These tabulate problems, rejected output and reviewed cards, of which this study has none.
+    empty = {type(result).__name__ for result in results if result.to_frame().empty}
+    assert empty <= {"Verification", "Generation", "ModelRationales", "ErrorRates"}
