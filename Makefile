@@ -17,7 +17,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 benchmark: $(READY)
-	$(BIN)/python -m benchmarks
+	$(BIN)/python benchmarks
 
 # Pins what is installed now.
 constraints: $(READY)

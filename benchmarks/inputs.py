@@ -1,6 +1,6 @@
 """Reading passages and finding their links, at two sizes, to show that both grow linearly.
 
-Usage: python -m benchmarks.inputs [PASSAGES]
+Usage: python benchmarks/inputs.py [PASSAGES]
 """
 
 import sys
@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 import orjson
+from corpora import DATA, OBLIQA, write_recombined
 
-from benchmarks.corpora import DATA, OBLIQA, write_recombined
 from workbench.corpus.build import build_snapshot, source_files
 from workbench.corpus.links import write_links
 from workbench.corpus.readers.registry import read_source

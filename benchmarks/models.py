@@ -1,4 +1,4 @@
-"""The model client's throughput against a server that takes 200 ms to reply: `python -m benchmarks.models`."""
+"""The model client's throughput against a server that takes 200 ms to reply: `python benchmarks/models.py`."""
 
 import tempfile
 import time
