@@ -59,16 +59,6 @@ def test_the_scores_by_field_add_up_to_the_sealed_score(sealed_sample):
     assert sum(each.score for each in scores) == pytest.approx(ranking.scores[0])
 
 
-def test_a_superseded_hit_and_one_without_room_say_why(sample_run):
-    exploration = workbench.explore(sample_run)
-    for record in sample_run.packages[-30:]:
-        [side] = exploration.question(record.question_id, [record.arm]).sides
-        fates = {each.unit_id: each.fate for each in side.placings}
-        assert {unit for unit, fate in fates.items() if fate in ("delivered", "linked")} == set(record.unit_ids)
-        assert all(hit.superseded_by in side.placing(hit.unit_id).why for hit in record.superseded)
-        assert all(fates.get(each.unit_id, "left out") == "left out" for each in record.omissions)
-
-
 @pytest.mark.parametrize(
     ("call", "message"),
     [

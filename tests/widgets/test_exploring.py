@@ -37,19 +37,33 @@ def test_a_chosen_row_shows_its_unit_beside_a_card_that_says_what_it_is(widget):
     assert unit.unit_id in texts(widget.columns[0].rows, "chosen")[0]
 
 
-def test_every_gap_omission_supersession_and_path_of_the_sample_is_shown(widget, sample_run):
-    seen = set()
-    for at in range(len(widget.exploration.opened.questions)):
-        widget.question.pick(at)
-        record, foot = widget.answer.sides[1].package.record, words(widget.columns[1].foot)
-        for name in ("gaps", "omissions", "superseded"):
-            assert all(item[0] in foot for item in getattr(record, name))
-            seen |= {name} if getattr(record, name) else set()
-        for unit_id, step in list(record.steps.items())[:1]:
-            widget.choose(unit_id)
-            assert f"{step.source} → {step.kind} ({step.origin}) → {unit_id}" in words(widget.reasons)
-            seen.add("paths")
-    assert seen >= {"gaps", "omissions", "paths"}
+def test_a_superseded_hit_a_linked_unit_an_omission_and_a_gap_each_say_why(tmp_path):
+    edition = "# Fares\n\n1. The ferry fare is refunded {}, but see paragraph 2.\n\n2. Nobody is paid twice.\n"
+    files = {
+        "manual/old.md": edition.format("by cheque"),
+        "manual/new.md": edition.format("in cash") + f"\n3. A ferry {'sails on and on ' * 3000}.\n",
+        "documents.csv": "document_id,title,family,effective\nold,Fares,F,2020-01-01\nnew,Fares,F,2024-01-01\n",
+    }
+    (tmp_path / "data/manual").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / "data" / name).write_text(text)
+    corpus = 'manual"]\ncatalogue = "../data/documents.csv"'
+    judged = "question_id,unit_id,grade\n01,new:1,2\n"
+    widget = explorer_of(tmp_path, protocol=PROTOCOL.replace('corpus.jsonl"]', corpus), judgments=judged)
+    widget.typed.value = "ferry fare for zebras"
+    foot = words(widget.columns[1].foot)
+    assert "old:1, by new:1 (guidance/1: newer)" in foot
+    assert "new:3: too large for any package" in foot
+    assert "The corpus lacks these words of the question (zebras)" in foot
+    reasons = {
+        "old:1": "Superseded by new:1",
+        "new:1": "Supersedes old:1",
+        "new:2": "Path: new:1 → exception (machine-found) → new:2",
+        "new:3": "Left out: too large",
+    }
+    for unit_id, reason in reasons.items():
+        widget.choose(unit_id)
+        assert reason in words(widget.reasons)
 
 
 def test_a_typed_question_is_marked_in_the_unit_and_stays_when_the_arms_change(tmp_path):
