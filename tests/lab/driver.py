@@ -4,7 +4,7 @@ import nbformat
 from playwright.sync_api import expect
 
 #: Seconds that any one step may take on a slow and busy machine.
-PATIENCE = 40
+PATIENCE = 240
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 
 
