@@ -10,6 +10,10 @@ class WorkbenchError(Exception):
 
     exit_status = 1
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class InputError(WorkbenchError):
     """Input was refused, and nothing was written."""

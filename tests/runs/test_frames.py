@@ -54,3 +54,8 @@ def test_rankings_go_to_a_frame_and_come_back_the_same_through_a_transformer(pro
 def test_ids_that_became_numbers_are_refused(protocol):
     with pytest.raises(workbench.InputError, match="dtype=str"):
         workbench.write_external_run(protocol, "mine", pd.DataFrame({"qid": ["01"], "docno": [7], "score": [1.0]}))
+
+
+def test_a_draft_with_an_external_arm_can_be_asked(protocol):
+    workbench.write_external_run(protocol, "mine", lambda text: ["007"])
+    assert [unit["unit_id"] for unit in workbench.ask(protocol, "going abroad", draft=True).units] == ["007"]

@@ -13,11 +13,13 @@ from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.protocol import datasets
 from workbench.protocol.grid import check_grid
+from workbench.protocol.question_files import read_questions
 from workbench.protocol.schema import MAX_DEPTH, ProtocolFile
 from workbench.protocol.toml_file import Key, read_toml
 from workbench.ranking.arms import arm_inputs, resolve_arms
 from workbench.store.digests import digest_file
 from workbench.store.protocols import InputFile
+from workbench.store.questions import Question
 
 #: The keys that name one file. Their content counts, and their spelling does not.
 FILE_KEYS = (
@@ -71,6 +73,12 @@ class Draft:
     def path(self, key: str) -> Path | None:
         """The file that one of `FILE_KEYS` names, if it is stated."""
         return next(iter(self._paths(key, self._spelt(key))), None)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """As the file has them now. Freezing takes them from their manifest instead."""
+        [path] = self._paths("questions.path", [self.spec.questions.path])
+        return [Question(row["occurrence_id"], row["text"], row["kind"]) for row in read_questions(path).entries.rows()]
 
     @cached_property
     def sources(self) -> list[Path]:

@@ -23,13 +23,14 @@ def ask(
     if draft:
         home, file = find_draft(protocol, study)
         scratch = PendingStore(home.store)
-        retriever, settings = derive_retriever(scratch, file, derive_snapshot(scratch, file), []), None
+        known, settings = file.questions, None
+        retriever = derive_retriever(scratch, file, derive_snapshot(scratch, file), known)
     else:
         home, digest = find_frozen(protocol, study)
         opened = OpenProtocol(home.store, digest)
-        retriever, settings = opened.retriever, settings_digest(opened.frozen)
-        # A frozen question keeps its id, and with that its vector, its supplied rationales and its external hits.
-        asked = next((known for known in opened.questions if known.text == asked.text), asked)
+        known, settings, retriever = opened.questions, settings_digest(opened.frozen), opened.retriever
+    # One of the protocol's questions keeps its id, and with that its supplied rationales and its external hits.
+    asked = next((each for each in known if each.text == asked.text), asked)
     package = retriever.package(asked, arm)
     record_exposure(home.store, [asked.text], settings, how="ask")
     return package

@@ -13,8 +13,8 @@ from workbench.errors import InputError
 from workbench.evaluation.judgments import questions_of
 from workbench.progress import track
 from workbench.protocol.derive import derive_snapshot
+from workbench.protocol.draft import Draft
 from workbench.protocol.lookup import ProtocolLike, find_draft
-from workbench.protocol.question_files import read_questions
 from workbench.ranking.arms import arm_inputs
 from workbench.report.trec import run_text
 from workbench.store.arms import Ranking
@@ -39,7 +39,7 @@ def input_frames(protocol: ProtocolLike = None, *, study: StudyLike = None) -> F
     draft = find_draft(protocol, study)[1]
     snapshot = derive_snapshot(PendingStore(), draft)
     corpus = {"docno": snapshot.unit_ids, "text": [text.decode() for text in snapshot.search_texts()]}
-    return Frames(pd.DataFrame(corpus), _topics(draft.path("questions.path")))
+    return Frames(pd.DataFrame(corpus), _topics(draft))
 
 
 def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> pd.DataFrame:
@@ -72,7 +72,7 @@ def write_external_run(
     draft = find_draft(protocol, study)[1]
     if not any(each.name == arm and each.kind == "external" for each in draft.arms):
         raise InputError(f'{draft.file.at(["arms"])}: add an arm with name = "{arm}", kind = "external" and a path.')
-    topics = _topics(draft.path("questions.path"))
+    topics = _topics(draft)
     if isinstance(ranker, pd.DataFrame):
         hits = _hits_of_frame(ranker)
     elif hasattr(ranker, "transform"):
@@ -86,10 +86,8 @@ def write_external_run(
     return path
 
 
-def _topics(path: Path | None) -> pd.DataFrame:
-    assert path is not None
-    rows = [(row["occurrence_id"], row["text"]) for row in read_questions(path).entries.rows()]
-    return pd.DataFrame(rows, columns=["qid", "query"])
+def _topics(draft: Draft) -> pd.DataFrame:
+    return pd.DataFrame([question[:2] for question in draft.questions], columns=["qid", "query"])
 
 
 def _hits_of_frame(frame: pd.DataFrame) -> dict[str, Iterable[Any]]:
