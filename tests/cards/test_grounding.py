@@ -21,10 +21,33 @@ SOURCE = Source(
         ("It covers Housing Benefit in France. Anyone may ask", ["Housing Benefit", "France"]),
         ("Housing Benefit is paid", ["Housing Benefit"]),
         ("JSA is paid", ["JSA"]),
+        ("for twenty-six weeks, or the two of them", []),
+        ("for twenty four weeks, ninety days or two years", ["twenty four", "ninety", "two"]),
+        ("four thousand pounds", ["four thousand"]),
+        ("Ofgem says so. It says so. Isle of Man says so", ["Ofgem"]),
     ],
 )
 def test_a_figure_date_or_name_must_be_in_the_source_in_some_spelling(text, lacking):
     assert SOURCE.lacks(text) == lacking
+
+
+@pytest.mark.parametrize(
+    ("words", "figures"),
+    [
+        ("Fifty-two", "52"),
+        ("a hundred and four", "104"),
+        ("sixteen thousand", "16,000"),
+        ("two hundred and fifty thousand three hundred", "250300"),
+        ("three and four", "3 and 4"),
+    ],
+)
+def test_a_number_in_words_and_in_figures_support_each_other_and_no_other(words, figures):
+    assert Source([words]).lacks_figures(figures) == Source([figures]).lacks_figures(words) == []
+    assert Source([words]).lacks_figures("2, 50 or 100") == ["2", "50", "100"]
+
+
+def test_a_month_alone_is_a_date():
+    assert SOURCE.lacks_figures("May it be paid from April, or from December?") == ["December"]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +60,10 @@ def test_a_figure_date_or_name_must_be_in_the_source_in_some_spelling(text, lack
         ("home is ignore", None),
         ("the claimant's house", None),
         (" ", None),
+        ("“home is ignored.”", "home is ignored"),
+        ("… is ignored for ...", "is ignored for"),
+        ("home … for 26 weeks", None),
+        ("...", None),
     ],
 )
 def test_a_quotation_is_whole_words_in_any_spacing_and_case(quotation, found):

@@ -39,6 +39,12 @@ def test_a_field_without_a_citation_rests_on_its_whole_unit_and_is_unreviewed(tm
     assert "cover 1 of 5 rules" in cards.report.summary() and cards.report.coverage.unbound == 1
 
 
+def test_a_card_whose_unit_lost_its_id_in_an_edit_is_stale(tmp_path):
+    before = {"document_id": "manual", "file_sha256": digest_bytes(b"the earlier text")}
+    cards = imported(tmp_path, {"unit_id": "manual:~0123456789", "subject": "The preface", **before})
+    assert notices(cards) == [("stale", 2, "")]
+
+
 def test_a_quotation_becomes_byte_offsets_on_the_page(tmp_path):
     cards = imported(tmp_path, HOSPITAL | {"subject_quote": "THE CAFÉ RULE"})
     [(page, start, end)] = card_of(cards, "1003").fields["subject"].spans

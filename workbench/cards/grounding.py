@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
+from workbench.cards.numerals import find_numerals
+
 #: A single word would be found almost anywhere.
 FEWEST_QUOTED_WORDS = 2
 
@@ -26,19 +28,26 @@ _DATE_FORMS = [
     re.compile(r"\b(?P<day>\d\d?)(?P<mark>[./])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)\b"),
     re.compile(r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b"),
 ]
-_SMALL_NUMBERS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-)
-_NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
-_NUMBER_WORDS |= {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "hundred": "100"}
-#: "One" is as often a pronoun as a figure, and "both" and "twice" say two without the word.
-_LOOSE_NUMBER_WORDS = {"one", "two"}
+#: "May" is more often a verb.
+_MONTH = re.compile(rf"\b(?!May)(?:{_MONTHS})\b")
+#: "One" is as often a pronoun as a figure, and "both" and "twice" say two without the word. Not so in a period.
+_LOOSE_NUMERAL = re.compile(r"(?:one|two)(?![ -](?:hour|day|week|month|year|hundred|thousand|million))")
+#: A word that opens a sentence is taken for a name where it is given as the source of what follows.
+_REPORTING = re.compile(r" (?:says|said|states|reports|confirms|advises|recommends)\b")
+_PLAIN_SUBJECTS = re.compile("It|This|That|Also|Only|Text|Unit|Rule|Note|Passage|Paragraph|Section|Chapter|Guidance")
 
 
 def find_quotation(quotation: str, text: str) -> tuple[int, int] | None:
-    """Where the text has those words, as character offsets. Spacing, case and the style of quotes do not count."""
-    wanted, packed = _packed(quotation), _packed(text)
+    """Where the text has those words, as character offsets.
+
+    Spacing, case and the style of quotes do not count, nor do marks or dots that were put around the words.
+    """
+    wanted = _packed(quotation)
+    return _place(wanted, text) or _place(wanted.strip("\"'.,;:…"), text)
+
+
+def _place(wanted: str, text: str) -> tuple[int, int] | None:
+    packed = _packed(text)
     start = packed.find(wanted) if wanted else -1
     while start >= 0:
         marks = list(islice(re.finditer(r"\S", text), start, start + len(wanted)))
@@ -63,7 +72,7 @@ class Source:
 
     def lacks(self, text: str) -> list[str]:
         """The dates, figures and names in `text` that the source does not have, as `text` writes them."""
-        return self.lacks_figures(text) + self.lacks_names(text)
+        return list(dict.fromkeys(self.lacks_figures(text) + self.lacks_names(text)))
 
     def lacks_figures(self, text: str) -> list[str]:
         """Dates and figures only. 6.4.16 supports 6 April 2016, "four" supports 4, and 10,000 supports 10000."""
@@ -72,8 +81,10 @@ class Source:
             lacking += [match[0] for match in form.finditer(text) if _date(match) not in self._dates]
             text = form.sub(" ", text)
         lacking += [figure for figure in _FIGURE.findall(text) if _plain(figure) not in self._figures]
-        spelt = (word for word in _WORD.findall(text.casefold()) if word in _NUMBER_WORDS)
-        lacking += [w for w in spelt if w not in _LOOSE_NUMBER_WORDS and _NUMBER_WORDS[w] not in self._figures]
+        lacking += [month for month in _MONTH.findall(text) if not self._has_word(month)]
+        for numeral, value in find_numerals(_folded(text)):
+            if str(value) not in self._figures and not _LOOSE_NUMERAL.match(numeral.string, numeral.start()):
+                lacking.append(numeral[0])
         return list(dict.fromkeys(lacking))
 
     def lacks_names(self, text: str) -> list[str]:
@@ -82,6 +93,8 @@ class Source:
         for match in _NAME.finditer(text):
             words = [word for word in match[0].split() if word[0].isupper()]
             opens = not words[0].isupper() and _SENTENCE_START.search(text, max(0, match.start() - 4), match.start())
+            if len(words) == 1 and _REPORTING.match(text, match.end()) and not _PLAIN_SUBJECTS.fullmatch(words[0]):
+                opens = None
             # A sentence's first word has its capital whether or not it is part of a name.
             if not (self._has_name(words) or (opens and self._has_name(words[1:]))):
                 lacking.append(match[0])
@@ -120,7 +133,7 @@ class Source:
     @cached_property
     def _figures(self) -> set[str]:
         written = {_plain(figure) for figure in _FIGURE.findall(self._line)}
-        spelt = {_NUMBER_WORDS[word] for word in self._words & _NUMBER_WORDS.keys()}
+        spelt = {str(value) for _, value in find_numerals(_folded(self._line))}
         dated = {f"{part}" for day, _, year in self._dates for part in (day, 1900 + year, 2000 + year)}
         return written | spelt | dated
 
@@ -128,6 +141,10 @@ class Source:
 def _packed(text: str) -> str:
     """One character for each that is not a space, so that offsets carry back."""
     return "".join(text.split()).translate(_TYPOGRAPHY).replace("İ", "i").lower()
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split()).translate(_TYPOGRAPHY).replace("\u2010", "-").casefold()
 
 
 def _joined(text: str, offset: int) -> bool:

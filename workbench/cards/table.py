@@ -81,7 +81,10 @@ class CardTable:
         snapshot = self._snapshot
         if row["unit_id"]:
             place, position = row["unit_id"], snapshot.positions.get(row["unit_id"])
-            document = "" if position is None else snapshot.documents[snapshot.unit_documents[position]].document_id
+            # An edit changes the id of a unit that has no number. The row's document still shows the card to be stale.
+            document = row["document_id"]
+            if position is not None:
+                document = snapshot.documents[snapshot.unit_documents[position]].document_id
         elif row["document_id"] and row["page"] and row["start"]:
             document, page, start = row["document_id"], row.integer("page"), row.integer("start")
             place, position = f"{document}, page {page}, byte {start}", snapshot.position_at(document, page, start)

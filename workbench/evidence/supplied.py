@@ -27,12 +27,13 @@ _ABOUT = (
     "mention paragraph passage provide question relevant rule say set show specify state text unit"
 )
 _URL = re.compile(
-    r"""(?:\b[a-z][a-z+.-]*://|\bwww\.|\b(?:[\w-]+\.)+(?:com|org|net|gov|edu|int|eu|uk|io)\b)[^\s"”)]*""", re.I
+    r"""(?:\b[a-z][a-z+.-]*://|\bwww\.|\b(?:[\w-]+\.)+(?:(?:com|org|net|gov|edu|int|eu|uk|io)\b|[a-z]{2,}/))[^\s"”)]*""",
+    re.I,
 )
 _QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|«([^»]+)»|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
 _MARKUP = re.compile(r"</?[a-z!][^>]*>|\]\(|```|^\s*[{\[]", re.I)
-#: 77031, C1988 and 4.2.1 are paragraphs; 28 and 2025 are more likely quantities.
-_PARAGRAPH_NUMBER = re.compile(r"[A-Z]+\d{3,}|\d{5,}|\d+(?:\.\d+){2,}")
+#: 77031, C1988 and 4.2.1 are paragraphs, and memo:3 is a unit; 28 and 2025 are more likely quantities.
+_ID = re.compile(r"[A-Z]+\d{3,}|\d{5,}|\d+(?:\.\d+){2,}|[A-Za-z][\w.-]*:[~\w][^/]*")
 _COLUMNS = [
     QUESTION_ID,
     UNIT_ID,
@@ -80,7 +81,7 @@ def rationale_fault(
     words = []
     for word in line.split():
         name = word.strip(".,;:()[]\"'“”‘’")
-        if not (_PARAGRAPH_NUMBER.fullmatch(name) or (name in ids and len(name) > 4 and not name.isalpha())):
+        if not (_ID.fullmatch(name) or (name in ids and len(name) > 4 and not name.isalpha())):
             words.append(word)
         elif name not in cited:
             return "it names an id that the package does not cite"
