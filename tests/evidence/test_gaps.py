@@ -46,11 +46,22 @@ def corpus(tmp_path_factory):
         ("Who counts as a lodger for Fuel Aid?", "absent-definition", []),
         ("Who counts as a lodger for Boat Aid?", "absent-definition", [("lodger", ())]),
         ("What does hospital mean?", "absent-definition", [("hospital", ())]),
+        ("What is a hospital?", "absent-definition", [("hospital", ())]),
+        ("What is a lodger for Fuel Aid?", "absent-definition", []),
+        ("What is a lodger paid each week?", "absent-definition", []),
         ("weekly", "undated-rate", [("fuel:4", ())]),
     ],
 )
 def test_a_gap_is_named_where_it_holds_and_only_there(corpus, question, kind, expected):
     assert [gap[1:] for gap in gaps_of(corpus.ask(question), kind)] == expected
+
+
+@pytest.mark.parametrize("named", ["carer's aid", "Boat-Aid (Isles)"])
+def test_a_scope_is_named_however_its_marks_are_typed(tmp_path, named):
+    scopes = {"documents.csv": "document_id,scope\nfuel,Carer’s Aid\nboat,Boat Aid (Isles)"}
+    corpus = passages(tmp_path, TEXTS, scopes).link()
+    assert gaps_of(corpus.ask("hospital"), "missing-benefit")
+    assert not gaps_of(corpus.ask(f"{named} in hospital"), "missing-benefit")
 
 
 def test_a_reference_that_leads_nowhere_is_a_gap_and_a_citation_of_law_is_not(tmp_path):

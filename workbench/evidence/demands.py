@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from workbench.cards.concepts import Concept
+from workbench.cards.phrases import Phrase, PhraseFinder, phrase_words
 from workbench.cards.vocabulary import Vocabulary
 from workbench.evidence.profiles import Profile, Profiles
 from workbench.ranking.rankers import Rankers
@@ -30,11 +31,13 @@ _TERM = r"""(?:(?:an?|the term|the word|the)\s+)?["“‘']?([\w’' -]{2,60}?)[
 _TERM_END = r"(?=\s+(?:for|in|under|when|if|on|as|to|according|within)\b|\s*[?.,;]|\s*$)"
 _ASKS_MEANING = re.compile(
     rf"\b(?:(?:who|what)\s+(?:counts|qualifies|is\s+(?:counted|classed|regarded))\s+as|meant\s+by"
-    rf"|(?:definition|meaning)\s+of|^define)\s+{_TERM}{_TERM_END}|\bwhat\s+does\s+{_TERM}\s+mean\b",
+    rf"|(?:definition|meaning)\s+of|^define)\s+{_TERM}{_TERM_END}|\bwhat\s+does\s+{_TERM}\s+mean\b"
+    # Only with "a", and a short term: "What is the rate?" and "What is a person paid each week?" ask for no meaning.
+    rf"|^what\s+is\s+an?\s+([\w-]+(?:\s+[\w-]+)??)(?=\s+(?:for|in|under)\b|\s*\??\s*$)",
     re.I,
 )
 #: Far cheaper than the pattern, which few questions match.
-_MEANING_HINTS = ("mean", "defin", "counts as", "counted as", "classed as", "regarded as", "qualifies as")
+_MEANING_HINTS = ("mean", "defin", "counts as", "counted as", "classed as", "regarded as", "qualifies as", "what is a")
 
 
 class Demand(NamedTuple):
@@ -67,7 +70,8 @@ class Benefits:
         """Those that a question names: as a concept, or in the catalogue's own words."""
         named = {concept.label for concept in concepts if concept.label in self._all}
         if self._labels:
-            named.update(self._spelt[scope.lower()] for scope in self._pattern.findall(text))
+            labels = list(self._labels.values())
+            named.update(labels[found.meanings[0]] for found in self._scopes.find_in(text))
         return sorted(named)
 
     def gap(self, hits: Sequence[int]) -> Gap | None:
@@ -96,14 +100,10 @@ class Benefits:
         return concepts[0].label if len(concepts) == 1 else scope
 
     @cached_property
-    def _spelt(self) -> dict[str, str]:
-        return {scope.lower(): label for scope, label in self._labels.items()}
-
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
+    def _scopes(self) -> PhraseFinder:
         # An abbreviation counts only in capitals: "IS" is a benefit, "is" is not.
-        spellings = (re.escape(scope) if scope.isupper() else f"(?ai:{re.escape(scope)})" for scope in self._labels)
-        return re.compile(rf"\b(?:{'|'.join(sorted(spellings, key=len, reverse=True))})\b")
+        numbered = enumerate(self._labels)
+        return PhraseFinder(Phrase(scope, scope.isupper(), n) for n, scope in numbered if phrase_words(scope))
 
 
 def demand_of(text: str, rankers: Rankers, profiles: Profiles, benefits: Benefits) -> Demand:
@@ -162,4 +162,4 @@ def _dangling_pointer(text: str) -> str:
 def _term_asked_about(text: str) -> str:
     lower = text.lower()
     found = _ASKS_MEANING.search(text) if any(hint in lower for hint in _MEANING_HINTS) else None
-    return (found[1] or found[2]).strip() if found else ""
+    return (found[1] or found[2] or found[3]).strip() if found else ""
