@@ -130,6 +130,12 @@ class Judging:
         """The first pair that this assessor has not labelled; `None` when there is none."""
         return next((pair for pair in self.pairs if not self._own(assessor, pair)), None)
 
+    def next_unsure(self, assessor: Assessor, after: Pair | None = None) -> Pair | None:
+        """The next pair that this assessor was not sure of, starting again at the end; `None` when there is none."""
+        start = 0 if after is None else self.pairs.index(after) + 1
+        said = ((pair, self.label_by(assessor, pair)) for pair in self.pairs[start:] + self.pairs[:start])
+        return next((pair for pair, label in said if label and label.grade is None), None)
+
     def progress(self, assessor: Assessor) -> Progress:
         given = [label for pair in self._labels if (label := self.label_by(assessor, pair))]
         unsure = sum(label.grade is None for label in given)

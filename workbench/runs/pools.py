@@ -60,7 +60,7 @@ class PoolStatus(Result):
                 {
                     "question_id": pair[0],
                     "unit_id": pair[1],
-                    "labels": sorted(map(_said, judging.labels(pair).values())),
+                    "labels": sorted(map(said, judging.labels(pair).values())),
                 }
                 for pair in judging.differences()
             ],
@@ -123,8 +123,8 @@ class ClosedBatch(Result):
         )
         yield f"To score the run with them: workbench reanalyse {_run_id(self.status.judging)} --corrected-as-of now"
         yield (
-            f'To use them in a protocol: cohort = "{self.binding.cohort}" and version = {self.binding.version} '
-            "under [judgments], with no path."
+            f'To use them in a protocol: cohort = "{self.binding.cohort}", version = {self.binding.version} and '
+            'labelled_by = "people" or "model" under [judgments], with no path.'
         )
 
 
@@ -143,7 +143,8 @@ def make_pool(
 ) -> PoolStatus:
     """Pools the top `depth` units of every arm, less the pairs already judged unless `rejudge`.
 
-    The same request gives the same pool again, with its labels. A pool counts as exposure of its questions.
+    The same request gives the same pool again, with its labels, and so it does for another run of the same frozen
+    protocol. A pool counts as exposure of its questions.
     """
     files = find_run(run, study)
     frozen = files.record.protocol
@@ -158,7 +159,7 @@ def make_pool(
     )
     store = files.store
     with store.lock():
-        digest = next((digest for digest, pool in store.records(Pool).items() if pool.request == request), None)
+        digest = _drawn_before(files, request)
         if digest is None:
             pool = _draw(files, request)
             record_exposure(store, (question.text for question in pool.questions), settings_digest(frozen), "pool")
@@ -205,6 +206,17 @@ def close_pool(pool: PoolLike = None, study: StudyLike = None) -> ClosedBatch:
     return ClosedBatch(PoolStatus(judging), binding, len(new))
 
 
+def _drawn_before(run: RunFiles, request: PoolRequest) -> str | None:
+    """Every run of a frozen protocol ranks alike, so running it again must not hide a half-judged pool."""
+    alike = {
+        pool.request.run: digest
+        for digest, pool in sorted(run.store.records(Pool).items())
+        if pool.protocol == run.record.protocol_digest
+        and pool.request.model_copy(update={"run": request.run}) == request
+    }
+    return alike.get(request.run) or next(iter(alike.values()), None)
+
+
 def _draw(run: RunFiles, request: PoolRequest) -> Pool:
     opened = OpenProtocol(run.store, run.record.protocol_digest)
     asked = {question.question_id: question for question in opened.questions}
@@ -239,7 +251,7 @@ def _run_id(judging: Judging) -> str:
     return sealed_id(digest, judging.store.record(Seal, digest))
 
 
-def _said(label: Label) -> str:
+def said(label: Label) -> str:
     """`Ann: 2 answers`, `bot (model): not sure`."""
     who = label.assessor + " (model)" * (label.assessor_kind == "model") + " (settling)" * bool(label.settles)
     return f"{who}: {'not sure' if label.grade is None else label.grade} {label.role}".rstrip()

@@ -9,7 +9,11 @@ _HOMES = {
     "corpus_browser": "corpus",
     "explorer": "exploring",
     "guided": "guidance",
+    "judge": "judging",
+    "judge_claims": "claims",
+    "lineage": "lineages",
     "required": "guidance",
+    "review_panel": "reviewing",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,176 @@
+"""Judging a pool, blind. The widget is only ever given a `BlindUnit`, so its saved state is blind too."""
+
+from functools import partial
+
+import ipywidgets
+from markupsafe import Markup
+
+from workbench.errors import InputError
+from workbench.evaluation.judging import ROLES, Assessor, BlindUnit
+from workbench.evaluation.labels import Pair
+from workbench.review.exporting import export
+from workbench.runs.labelling import export_pool, import_pool
+from workbench.runs.pools import PoolLike, close_pool, open_pool, pool_status, said
+from workbench.runs.reanalyse import reanalyse
+from workbench.store.digests import short
+from workbench.store.study import StudyLike, open_study
+from workbench.widgets.frame import Frame, row
+from workbench.widgets.keys import Keys
+from workbench.widgets.markup import html, spaced, tag
+
+JUDGE, REVISIT, SETTLE = "Judge", "Revisit not sure", "Settle differences"
+#: Each task, and what is said when it is done.
+TASKS = {
+    JUDGE: "You have labelled every unit.",
+    REVISIT: "You have no unit marked not sure.",
+    SETTLE: "No difference waits to be settled.",
+}
+
+
+def judge(pool: PoolLike = None, *, assessor: str | None = None, study: StudyLike = None) -> "PoolJudging":
+    """The pool's units one at a time, from the assessor's first unlabelled one. Each label is saved at once."""
+    return PoolJudging(pool, assessor, study)
+
+
+class PoolJudging(Frame):
+    def __init__(self, pool: PoolLike, assessor: str | None, study: StudyLike) -> None:
+        self.judging = open_pool(pool, study)
+        super().__init__("Blind judging", open_study(self.judging.store.root.parent))
+        self.pair: Pair | None = None
+        self.progress, self.unit, self.overview = self.pane(), self.pane(), self.pane(static=False)
+        self.name = ipywidgets.Text(assessor or "", description="Assessor", continuous_update=False)
+        self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
+        self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
+        self.note = ipywidgets.Text(description="Note", placeholder="Optional").add_class("wb-grow")
+        self.sheet = ipywidgets.Text(f"pool-{short(self.judging.digest)}.xlsx", description="Sheet")
+        grades = {str(grade): partial(self.grade, grade) for grade in range(self.judging.pool.top_grade + 1)}
+        roles = {role[0]: partial(setattr, self.role, "value", role) for role in ROLES}
+        not_sure = partial(self.grade, None)
+        self.keys = Keys(self, grades | roles | {"n": not_sure, "u": self.undo})
+        legend = f"0–{len(grades) - 1} grade and go on · n not sure · u undo · before a grade, a role: "
+        self.watch(self.name, self.advance)
+        self.watch(self.mode, self.advance)
+        self.lay_out(
+            row(self.name, self.mode),
+            self.progress,
+            row(self.role, self.note),
+            row(
+                *(self.button(f"Grade {key}", action, button_style="primary") for key, action in grades.items()),
+                self.button("Not sure", not_sure),
+                self.button("Undo", self.undo),
+                self.keys.field,
+            ),
+            ipywidgets.HTML(str(tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))),
+            self.message,
+            self.unit,
+            row(
+                self.button("Show agreement", self.show_agreement),
+                self.button("Close the batch", self.close_batch),
+                self.button("Write the brief", self.write_brief),
+            ),
+            row(
+                self.sheet,
+                self.button("Write the sheet", self.write_sheet),
+                self.button("Read the sheet", self.read_sheet),
+            ),
+            self.overview,
+        )
+        self.advance()
+
+    @property
+    def assessor(self) -> Assessor:
+        if not self.name.value.strip():
+            raise InputError("Give your name as the assessor first.")
+        return Assessor(self.name.value)
+
+    @property
+    def settling(self) -> bool:
+        return bool(self.mode.value == SETTLE)
+
+    def grade(self, grade: int | None) -> None:
+        assessor = self.assessor
+        if self.pair is None:
+            raise InputError("No unit is left to grade.")
+        if not self.settling:
+            self.judging.label(assessor, self.pair, grade, self.role.value, self.note.value)
+        elif grade is None:
+            raise InputError("A settlement needs a grade.")
+        else:
+            self.judging.settle(assessor, self.pair, grade, self.role.value, self.note.value)
+        self.say(f"Saved {'not sure' if grade is None else f'grade {grade}'} for {self.pair[1]}.")
+        self.advance()
+        self.keys.take_focus()
+
+    def undo(self) -> None:
+        pair = self.judging.undo(self.assessor)
+        if pair is None:
+            raise InputError("You have no label in this pool to undo.")
+        self.say(f"Withdrew your label of {pair[1]}.")
+        self._present(pair)
+        self.keys.take_focus()
+
+    def advance(self) -> None:
+        if not self.name.value.strip():
+            self._present(None)
+        elif self.settling:
+            self.judging.refresh()
+            self._present(next(iter(self.judging.differences()), None))
+        elif self.mode.value == REVISIT:
+            self._present(self.judging.next_unsure(self.assessor, after=self.pair))
+        else:
+            self._present(self.judging.next_pair(self.assessor))
+
+    def show_agreement(self) -> None:
+        self.show(self.overview, pool_status(self.judging))
+
+    def close_batch(self) -> None:
+        self.show(self.overview, close_pool(self.judging))
+
+    def write_brief(self) -> None:
+        """Only its name is shown here, since the figures name the arms."""
+        analysis = reanalyse(self.judging.pool.request.run, corrected_as_of="now", study=self.study)
+        name = f"brief-{analysis.analysis_id}.html"
+        export(analysis, "brief", self.study.root / name, study=self.study)
+        self.show(self.overview, tag("p.note.good", f"Scored the run with the closed batches, and wrote {name}."))
+
+    def write_sheet(self) -> None:
+        export_pool(self.study.root / self.sheet.value, pool=self.judging)
+        self.show(self.overview, tag("p.note.good", f"Wrote {self.sheet.value}. Give each assessor a copy."))
+
+    def read_sheet(self) -> None:
+        read = import_pool(self.study.root / self.sheet.value, self.assessor, pool=self.judging)
+        self.advance()
+        self.show(self.overview, read)
+
+    def _present(self, pair: Pair | None) -> None:
+        self.pair = pair
+        # Other assessors' labels must not stay in sight, nor a note in the saved state.
+        self.role.value = self.note.value = self.overview.value = ""
+        self.show(self.progress, self._progress())
+        if not self.name.value.strip():
+            self.show(self.unit, tag("p.note", "Give your name as the assessor, and press Enter."))
+        elif pair is None:
+            self.show(self.unit, tag("p.note.good", f"{TASKS[self.mode.value]} Close the batch to use the labels."))
+        else:
+            self.show(self.unit, self._labels(pair) if self.settling else None, _blind_view(self.judging.show(pair)))
+
+    def _progress(self) -> Markup:
+        if self.settling:
+            return tag("p", f"Differences left: {len(self.judging.differences()):,}.")
+        total = len(self.judging.pairs)
+        graded, not_sure, left = self.judging.progress(self.assessor) if self.name.value.strip() else (0, 0, total)
+        bar = tag("progress", value=str(total - left), max=str(total))
+        return tag("p", bar, f" Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}.")
+
+    def _labels(self, pair: Pair) -> Markup:
+        return tag("p.note.warn", "\n".join(sorted(map(said, self.judging.labels(pair).values()))))
+
+
+def _blind_view(unit: BlindUnit) -> Markup:
+    body = tag(
+        "div.unit",
+        tag("div.path", " › ".join(unit.heading_path)),
+        tag("div.text", spaced(html(unit.text.rstrip()), rewrap=bool(unit.pages))),
+        tag("div.muted", tag("code", unit.unit_id), f" · {unit.place}"),
+    )
+    return tag("div.title", f"{unit.question_id}: {unit.question}") + body
