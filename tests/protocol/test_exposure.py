@@ -74,6 +74,18 @@ def test_development_questions_cannot_be_declared_held_out_later(orchard):
     assert "as development questions" in assess(orchard, "questions.csv").reasons[-1]
 
 
+def test_a_later_protocol_without_them_does_not_launder_development_questions(orchard):
+    orchard.freeze()
+    orchard.freeze("others", questions="fresh.csv")
+    assert "as development questions" in assess(orchard, "questions.csv").reasons[-1]
+
+
+def test_forgetting_the_claim_does_not_expose_questions_that_came_after_the_settings(orchard):
+    orchard.freeze()
+    orchard.freeze("the test", questions="fresh.csv")
+    assert assess(orchard).status == "held-out"
+
+
 def test_a_development_question_in_new_words_is_flagged(orchard):
     orchard.freeze()
     orchard.write("fresh.csv", FRESH + "h3,When do the orchard apples get picked?\n")

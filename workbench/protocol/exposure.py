@@ -1,6 +1,7 @@
 """Whether a protocol's questions are held out, from all that the study has seen."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -53,14 +54,18 @@ def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposu
             claimed="development", status="exposed", reasons=reasons, seen_questions=[], near_duplicates=[], **counts
         )
     settings = settings_digest(frozen)
+    alike = {key: other.frozen_at for key, other in others.items() if settings_digest(other) == settings}
+    # Settings that were frozen without these questions cannot have been tuned to them afterwards.
+    fixed_at = min((at for key, at in alike.items() if key not in sharing), default=frozen.frozen_at)
     seen = list(_sightings(store, settings))
     for key, other in others.items():
-        if how := _how_exposed(other, settings):
+        developed = other.questions.exposure == "development" and (key not in sharing or other.frozen_at < fixed_at)
+        if key not in alike or developed:
+            how = "as development questions in" if key in alike else "under other settings in"
             binding = other.questions.binding
             named = {text: f'"{name}" of "{binding.cohort}"' for name, text in wordings(binding.entries).items()}
             seen.append(Seen(f"{how} {describe(key, other)}", named))
-    unrelated = [other for key, other in others.items() if key not in sharing]
-    reasons = [*_unmet_conditions(frozen, unrelated), *_seen_reasons(wordings(own), seen)]
+    reasons = [*_unmet_conditions(frozen, fixed_at), *_seen_reasons(wordings(own), seen)]
     known = {text: name for one in seen for text, name in one.questions.items() if text}
     return Exposure(
         claimed="held-out",
@@ -72,12 +77,6 @@ def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposu
     )
 
 
-def _how_exposed(other: FrozenProtocol, settings: str) -> str:
-    if settings_digest(other) != settings:
-        return "under other settings in"
-    return "as development questions in" if other.questions.exposure == "development" else ""
-
-
 def _sightings(store: Store, settings: str) -> Iterator[Seen]:
     by_how: dict[str, dict[str, str]] = {}
     for sighting in store.records(Sighting).values():
@@ -86,14 +85,13 @@ def _sightings(store: Store, settings: str) -> Iterator[Seen]:
     return (Seen(f"under other settings in `{how}`", texts) for how, texts in sorted(by_how.items()))
 
 
-def _unmet_conditions(frozen: FrozenProtocol, unrelated: Sequence[FrozenProtocol]) -> Iterator[str]:
-    """`unrelated` are the frozen versions that have none of these questions."""
+def _unmet_conditions(frozen: FrozenProtocol, fixed_at: datetime) -> Iterator[str]:
+    """`fixed_at` is when its settings were first frozen without any of these questions."""
     if not frozen.questions.written_by.strip():
         yield "The protocol does not state who wrote them (`written_by` under [questions])."
     if not frozen.questions.method.strip():
         yield "The protocol does not state how they were written (`method` under [questions])."
-    settings = settings_digest(frozen)
-    if not any(other.frozen_at < frozen.frozen_at and settings_digest(other) == settings for other in unrelated):
+    if fixed_at >= frozen.frozen_at:
         yield "No earlier frozen version had the same arms, cards and vocabulary before these questions came in."
 
 
