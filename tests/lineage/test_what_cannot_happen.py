@@ -119,6 +119,15 @@ def test_a_corrected_occurrence_cannot_come_back_under_a_new_id(stage, orchard):
         orchard.correct(QUESTIONS.replace("q4,elderberry", "q9,Elderberry?"), cohort="questions.csv")
 
 
+def test_a_corrected_occurrence_cannot_be_renamed_even_without_identifying_columns(stage):
+    stage.close()
+    stage.replace(FIRST | {"c2": "advanced"}, 1)
+    renamed = "occurrence_id,outcome,reason\nc1,advanced,\nc3,rejected,\nc9,advanced,"
+    with pytest.raises(InputError, match='"c9" looks like the corrected occurrence "c2"'):
+        stage.replace(renamed, 2)
+    assert stage.replace(renamed + "late-entry", 2).manifest.version == 3
+
+
 @pytest.mark.parametrize("table", [FIRST | {"c4": "advanced"}, {"c1": "advanced"}, FIRST | {"c2": "advanced"}])
 def test_no_entry_is_added_removed_or_changed_without_a_reason(stage, table):
     stage.close()

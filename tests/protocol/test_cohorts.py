@@ -90,10 +90,33 @@ def test_a_renamed_and_corrected_file_stays_in_its_lineage(orchard):
 @pytest.mark.parametrize("reason", [None, "another set"])
 def test_another_file_of_the_same_name_is_never_taken_for_a_correction(orchard, reason):
     orchard.write("other/questions.csv", OTHERS)
+    other = orchard.freeze(reason, name="other", questions="other/questions.csv")
+    third = orchard.freeze(reason, name="third", questions="other/questions.csv")
+    assert any("starts the new cohort" in notice for notice in other.notices)
+    assert versions(orchard, "questions.csv") == [1]
+    first, second, again = (one.protocol.questions.binding.lineage_id for one in (orchard.first, other, third))
+    assert first != second == again
+
+
+def test_a_file_that_could_be_a_correction_or_another_cohort_must_name_its_cohort(orchard):
+    orchard.write("other/questions.csv", OTHERS.replace("pear", "apple"))
     with pytest.raises(InputError, match=r"`cohort = .*` under \[questions\]"):
-        orchard.freeze(reason, name="other", questions="other/questions.csv")
+        orchard.freeze("another set", name="other", questions="other/questions.csv")
     named = orchard.freeze(name="other", questions="other/questions.csv", asked='cohort = "hedgerow"')
     assert named.protocol.questions.binding.version == 1
+
+
+def test_a_trimmed_copy_under_another_name_is_pointed_out(orchard):
+    orchard.write("best.csv", JUDGMENTS.replace("q4,u4,1\n", ""))
+    frozen = orchard.freeze(name="other", judged='path = "../data/best.csv"')
+    assert any('much in common with "judgments.csv"' in notice for notice in frozen.notices)
+
+
+def test_freeze_says_whose_name_it_records(orchard, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_AUTHOR", "Orchard team")
+    orchard.write("judgments.csv", CORRECTED)
+    assert any("given by Orchard team" in notice for notice in orchard.freeze("second look").notices)
+    assert [change.by for change in diff("judgments", study=orchard.root).changes] == ["Orchard team"]
 
 
 def test_other_questions_in_a_protocols_own_file_start_a_new_cohort(orchard):
@@ -106,11 +129,11 @@ def test_other_questions_in_a_protocols_own_file_start_a_new_cohort(orchard):
     assert (later.lineage_id, later.version) == (frozen.protocol.questions.binding.lineage_id, 2)
 
 
-def test_two_beir_folders_collide_with_a_message_that_names_cohort(data):
+def test_two_beir_folders_get_a_cohort_each(data):
     store = PendingStore()
     assert pin_questions(store, data / "obliqa" / "queries.jsonl").binding.entry_count == 2788
-    with pytest.raises(InputError, match="`cohort = "):
-        pin_questions(store, data / "scifact" / "queries.jsonl", reason="a second corpus")
+    second = pin_questions(store, data / "scifact" / "queries.jsonl").binding
+    assert (second.cohort.partition("@")[0], second.version) == ("queries.jsonl", 1)
 
 
 def test_a_new_regime_value_starts_a_new_regime_in_the_same_lineage(orchard):

@@ -6,6 +6,7 @@ import pytest
 
 import workbench
 from tests.review.studies import corrected
+from workbench.errors import InputError
 
 
 @pytest.fixture
@@ -61,6 +62,20 @@ def test_a_reanalysis_takes_its_run_along(sample_run, tmp_path):
     path = workbench.bundle(corrected(sample_run)[1].folder, tmp_path / "again.zip").path
     shutil.rmtree(sample_run.study.root)
     assert workbench.recompute(path).ok
+
+
+def test_a_bundle_says_whose_names_it_holds(sample_run, tmp_path):
+    again = corrected(sample_run)[1]
+    assert workbench.bundle(sample_run, tmp_path / "run.zip").names == []
+    assert workbench.bundle(again.folder, tmp_path / "again.zip").names == ["Ada"]
+
+
+def test_a_bundle_is_never_written_over_an_input_or_into_anything_sealed(sample_run):
+    questions = sample_run.study.root / "data/sample/questions.csv"
+    for output, cause in [(questions, "left alone"), (corrected(sample_run)[1].folder / "run.zip", "sealed folder")]:
+        with pytest.raises(InputError, match=cause):
+            workbench.bundle(sample_run, output)
+    assert questions.read_text().startswith("question_id")
 
 
 def link():

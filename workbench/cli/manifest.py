@@ -65,7 +65,9 @@ def replace(
     cohort: Annotated[
         str | None, typer.Option(help="The file's cohort. Another than the lineage's is refused.")
     ] = None,
-    by: Annotated[str | None, typer.Option(metavar="WHO", help="Who gives the reason. Default: your login.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="WHO", help="Who gives the reason. Default: WORKBENCH_AUTHOR, or your login.")
+    ] = None,
     note: Annotated[str, typer.Option(help="Free text, kept with the version.")] = "",
     effective: Effective = None,
     study: InStudy = None,

@@ -7,7 +7,7 @@ from datetime import datetime
 from workbench.errors import InputError
 from workbench.lineage.entries import Change, Entries, delta, list_changes, load_changes, summarise, write_changes
 from workbench.lineage.graph import Lineage, listed
-from workbench.lineage.identity import returns, shares_occurrences
+from workbench.lineage.identity import renames, returns, shares_occurrences
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.manifest import Kind, Manifest, Version, lineage_id_of
 from workbench.lineage.reasons import Grounds, Stated
@@ -171,4 +171,9 @@ def _require_own_ids(
         raise InputError(
             f'{listing.source}: "{new.occurrence_id}" is the occurrence "{old.occurrence_id}" ({old.kind}, '
             f'{old.reason}) coming back under a new id. An occurrence keeps its id: call it "{old.occurrence_id}".'
+        )
+    for new, old in () if listing.identified_by or len(olds) > 1 else renames(changes, past):
+        raise InputError(
+            f'{listing.source}: "{new.occurrence_id}" looks like the corrected occurrence "{old.occurrence_id}" coming '
+            'back under a new id. Keep that id; or, if it is another occurrence, give it the reason "late-entry".'
         )

@@ -1,7 +1,7 @@
 """What happened to a lineage: its versions, and each change with its reason."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from workbench.lineage.manifest import Version
 from workbench.lineage.times import iso
 from workbench.lineage.views import version_blocks, version_json
 from workbench.store.digests import short
+from workbench.store.seals import SealedInput
 from workbench.store.store import Store
 from workbench.store.study import StudyLike, open_study
 from workbench.store.views import Binding, Correction
@@ -119,6 +120,13 @@ def _between(lineage: Lineage, one: Version, other: Version) -> list[Version]:
     """The versions in the history of either, but not of both."""
     first, second = ({version.digest for version in lineage.history(end)} for end in (one, other))
     return [version for digest, version in lineage.versions.items() if digest in first ^ second]
+
+
+def givers_among(store: Store, inputs: Iterable[SealedInput]) -> list[str]:
+    """The names in the changes of those versions that a seal binds."""
+    bound = {item.digest for item in inputs}
+    versions = [version for digest, version in Ledger(store).records.items() if digest in bound]
+    return sorted({change.by for version in versions for change in changes_of(store, version)})
 
 
 def _correction(version: Version, change: Change, columns: Sequence[str]) -> Correction:

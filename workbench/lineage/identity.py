@@ -55,6 +55,18 @@ def returns(
             yield change, earlier
 
 
+def renames(changes: Sequence[Change], past: Iterable[Change]) -> Iterator[tuple[Change, Change]]:
+    """Each addition that has the values of a once corrected occurrence, which leaves in the same replacement.
+
+    It is all that can be told without identifying columns. A `late-entry` is taken at its word.
+    """
+    corrected = {change.occurrence_id for change in past if change.kind == "changed"}
+    leaving = {one.before: one for one in changes if one.kind == "removed" and one.occurrence_id in corrected}
+    for change in changes:
+        if change.kind == "added" and change.reason == "correction" and change.after in leaving:
+            yield change, leaving[change.after]
+
+
 def _identity(state: State | None, indices: Sequence[int]) -> State:
     cells = tuple(normalise(state[index]) for index in indices) if state else ()
     return cells if any(cells) else ()

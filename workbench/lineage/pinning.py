@@ -1,6 +1,6 @@
 """Choosing the version that a protocol pins, and appending one only where its file says something new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.errors import InputError
@@ -10,7 +10,7 @@ from workbench.lineage.graph import Lineage
 from workbench.lineage.identity import resembles, shares_occurrences
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.manifest import Version
-from workbench.lineage.reasons import Grounds
+from workbench.lineage.reasons import AUTHOR_VARIABLE, Grounds
 from workbench.store.digests import bulk_json, digest_bytes, short
 from workbench.store.store import Store
 from workbench.store.views import Binding
@@ -26,19 +26,23 @@ class Pin(NamedTuple):
     notices: list[str]
 
 
-def default_cohort(store: Store, listing: Listing, previous: Binding | None) -> str:
+def default_cohort(ledger: Ledger, listing: Listing, previous: Binding | None) -> str:
     """The file's name, with two exceptions, so that neither a correction nor a new cohort is filed as the other.
 
-    Last time's file under another name stays in its cohort. Other content under last time's name gets one of its own.
+    Last time's file under another name stays in its cohort. Wholly other content under a name that is taken gets a
+    name of its own.
     """
-    if previous is None:
-        return listing.source
-    old = Entries.load(store, previous.entries)
-    if previous.cohort.partition(_SUFFIX)[0] != listing.source:
-        return previous.cohort if resembles(old, listing.entries) else listing.source
-    if shares_occurrences(old, listing.entries, listing.identified_by):
-        return previous.cohort
-    return f"{listing.source}{_SUFFIX}{short(digest_bytes(bulk_json(listing.entries.states)))[:6]}"
+    if previous:
+        old = Entries.load(ledger.store, previous.entries)
+        if _belongs(old, listing, known=_named_after(previous.cohort, listing)):
+            return previous.cohort
+    namesakes = [lineage for lineage in ledger.lineages.values() if _named_after(lineage.cohort, listing)]
+    # One that merely shares an occurrence is named too, so that `pin` refuses what could be either.
+    found = _holding(ledger, namesakes, listing, known=False) or _holding(ledger, namesakes, listing, known=True)
+    if found:
+        return found.cohort
+    own = short(digest_bytes(bulk_json(listing.entries.states)))[:6]
+    return f"{listing.source}{_SUFFIX}{own}" if namesakes else listing.source
 
 
 def lineage_for(ledger: Ledger, cohort: str, regime: str | None, previous: Binding | None) -> Lineage | None:
@@ -56,8 +60,7 @@ def pin(
     lineage = lineage_for(ledger, cohort, regime, previous)
     if lineage is None:
         first = close(ledger, listing, cohort, regime or DEFAULT_REGIME)
-        notice = f'{listing.source} starts the new cohort "{cohort}", and corrects no earlier run. `cohort` names it.'
-        return Pin(_bind(ledger, first, previous), [notice] if previous else [])
+        return Pin(_bind(ledger, first, previous), list(_started(ledger, listing, cohort, previous)))
     head = lineage.head()
     pinned = lineage.versions.get(previous.digest) if previous else None
     regime = regime or (pinned or lineage.first).manifest.regime
@@ -65,7 +68,7 @@ def pin(
     if same is not None:
         return pin_version(ledger, lineage, same, previous)
     old = Entries.load(ledger.store, head.manifest.entries)
-    if lineage.kind != listing.kind or not _belongs(old, listing, pinned):
+    if lineage.kind != listing.kind or not _belongs(old, listing, known=pinned is not None):
         raise InputError(
             f'{listing.source}: this study already has a cohort "{cohort}" with other entries, so this file is not a '
             f'correction of it. Give it a name of its own: set `cohort = "..."` under [{listing.kind}].'
@@ -83,7 +86,7 @@ def pin(
     else:
         grounds = Grounds.from_text(reason, listing.stated)
     version = replace(ledger, lineage, listing, [head], grounds, regime=regime)
-    notices = list(_appended(head, version, changes, undone, old.columns))
+    notices = list(_appended(head, version, changes_of(ledger.store, version), undone, old.columns))
     return Pin(_bind(ledger, version, previous), notices)
 
 
@@ -92,7 +95,8 @@ def pin_version(ledger: Ledger, lineage: Lineage, version: Version, previous: Bi
     head = lineage.head()
     notice = (
         f'This protocol pins "{lineage.cohort}" {version}, which has been superseded: the lineage ends at {head}, '
-        f"and that correction stands. See `workbench manifest diff {lineage.lineage_id}`."
+        f"and that correction stands. `workbench manifest diff {lineage.lineage_id}` shows it. To undo it, use "
+        f"`workbench manifest replace {lineage.lineage_id} FILE --supersedes {head.manifest.version}`."
     )
     return Pin(_bind(ledger, version, previous), [] if version is head else [notice])
 
@@ -106,11 +110,36 @@ def _bind(ledger: Ledger, version: Version, previous: Binding | None) -> Binding
     return version.bind("as-recorded", max(ledger.present, version.recorded_at))
 
 
-def _belongs(old: Entries, listing: Listing, pinned: Version | None) -> bool:
-    """A protocol that is new to a cohort may have met it by the accident of a file's name, so more is asked of it."""
-    if pinned:
+def _named_after(cohort: str, listing: Listing) -> bool:
+    return cohort == listing.source or cohort.startswith(listing.source + _SUFFIX)
+
+
+def _belongs(old: Entries, listing: Listing, *, known: bool) -> bool:
+    """A file that is not known as the cohort's may have met it by the accident of a name, so more is asked of it."""
+    if known:
         return shares_occurrences(old, listing.entries, listing.identified_by)
     return resembles(old, listing.entries)
+
+
+def _holding(ledger: Ledger, lineages: Iterable[Lineage], listing: Listing, *, known: bool) -> Lineage | None:
+    """The first of these that the listing belongs to, as it began or as it ends."""
+    for lineage in lineages:
+        ends = {version.manifest.entries for version in (lineage.first, *lineage.heads())}
+        olds = (Entries.load(ledger.store, digest) for digest in ends)
+        if lineage.kind == listing.kind and any(_belongs(old, listing, known=known) for old in olds):
+            return lineage
+    return None
+
+
+def _started(ledger: Ledger, listing: Listing, cohort: str, previous: Binding | None) -> Iterator[str]:
+    """Of a new cohort, where the user may have meant an old one."""
+    if previous or cohort.startswith(listing.source + _SUFFIX):
+        yield f'{listing.source} starts the new cohort "{cohort}", and corrects no earlier run. `cohort` names it.'
+    if like := _holding(ledger, ledger.lineages.values(), listing, known=False):
+        yield (
+            f'{listing.source} has much in common with "{like.cohort}", but is kept apart from it, so no difference '
+            f'between them has a reason. If it is a version of that, set `cohort = "{like.cohort}"`.'
+        )
 
 
 def _same_version(
@@ -143,6 +172,8 @@ def _appended(
 ) -> Iterator[str]:
     old, new = head.manifest, version.manifest
     yield f'"{new.cohort}" {version} supersedes {head}: {summarise(changes)}.\n{list_changes(changes, columns)}'.strip()
+    if givers := sorted({change.by for change in changes}):
+        yield f"Recorded as given by {', '.join(givers)}. A `by` column or {AUTHOR_VARIABLE} sets that name."
     if undone:
         yield f"Of these, some undo an earlier correction: {summarise(undone)}.\n{list_changes(undone, columns)}"
     if new.regime != old.regime:

@@ -1,6 +1,7 @@
 """Why an occurrence was added, removed or changed, and who said so."""
 
 import getpass
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ REASONS = {
 }
 #: What a change means where its reason is free text.
 BY_KIND = {"added": "late-entry", "removed": "withdrawn", "changed": "correction"}
+#: Who gives a reason where nobody is named. The name travels in bundles, so it need not be the login name.
+AUTHOR_VARIABLE = "WORKBENCH_AUTHOR"
 
 
 class Stated(NamedTuple):
@@ -45,14 +48,14 @@ class Grounds:
     @classmethod
     def from_code(cls, code: str | None, by: str | None, note: str, stated: Mapping[str, Stated]) -> "Grounds":
         reasons = dict.fromkeys(BY_KIND, check_reason(code, "--reason")) if code else {}
-        return cls(reasons, (by or "").strip() or login_name(), note, stated)
+        return cls(reasons, (by or "").strip() or default_author(), note, stated)
 
     @classmethod
     def from_text(cls, text: str, stated: Mapping[str, Stated], by: str = "") -> "Grounds":
         """Free text is kept as the note. `duplicate: same as q7` gives that reason to every change."""
         opening = _spelling(text.partition(":")[0])
         reasons = dict.fromkeys(BY_KIND, opening) if opening in REASONS else BY_KIND if text.strip() else {}
-        return cls(reasons, by or login_name(), text.strip(), stated)
+        return cls(reasons, by or default_author(), text.strip(), stated)
 
     def explain(self, change: Change, implied: str = "") -> Change:
         """The change with its reason, which stays empty where none was given or implied."""
@@ -79,9 +82,9 @@ def check_reason(reason: str, where: str) -> str:
     return code
 
 
-def login_name() -> str:
+def default_author() -> str:
     try:
-        return getpass.getuser()
+        return os.environ.get(AUTHOR_VARIABLE, "").strip() or getpass.getuser()
     except (KeyError, OSError):
         return "unknown"
 

@@ -31,9 +31,9 @@ def pin_questions(
 
     Raises `InputError`, showing the delta, where the file has changed and there is no reason.
     """
-    listing = read_questions(path)
-    cohort = cohort or default_cohort(store, listing, previous)
-    return pin(Ledger(store), listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
+    listing, ledger = read_questions(path), Ledger(store)
+    cohort = cohort or default_cohort(ledger, listing, previous)
+    return pin(ledger, listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
 
 
 def pin_judgments(
@@ -55,7 +55,7 @@ def pin_judgments(
         raise InputError("[judgments] has both `path` and `version`. A file chooses its own version: remove one.")
     listing = read_judgments(path)
     last = ledger.lineages.get(previous.lineage_id) if previous else None
-    cohort = cohort or default_cohort(store, bind_pages(store, listing, last, snapshot), previous)
+    cohort = cohort or default_cohort(ledger, bind_pages(store, listing, last, snapshot), previous)
     listing = bind_pages(store, listing, lineage_for(ledger, cohort, regime, previous), snapshot)
     return pin(ledger, listing, cohort=cohort, regime=regime, reason=reason, previous=previous)
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from workbench.display import Block, Passage, Result, plural
 from workbench.errors import CheckError, InputError
+from workbench.lineage.history import givers_among
 from workbench.runs.verify import verify
 from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, BundleIndex
 from workbench.store.files import replacing
 from workbench.store.runs import FOLDERS, SEALED_AREAS, RunFiles, RunLike, find_run, runs_of
-from workbench.store.seals import Seal
+from workbench.store.seals import SEAL_FILE, Seal
 from workbench.store.store import record_file
 from workbench.store.study import StudyLike
 
@@ -49,14 +50,18 @@ class Bundle(Result):
     path: Path
     index: BundleIndex
     files: int
+    #: Who gave the corrections that it holds. These may be login names, which nobody typed.
+    names: list[str]
 
     def to_json(self) -> dict[str, Any]:
-        own = {"bundle": str(self.path), "files": self.files, "bytes": self.path.stat().st_size}
+        own = {"bundle": str(self.path), "files": self.files, "bytes": self.path.stat().st_size, "names": self.names}
         return own | self.index.model_dump(exclude={"format"})
 
     def blocks(self) -> Iterator[Block]:
         yield f"Wrote {self.path}: {plural(self.files, 'file')}, {self.path.stat().st_size:,} bytes."
         yield RESTRICTION if self.index.without_text else "It holds the sources, and every input file as it was given."
+        if self.names:
+            yield f"It names who corrected its manifests: {', '.join(self.names)}."
         yield "Publish the seal apart from it. A reviewer then runs:"
         yield Passage(f"workbench recompute {self.path.name} --expect {self.index.seal}")
 
@@ -73,9 +78,7 @@ def bundle(
     assert files.seal is not None
     if without_text and files.seal.kind == "trial":
         raise InputError("A trial's answers quote the sources, so it cannot be bundled without their text.")
-    path = Path(output or f"{checked.name}.zip").resolve()
-    if path.is_relative_to(files.folder) or path.is_relative_to(files.store.root):
-        raise InputError("A bundle cannot be written into the run or the store. Choose another place with -o.")
+    path = _destination(Path(output or f"{checked.name}.zip").resolve(), files)
     index = BundleIndex(seal=checked.seal, without_text=without_text)
     members = dict(sorted(_members(files, without_text)))
     guide = GUIDE.format(folder=_place(files), seal=index.seal, restriction=f"\n{RESTRICTION}\n" * without_text)
@@ -84,7 +87,15 @@ def bundle(
         archive.writestr(INDEX_FILE, index.to_bytes())
         for name, source in members.items():
             archive.write(source, name)
-    return Bundle(path, index, len(members) + 2)
+    return Bundle(path, index, len(members) + 2, givers_among(files.store, files.seal.inputs))
+
+
+def _destination(path: Path, files: RunFiles) -> Path:
+    if path.is_relative_to(files.store.root) or any((folder / SEAL_FILE).is_file() for folder in path.parents):
+        raise InputError("A bundle cannot be written into a sealed folder or the store. Choose another place with -o.")
+    if path.is_file() and path.suffix.lower() != ".zip":
+        raise InputError(f"{path.name} exists and is not a .zip, so it is left alone. Choose another name with -o.")
+    return path
 
 
 def _members(files: RunFiles, without_text: bool) -> Iterator[tuple[str, Path]]:
