@@ -26,10 +26,10 @@ def show_run(
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a run, with its reviews, disputes and corrections."""
-    from workbench.review.standing import open_run
+    """Show a run, with its reviews, disputes and corrections; or a reanalysis."""
+    from workbench.review.standing import open_result
 
-    show(open_run(run, study), as_json)
+    show(open_result(run, study), as_json)
 
 
 @app.command("comment")

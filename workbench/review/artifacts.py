@@ -109,6 +109,8 @@ class Artifacts:
             if digest is None or digest not in self.digests:
                 raise InputError(f'"{path}" is not the folder of a sealed run or reanalysis of this study.')
             return self.get(digest)
+        if path.suffix.lower() == ".zip":
+            raise InputError(f"{path.name} is a bundle, which keeps no comments. Name its run in a copy of the study.")
         if path.suffix == ".json" and digest_file(path) in self.protocols:
             return self.get(digest_file(path))
         found = (

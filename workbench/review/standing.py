@@ -16,7 +16,7 @@ from workbench.runs.analyses import Reanalysis
 from workbench.runs.view import Run
 from workbench.store.digests import short
 from workbench.store.reviews import Review, reviews_of
-from workbench.store.runs import RunFiles, RunLike, find_run
+from workbench.store.runs import FOLDERS, RunFiles, RunLike, find_run
 from workbench.store.seals import uuid_of
 from workbench.store.study import Study, StudyLike
 
@@ -180,3 +180,9 @@ def open_run(run: RunLike | None = None, study: StudyLike = None) -> OpenRun:
     """A run's comparison as it was sealed, with where it stands now."""
     files = find_run(run, study)
     return OpenRun(files.folder, files.study)
+
+
+def open_result(name: RunLike | None = None, study: StudyLike = None) -> OpenRun | Reanalysis:
+    """As `open_run`; or a reanalysis, beside the figures of its run."""
+    files = find_run(name, study, (FOLDERS["run"], FOLDERS["analysis"]))
+    return Reanalysis(files.folder, files.study) if files.seal and files.seal.kind == "analysis" else open_run(files)

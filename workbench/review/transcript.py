@@ -8,8 +8,9 @@ from workbench.display import Block, Heading, Passage, Result
 from workbench.review.artifacts import Artifacts
 from workbench.review.debate import Debate, find_debate
 from workbench.review.facts import Dossier, dossier, gather_facts
+from workbench.review.wording import SHORT_ID
 from workbench.store.debates import Citation, Comment, Turn
-from workbench.store.digests import short
+from workbench.store.digests import hex_of, short
 from workbench.store.seals import uuid_of
 from workbench.store.study import StudyLike, open_study
 
@@ -95,7 +96,8 @@ def _turn(turn: Turn) -> Iterator[Block]:
     yield _cited(turn.citations)
     if turn.correction:
         manifests = ", ".join(map(short, turn.correction.manifests))
-        yield f"Replacement manifest: {manifests}. Reanalysis: {uuid_of(turn.correction.reanalysis)}."
+        again = hex_of(turn.correction.reanalysis)[:SHORT_ID]
+        yield f"Replacement manifest: {manifests}. Its reanalysis: `workbench show {again}`."
 
 
 def _cited(citations: Sequence[Citation]) -> str:

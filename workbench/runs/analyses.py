@@ -96,7 +96,8 @@ class SideBySide(Result):
         yield Table("Side by side", list(self._side_by_side()))
         changed = [f"{one['arm']}, from {one['before']} to {one['after']}" for one in self.changed_decisions]
         yield f"The decision changed: {'; '.join(changed)}." if changed else "No decision changed."
-        yield f"{plural(len(record.corrections), 'correction')} moved {plural(len(record.moved_by), 'question')}."
+        if len(record.manifests) == len(record.as_recorded.bindings):
+            yield f"{plural(len(record.corrections), 'correction')} moved {plural(len(record.moved_by), 'question')}."
         yield from record.notices
         yield corrections_table(record.corrections)
         yield Table(f"What moved in {record.analysis.deciding_measure}", list(self._moved()))
