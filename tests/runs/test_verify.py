@@ -65,3 +65,9 @@ def test_the_exit_status_tells_a_failed_check_from_refused_input(sample_run, cli
     (sample_run.folder / "data/run.json").write_text("{")
     assert cli("verify", sample_run.folder, "--json", status=1).json["problems"][0]["file"] == "data/run.json"
     assert "neither" in cli("verify", "nothing", "--study", sample_run.study.root, status=2).stderr
+
+
+def test_a_published_results_digest_is_taken_with_a_note_on_what_it_leaves_out(sealed_sample):
+    checked = workbench.verify(sealed_sample, expect=sealed_sample.results_digest)
+    assert checked.ok
+    assert "not for the inputs" in checked.notes[0]

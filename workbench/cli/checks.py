@@ -10,7 +10,7 @@ from workbench.cli.output import AsJson, InStudy, show
 app = typer.Typer()
 
 Run = Annotated[str, typer.Argument(help="A run's folder, its id, or its bundle.")]
-Expect = Annotated[str | None, typer.Option(metavar="DIGEST", help="The seal that was published.")]
+Expect = Annotated[str | None, typer.Option(metavar="DIGEST", help="The published seal, or results digest.")]
 
 
 @app.command()

@@ -18,6 +18,10 @@ from workbench.store.study import Study, StudyLike
 
 #: Hex digits of an expected seal. Fewer could be matched by trying.
 SHORTEST_EXPECTED = 32
+ONLY_RESULTS = (
+    "The expected digest is the results digest. It vouches for the ranks, packages and measures, "
+    "and not for the inputs, scores, tests or brief: the seal does."
+)
 
 
 class Problem(NamedTuple):
@@ -65,7 +69,7 @@ def verify(run: RunLike | None = None, *, expect: str | None = None, study: Stud
 
     It takes a bundle, a reanalysis, a sweep or a trial in the same way.
 
-    `expect` is a published seal. It is the only check that a forger who rewrites the store cannot pass.
+    `expect` is a published seal or results digest. It is the only check that a forger who rewrites the store cannot pass.
     """
     with open_sealed(run, study) as files:
         return verify_folder(files, expect=expect, zipped=is_bundle(run))
@@ -89,8 +93,6 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = Fa
             problems.append(Problem(f"store/{item.path}", state, item.name))
     if zipped:
         problems.extend(_strays(run, digest, seal))
-    if not hex_of(digest).startswith(expected):
-        problems.append(Problem(SEAL_FILE, f"the seal is {digest}, which is not the expected one"))
     if not problems and seal.kind == "run":
         problems.extend(_inconsistencies(run, seal))
     if not problems and seal.kind == "analysis" and not without_text:
@@ -98,10 +100,15 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = Fa
         from workbench.runs.rescoring import inconsistencies
 
         problems.extend(Problem("data/analysis.json", cause) for cause in inconsistencies(run))
+    notes = []
+    if not hex_of(digest).startswith(expected):
+        if not problems and seal.kind == "run" and hex_of(run.record.results_digest).startswith(expected):
+            notes.append(ONLY_RESULTS)
+        else:
+            problems.append(Problem(SEAL_FILE, f"the seal is {digest}, which is not the expected one"))
     left_out = len(seal.inputs) - len(inputs) + len(absent)
-    notes = (
-        [f"Not checked: {plural(left_out, 'file')} with source text, which the bundle leaves out."] if left_out else []
-    )
+    if left_out:
+        notes.append(f"Not checked: {plural(left_out, 'file')} with source text, which the bundle leaves out.")
     return Verification(sealed_id(digest, seal), digest, len(in_bag) + len(inputs), problems, notes)
 
 
