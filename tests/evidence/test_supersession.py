@@ -119,7 +119,22 @@ def test_within_a_tier_only_a_dated_hit_older_than_the_newest_goes():
     ) == {"old", "day"}
 
 
-def test_a_date_in_another_form_is_not_guessed_and_gets_a_warning(capsys):
+@pytest.mark.parametrize(
+    "written",
+    ["2020", "2020-01", "2020/01/05", "5 January 2020", "Jan 5, 2020", "25/01/2020", "2020-01-05 10:00:00 UTC"],
+)
+def test_a_date_that_leaves_no_doubt_counts_before_a_later_field(written):
+    old = hit("old", CR, event_date=written, created_at="2030-01-01")
+    assert gone(old, hit("new", CR, event_date="2020-01-26")) == {"old"}
+
+
+def test_a_time_of_day_is_never_dropped():
+    morning = hit("morning", CR, event_date="2020-01-05T09:00z")
+    assert gone(morning, hit("noon", CR, event_date="2020-01-05T12:00")) == {"morning"}
+    assert gone(morning, hit("evening", CR, event_date="5 January 2020 18:00")) == set()
+
+
+def test_an_ambiguous_date_is_not_guessed_and_gets_a_warning(capsys):
     assert gone(hit("new", CR, event_date="2024-03-01"), hit("old", CR, event_date="01/02/2020")) == set()
     assert "1 hit counted as undated, first hit 2" in capsys.readouterr().err
 

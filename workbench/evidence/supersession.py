@@ -9,13 +9,14 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from workbench.evidence.policies.schema import Match, Policy
+from workbench.tables.dates import parse_date
 
 Metadata: TypeAlias = Mapping[str, Any]
 
 #: Far above the error of binary fractions, and far below any difference in relevance that means something.
 TOLERANCE = 1e-9
 
-_YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
+_UTC_NAME = re.compile(r" ?(?:z|UTC|GMT)$")
 
 
 class Hit(NamedTuple):
@@ -190,17 +191,20 @@ def _first_date(metadata: Metadata, fields: Sequence[str]) -> datetime | None:
 
 
 def _instant(value: object) -> datetime | None:
-    """ISO 8601. No zone means UTC, and a year, month or day means its first instant."""
+    """ISO 8601, or a day that leaves no doubt. No zone means UTC; a year, month or day means its first instant."""
     return _parsed(str(value)) if isinstance(value, (str, date)) else None
 
 
 @lru_cache(maxsize=1 << 14)
 def _parsed(written: str) -> datetime | None:
     text = written.strip()
-    if len(text) < 8 and _YEAR_OR_MONTH.fullmatch(text):
-        text = f"{text}-01-01"[:10]
     try:
         when = datetime.fromisoformat(text)
     except ValueError:
-        return None
+        try:
+            # `parse_date` leaves off a time of day, which would make the later of two hits of one day the older.
+            plain = _UTC_NAME.sub("", text) if ":" in text else f"{parse_date(text)}-01-01"[:10]
+            when = datetime.fromisoformat(plain)
+        except ValueError:
+            return None
     return when if when.tzinfo else datetime.combine(when, when.time(), UTC)
