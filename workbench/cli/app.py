@@ -40,6 +40,9 @@ def main() -> None:
         if stop.code == INTERRUPTED:
             _fail("Interrupted. Nothing in the study was harmed.", INTERRUPTED)
         raise
+    finally:
+        # Or the interpreter would search all that is left, several times, on its way out.
+        gc.freeze()
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -1,12 +1,14 @@
 """From files to a snapshot: documents are read and cut, ready-cut passages are taken as they are."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 import numpy as np
 
+from workbench.cores import in_halves
 from workbench.corpus.passages import Passages, beir_corpus, is_passages, read_passages
 from workbench.corpus.readers.registry import READERS, is_document, read_source
 from workbench.corpus.segmentation.schemes import Scheme, stated_schemes
@@ -19,6 +21,8 @@ from workbench.store.store import Store
 
 #: A paragraph number as an example ("77031", "4.2.1", "3.") or "none": for every document, or by document id.
 Numbering = str | Mapping[str, str] | None
+#: From this many bytes of documents, reading half of them takes several times as long as starting a process for it.
+SHARED_BYTES = 500_000
 
 
 class Corpus(NamedTuple):
@@ -63,15 +67,17 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
     stated = {"": numbering} if isinstance(numbering, str) else numbering or {}
     schemes = {document_id: stated_schemes(example) for document_id, example in stated.items()}
     documents: list[Passages] = []
-    ready_cut: list[Passages] = []
     notices: dict[str, Sequence[Notice]] = {}
-    for path in track(files, "Reading sources", len(files)):
-        if path.is_file() and is_passages(path):
-            ready_cut.append(read_passages(path))
-        else:
-            source = read_source(path)
-            documents.append(_cut(source, schemes.get(source.document_id, schemes.get(""))))
-            notices[source.document_id] = source.notices
+    tables: list[Path] = []
+    uncut: list[Path] = []
+    for path in files:
+        (tables if path.is_file() and is_passages(path) else uncut).append(path)
+    ready_cut = [read_passages(path) for path in track(tables, "Reading passages", len(tables))]
+    sizes = [path.stat().st_size if path.is_file() else 0 for path in uncut]
+    read = in_halves(partial(_read_and_cut, schemes), uncut, sizes, SHARED_BYTES)
+    for document, noticed in track(read, "Reading sources", len(uncut)):
+        documents.append(document)
+        notices[document.documents[0].document_id] = noticed
     for document_id in sorted(schemes.keys() - notices.keys() - {""}):
         near = did_you_mean(document_id, notices)
         raise InputError(f'A numbering is stated for "{document_id}", which is not a document of the corpus.{near}')
@@ -102,6 +108,11 @@ def _in_folder(folder: Path) -> Iterator[Path]:
             yield path
         else:
             say(f"{at(path)} is left out: there is no reader for it.")
+
+
+def _read_and_cut(schemes: Mapping[str, Sequence[Scheme]], path: Path) -> tuple[Passages, Sequence[Notice]]:
+    source = read_source(path)
+    return _cut(source, schemes.get(source.document_id, schemes.get(""))), source.notices
 
 
 def _cut(source: Source, schemes: Sequence[Scheme] | None) -> Passages:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import orjson
 
+from workbench.cores import collector_paused
 from workbench.display import Block, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evidence.policies.plant_records import PLANT_RECORDS
@@ -57,6 +58,7 @@ class SupersededBundle(Result):
         }
 
 
+@collector_paused()
 def supersede(
     bundle: Mapping[str, Any] | Path | str, policy: Policy | Path | str = PLANT_RECORDS.name
 ) -> SupersededBundle:
@@ -92,7 +94,7 @@ def _view(bundle: Json, policy: Policy, name: str) -> Json:
     if unreadable:
         say(
             f"{name}: {plural(len(unreadable), 'hit')} counted as undated, first hit {min(unreadable) + 1}, "
-            "because dates must be ISO 8601. Write them as 2025-04-30."
+            "because a date is ambiguous or cannot be read. Write it as 2025-04-30 or 2025-04-30T09:00."
         )
     for index, (by, rule) in displaced.items():
         results[index] = _superseded(results[index], hits[index].score, results[by]["snippet_id"], rule)

@@ -1,12 +1,15 @@
 """All that freezing derives from the sources: units, links, cards and what the arms need."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from workbench.cards.fields import WrittenBy
 from workbench.cards.semantic import write_semantic_cards
 from workbench.cards.structural import write_structural_cards
 from workbench.cards.vocabulary import Vocabulary, write_vocabulary
 from workbench.cluster import MapFunction
+from workbench.cores import beside
 from workbench.corpus.build import build_snapshot
 from workbench.corpus.catalogue import read_catalogue
 from workbench.corpus.links import write_links
@@ -17,11 +20,14 @@ from workbench.protocol.draft import Draft
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking.arms import freeze_arms, needs_semantic_cards
 from workbench.ranking.stopwords import read_stopwords
-from workbench.store.catalogue import write_catalogue
+from workbench.store.catalogue import Catalogue, write_catalogue
 from workbench.store.protocols import FrozenCorpus
 from workbench.store.questions import Question
 from workbench.store.snapshot import Snapshot
-from workbench.store.store import Store
+from workbench.store.store import PendingStore, Store
+
+#: From this many units, finding their links takes several times as long as starting a second process for it.
+SHARED_UNITS = 1000
 
 
 def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
@@ -41,17 +47,16 @@ def derive_retriever(
 
 def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorpus:
     catalogue = read_catalogue(draft.path("corpus.catalogue"))
-    vocabulary = write_vocabulary(store, draft.path("corpus.vocabulary"), snapshot)
-    structural = write_structural_cards(store, snapshot, catalogue)
-    semantic = None
-    if draft.spec.cards or needs_semantic_cards(draft.arms):
-        written_by: WrittenBy = draft.spec.cards.written_by if draft.spec.cards else "extractive"
-        table, prompt = draft.path("cards.path"), draft.path("cards.prompt")
-        semantic = write_semantic_cards(store, snapshot, structural, table, written_by, prompt)
+    find_links = partial(_links_apart, snapshot, catalogue, draft.path("corpus.links"))
+    with beside(find_links, pays=len(snapshot) >= SHARED_UNITS) as found_links:
+        vocabulary = write_vocabulary(store, draft.path("corpus.vocabulary"), snapshot)
+        structural = write_structural_cards(store, snapshot, catalogue)
+        semantic = _semantic_cards(store, draft, snapshot, structural)
+        links = found_links()
     return FrozenCorpus(
         snapshot=snapshot.digest,
         catalogue=write_catalogue(store, catalogue),
-        links=write_links(store, snapshot, catalogue, draft.path("corpus.links")),
+        links=_taken_over(store, *links),
         vocabulary=vocabulary,
         stopwords=store.put_json(read_stopwords(draft.path("corpus.stopwords")), "stop words"),
         profiles=write_profiles(store, draft.path("corpus.profiles"), snapshot, Vocabulary(store, vocabulary)),
@@ -59,3 +64,23 @@ def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorp
         structural_cards=structural,
         semantic_cards=semantic,
     )
+
+
+def _semantic_cards(store: Store, draft: Draft, snapshot: Snapshot, structural: str) -> str | None:
+    if not (draft.spec.cards or needs_semantic_cards(draft.arms)):
+        return None
+    written_by: WrittenBy = draft.spec.cards.written_by if draft.spec.cards else "extractive"
+    table, prompt = draft.path("cards.path"), draft.path("cards.prompt")
+    return write_semantic_cards(store, snapshot, structural, table, written_by, prompt)
+
+
+def _links_apart(snapshot: Snapshot, catalogue: Catalogue, table: Path | None) -> tuple[PendingStore, str]:
+    """In a scratch store, which another process can hand over."""
+    scratch = PendingStore()
+    return scratch, write_links(scratch, snapshot, catalogue, table)
+
+
+def _taken_over(store: Store, scratch: PendingStore, digest: str) -> str:
+    for item in scratch.bound:
+        store.put(scratch.get(item.digest, item.name), item.name, holds_source_text=item.holds_source_text)
+    return digest

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from workbench.ranking.analyzers import Analyzer, AnalyzerName
 from workbench.ranking.chunks import Chunks
-from workbench.ranking.index import Field, Postings
+from workbench.ranking.index import Field
+from workbench.ranking.postings import Postings, postings_of
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 
@@ -102,4 +103,4 @@ class Collection:
 
     def _by_concept(self, mentions: NDArray[np.int32], columns: int) -> Postings:
         holders, numbers, counts = mentions.T
-        return Postings((counts, (numbers, holders)), shape=(len(self.vocabulary.concepts), columns))
+        return postings_of((counts, (numbers, holders)), shape=(len(self.vocabulary.concepts), columns))

@@ -9,11 +9,10 @@ from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.collection import Collection
-from workbench.ranking.index import Postings
+from workbench.ranking.postings import Postings, postings_of
 from workbench.ranking.terms import frequencies, idf, length_norms, spread, with_values
 
 #: More pairs than one long question has. Those of a whole batch would take too much memory to keep.
@@ -41,7 +40,7 @@ class Fielded:
         #: For each unit but the first, whether it follows the one before in a running text.
         self.follows: NDArray[np.bool_] = (documents[1:] == documents[:-1]) & continuous[documents[1:]]
         later = np.flatnonzero(self.follows).astype(np.int32) + 1
-        links = Postings((np.ones(len(later)), (later, later - 1)), shape=(len(self), len(self)))
+        links = postings_of((np.ones(len(later)), (later, later - 1)), shape=(len(self), len(self)))
         self._neighbours = (links + links.T).tocsr()
 
     def __len__(self) -> int:
@@ -89,4 +88,4 @@ class Fielded:
 def total(by_field: Mapping[str, Postings]) -> Postings:
     """The sum over the fields, in their order, without zeros."""
     shape = next(iter(by_field.values())).shape
-    return reduce(add, by_field.values(), sparse.csr_array(shape))
+    return reduce(add, by_field.values(), postings_of(shape))

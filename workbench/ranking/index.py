@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from workbench.ranking.analyzers import Analyzer
 from workbench.ranking.chunks import Block, Chunks, offsets_of
+from workbench.ranking.postings import Postings, count_ids, side_by_side
 
-#: A row per term and a column per unit.
-Postings: TypeAlias = sparse.csr_array
 T = TypeVar("T")
 
 #: The heavy steps run outside the interpreter's lock. More threads than this mostly wait for memory.
@@ -34,7 +32,7 @@ class Field:
         )
         # One row more, which stays empty, stands for every unknown term.
         self._width = len(self.terms) + 1
-        indexed = self._by_block(lambda block: (_compact(_count(block, self._width)), np.diff(block.offsets)))
+        indexed = self._by_block(lambda block: (_compact(count_ids(block, self._width)), np.diff(block.offsets)))
         self._counts = [counts for counts, _ in indexed]
         #: The number of terms in each unit.
         self.lengths = np.concatenate([lengths for _, lengths in indexed])
@@ -42,7 +40,7 @@ class Field:
     def counts(self, terms: Sequence[str]) -> Postings:
         """How often each unit has each term."""
         rows = self._rows(terms)
-        return sparse.hstack([counts[rows] for counts in self._counts], format="csr")
+        return side_by_side([counts[rows] for counts in self._counts])
 
     def pair_counts(self, pairs: Sequence[tuple[str, str]]) -> Postings:
         """How often in each unit the second term of each pair directly follows the first.
@@ -62,9 +60,9 @@ class Field:
             nearest = np.searchsorted(keys, seen).clip(max=len(keys) - 1)
             hit = keys[nearest] == seen
             found = Block(nearest[hit].astype(np.int32), np.searchsorted(starts[hit], offsets).astype(np.int32))
-            return _count(found, len(keys))
+            return count_ids(found, len(keys))
 
-        return sparse.hstack(self._by_block(count_pairs), format="csr")[rows]
+        return side_by_side(self._by_block(count_pairs))[rows]
 
     def _rows(self, terms: Sequence[str]) -> NDArray[np.int64]:
         return np.array([self.terms.get(term, len(self.terms)) for term in terms], np.int64)
@@ -80,14 +78,6 @@ class Field:
         places = np.repeat(self._chunk_terms.offsets.take(chunks.ids) - starts[:-1], sizes)
         places += np.arange(len(places), dtype=np.int32)
         return Block(self._chunk_terms.ids.take(places), starts[chunks.offsets])
-
-
-def _count(block: Block, rows: int) -> Postings:
-    ones = np.ones(len(block.ids), np.int32)
-    # Transposing is a counting sort, after which equal entries lie side by side.
-    counts = sparse.csc_array((ones, *block), shape=(rows, len(block.offsets) - 1)).tocsr()
-    counts.sum_duplicates()
-    return counts
 
 
 def _compact(counts: Postings) -> Postings:

@@ -34,8 +34,8 @@ class Freezing:
 
     collection: Collection
     questions: Sequence[Question]
-    #: The file that `Arm.input_file` named.
-    path: Path | None
+    #: The files that `Arm.input_files` named.
+    paths: Sequence[Path]
     map: MapFunction
 
 
@@ -81,6 +81,11 @@ class Arm(ABC, Generic[S]):
         return ("text",)
 
     @property
+    def derived(self) -> set[str]:
+        """The digests of the objects that freezing derived for it."""
+        return set(self.frozen.derived.values())
+
+    @property
     def reads_concepts(self) -> bool:
         return False
 
@@ -99,9 +104,9 @@ class Arm(ABC, Generic[S]):
         return ()
 
     @classmethod
-    def input_file(cls, stated: Mapping[str, Any], base: Path) -> Path | None:
-        """The file that the arm reads when it is frozen."""
-        return None
+    def input_files(cls, stated: Mapping[str, Any], base: Path) -> list[Path]:
+        """The files that the arm reads when it is frozen."""
+        return []
 
     @classmethod
     def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:

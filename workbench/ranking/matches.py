@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.ranking.index import Postings
 from workbench.ranking.kind import Arm
+from workbench.ranking.postings import Postings
 from workbench.store.questions import Question
 
 #: So that a mask fits an int64. The commonest terms of a longer question are left out.

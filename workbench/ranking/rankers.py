@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from workbench.ranking.collection import Collection
@@ -59,6 +60,12 @@ class Rankers:
         terms = self.collection.analyzer("english").question_terms(_question(question).text)
         known = self.collection.field("text", "english").terms
         return list(dict.fromkeys(word for term, word in terms if term not in known))
+
+    def card_bytes(self, arm: FrozenArm | str, sizes: Mapping[str, int]) -> int:
+        """The UTF-8 of the card fields that the arm indexes, and its derived objects, whose `sizes` go by digest."""
+        ranker = self._arm(arm)
+        texts = chain.from_iterable(self.collection.card_field(name) for name in ranker.fields if name != "text")
+        return sum(map(len, map(str.encode, texts))) + sum(sizes[digest] for digest in ranker.derived)
 
     def _arm(self, arm: FrozenArm | str) -> Arm[Any]:
         frozen = self._frozen[arm] if isinstance(arm, str) else arm

@@ -11,15 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-# The routine behind `csc_array @ vector`. Called directly it adds in place and copies no rows, and so takes half the
-# time of `np.add.at` and a quarter of that of the public product.
-from scipy.sparse._sparsetools import csc_matvec
-
 from workbench.progress import track
 from workbench.ranking.analyzers import AnalyzerName
-from workbench.ranking.index import THREADS, Postings
+from workbench.ranking.index import THREADS
 from workbench.ranking.kind import Arm, Part
 from workbench.ranking.order import Hits, best
+from workbench.ranking.postings import Postings, postings_of
 from workbench.store.questions import Question
 from workbench.store.records import Model
 
@@ -113,6 +110,10 @@ def rows_of(weights: Postings) -> list[Row]:
 
 def add_rows(scores: NDArray[np.float64], rows: Iterable[Row]) -> NDArray[np.float64]:
     """Adds in place and row by row, so that the sums are the same on any machine and in any batch."""
+    # The routine behind `csc_array @ vector`. Called directly it adds in place and copies no rows, and so takes half
+    # the time of `np.add.at` and a quarter of that of the public product.
+    from scipy.sparse._sparsetools import csc_matvec
+
     for bounds, units, weights in rows:
         csc_matvec(len(scores), 1, bounds, units, weights, _ONE, scores)
     return scores
@@ -134,7 +135,7 @@ def spread(values: Sequence[float], postings: Postings) -> NDArray[np.float64]:
 
 
 def with_values(postings: Postings, values: NDArray[Any]) -> Postings:
-    return Postings((values, postings.indices, postings.indptr), shape=postings.shape)
+    return postings_of((values, postings.indices, postings.indptr), shape=postings.shape)
 
 
 def idf(df: int, unit_count: int) -> float:

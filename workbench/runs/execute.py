@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from workbench.cores import collector_paused
 from workbench.display import Block, Result
 from workbench.errors import CheckError
 from workbench.progress import say
@@ -41,7 +42,9 @@ def run(
 
             execute_notebook(staging, {"protocol": digest} | ({"scheduler": scheduler} if scheduler else {}))
         else:
-            _stage(staging, opened, compute_results(home, opened, scheduler))
+            # Until the results are written and dropped, so that they are never searched at all.
+            with collector_paused():
+                _stage(staging, opened, compute_results(home, opened, scheduler))
         return _seal(staging, opened)
 
 

@@ -1,20 +1,22 @@
 """The results of a frozen protocol: rank, package, measure."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from workbench.cluster import mapping_on
+from workbench.cores import collector_paused, in_halves
 from workbench.evaluation.analyse import analyse
 from workbench.evaluation.decision import provisional_reasons
 from workbench.progress import track
 from workbench.protocol.exposure import assess_exposure
 from workbench.protocol.opened import OpenProtocol
 from workbench.protocol.portable import Portable
-from workbench.ranking.registry import kind_of
+from workbench.ranking.terms import THREADED_UNITS
 from workbench.runs.environment import environment, git_commit
 from workbench.store.analysis import ArmCost
 from workbench.store.arms import FrozenArm, Ranking
@@ -25,6 +27,15 @@ from workbench.store.study import Study
 
 #: Enough to repay weighing the terms of a batch, and few enough to share out and to show progress by.
 BATCH_QUESTIONS = 1000
+#: From this many packages, a second process saves more than it costs to start it and to hand its records over.
+SHARED_PACKAGES = 500
+
+
+class Task(NamedTuple):
+    arm: str
+    #: Positions among the protocol's questions.
+    start: int
+    stop: int
 
 
 class Batch(NamedTuple):
@@ -43,15 +54,12 @@ class Results:
     measures: list[dict[str, Any]]
 
 
+@collector_paused()
 def compute_results(study: Study, opened: OpenProtocol, scheduler: str | None = None) -> Results:
     frozen, started_at, timings = opened.frozen, now(), dict[str, float]()
     exposure = assess_exposure(study, opened.digest, frozen)
-    with _timed(timings, "retrieve"), mapping_on(scheduler) as spread:
-        tasks = _tasks(opened)
-        done: dict[str, list[Batch]] = {arm.name: [] for arm in frozen.arms}
-        batches = track(spread(Portable(_retrieve, opened), tasks), "Ranking and packing, batches", len(tasks))
-        for (arm, _), batch in zip(tasks, batches, strict=True):
-            done[arm].append(batch)
+    with _timed(timings, "retrieve"):
+        done = _batches(opened, scheduler)
     rankings = [ranking for parts in done.values() for part in parts for ranking in part.rankings]
     packages = [package for parts in done.values() for part in parts for package in part.packages]
     with _timed(timings, "measure"):
@@ -88,16 +96,35 @@ def compute_results(study: Study, opened: OpenProtocol, scheduler: str | None = 
     return Results(record, rankings, packages, measures)
 
 
-def _tasks(opened: OpenProtocol) -> list[tuple[str, slice]]:
-    """Each arm with each batch. The first question goes alone, so that its time is the arm's cold latency."""
-    count = len(opened.questions)
-    batches = [slice(*ends) for ends in pairwise([0, *range(1, count, BATCH_QUESTIONS), count])]
-    return [(arm.name, batch) for arm in opened.frozen.arms for batch in batches]
+def _batches(opened: OpenProtocol, scheduler: str | None) -> dict[str, list[Batch]]:
+    """By arm, in the order of the questions."""
+    work, tasks = Portable(_retrieve, opened), _tasks(opened)
+    done: dict[str, list[Batch]] = {arm.name: [] for arm in opened.frozen.arms}
+    with mapping_on(scheduler) as spread:
+        # In a large corpus, ranking has both cores already, and a second process would double its memory.
+        if scheduler or len(opened.snapshot) >= THREADED_UNITS:
+            batches = spread(work, tasks)
+        else:
+            # The first questions build the indexes, which the second process then inherits.
+            first, rest = tasks[: len(done)], tasks[len(done) :]
+            sizes = [task.stop - task.start for task in rest]
+            batches = chain(map(work, first), in_halves(work, rest, sizes, SHARED_PACKAGES))
+        for task, batch in zip(tasks, track(batches, "Ranking and packing, batches", len(tasks)), strict=True):
+            done[task.arm].append(batch)
+    return done
 
 
-def _retrieve(opened: OpenProtocol, task: tuple[str, slice]) -> Batch:
+def _tasks(opened: OpenProtocol) -> list[Task]:
+    """Equal batches, each with each arm. The first question goes alone, so that its time is the arm's cold latency."""
+    later = len(opened.questions) - 1
+    count = math.ceil(later / BATCH_QUESTIONS)
+    ends = [0, 1, *(1 + later * number // count for number in range(1, count + 1))]
+    return [Task(arm.name, *batch) for batch in pairwise(ends) for arm in opened.frozen.arms]
+
+
+def _retrieve(opened: OpenProtocol, task: Task) -> Batch:
     """The same rows for a question, whichever others are in its batch."""
-    start, arm, questions = time.perf_counter(), task[0], opened.questions[task[1]]
+    start, arm, questions = time.perf_counter(), task.arm, opened.questions[task.start : task.stop]
     rankers, packer = opened.retriever.rankers, opened.retriever.packer
     rankings = rankers.rank(arm, questions, opened.frozen.depth)
     return Batch(rankings, packer.records(rankers, arm, questions, rankings), time.perf_counter() - start)
@@ -106,18 +133,12 @@ def _retrieve(opened: OpenProtocol, task: tuple[str, slice]) -> Batch:
 def _cost(opened: OpenProtocol, arm: FrozenArm, batches: Sequence[Batch]) -> ArmCost:
     first, *rest = batches
     later = sum(len(batch.rankings) for batch in rest)
+    sizes = {item.digest: item.size for item in opened.frozen.objects}
     return ArmCost(
-        card_index_bytes=_card_bytes(opened, arm),
+        card_index_bytes=opened.retriever.rankers.card_bytes(arm, sizes),
         cold_ms=round(1000 * first.seconds, 3),
         warm_ms=round(1000 * sum(batch.seconds for batch in rest) / later, 3) if later else None,
     )
-
-
-def _card_bytes(opened: OpenProtocol, arm: FrozenArm) -> int:
-    """The stored size of the cards that the arm reads, and of what was derived for it."""
-    names = tuple(f"{layer} cards" for layer in kind_of(arm).cards)
-    derived = set(arm.derived.values())
-    return sum(item.size for item in opened.frozen.objects if item.digest in derived or item.name.startswith(names))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from workbench.ranking.index import Postings
+from workbench.ranking.postings import Postings
 from workbench.ranking.terms import TermArm, TermSettings, frequencies, spread, with_values
 
 

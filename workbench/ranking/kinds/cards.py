@@ -11,10 +11,10 @@ from pydantic import Field
 
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.fielded import Fielded, total
-from workbench.ranking.index import Postings
 from workbench.ranking.kind import Arm, Part
 from workbench.ranking.kinds.length_aware import LengthAwareSettings
 from workbench.ranking.order import Hits, best
+from workbench.ranking.postings import Postings
 from workbench.ranking.scopes import Scopes
 from workbench.ranking.terms import Row, add_rows, column, distinct, for_each, in_slices, rows_of, spread, with_values
 from workbench.store.questions import Question

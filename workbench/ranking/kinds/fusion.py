@@ -40,6 +40,10 @@ class Fusion(Arm[FusionSettings]):
         return distinct(arm.fields for arm in self._members)
 
     @property
+    def derived(self) -> set[str]:
+        return {digest for arm in self._members for digest in arm.derived}
+
+    @property
     def reads_concepts(self) -> bool:
         return any(arm.reads_concepts for arm in self._members)
 

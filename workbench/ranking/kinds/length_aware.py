@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from workbench.ranking.index import Postings
+from workbench.ranking.postings import Postings
 from workbench.ranking.terms import TermArm, TermSettings, frequencies, idf, length_norms, spread, with_values
 
 
