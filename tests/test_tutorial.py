@@ -68,5 +68,7 @@ def test_the_tutorial_leads_from_two_pdfs_and_no_judgments_to_a_brief(data, tmp_
     second = workbench.run(draft, notebook=False)
     for arm, means in reanalysis.record.analysis.means.items():
         assert second.record.analysis.means[arm] == pytest.approx(means)
-    assert workbench.explore().to_frame()["difference"].notna().all()
+    exploration = workbench.explore()
+    assert exploration.to_frame()["difference"].notna().all()
+    assert "all model-labelled" in exploration.provenance
     assert workbench.recompute(second).ok

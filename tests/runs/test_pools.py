@@ -1,3 +1,5 @@
+from html import unescape
+
 import orjson
 import pytest
 from python_calamine import CalamineWorkbook
@@ -102,6 +104,27 @@ def test_the_same_request_is_the_same_pool_and_a_new_one_skips_what_was_closed(u
     assert make_pool(unjudged, depth=5, questions=["q2"]).judging.pairs == [("q2", "007")]
     with pytest.raises(InputError, match=f"several pools.*{pool.pool_id}"):
         open_pool(study=unjudged.study)
+
+
+def test_running_the_protocol_again_keeps_a_half_judged_pool(unjudged):
+    first = make_pool(unjudged)
+    open_pool(first).label(ANN, ABROAD, 2)
+    workbench.run(unjudged.study.protocols / "tiny.toml", notebook=False)
+    again = make_pool(study=unjudged.study)
+    assert (again.pool_id, open_pool(again).progress(ANN).graded) == (first.pool_id, 1)
+
+
+def test_the_brief_names_the_assessors_and_the_depth_of_the_batches_that_it_counts(unjudged, tmp_path):
+    judging = open_pool(make_pool(unjudged, depth=2))
+    judging.label(BOT, ABROAD, 2)
+    close_pool(judging)
+    earlier = reanalyse(unjudged, corrected_as_of="now")
+    judging.label(ANN, ("01", "1.10"), 2)
+    close_pool(judging)
+    later = reanalyse(unjudged, corrected_as_of="now")
+    for analysis, judged in ((earlier, "bot (model): 1"), (later, "Ann, bot (model): 2")):
+        brief = workbench.export(analysis, "brief", tmp_path / "brief.html").files[0].read_text("utf-8")
+        assert f"by {judged} of the {len(judging.pairs)} pairs in a pool of each arm's top 2." in unescape(brief)
 
 
 def test_a_pool_counts_as_exposure_and_its_record_names_no_arm(unjudged):

@@ -1,10 +1,13 @@
 """Who labelled and wrote what, and the digests and commands by which a reader can check a brief."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 
 from workbench.display import plural
+from workbench.lineage.ledger import Ledger
 from workbench.report.findings import Findings
+from workbench.store.pools import Batch, Label, Pool
 
 
 def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
@@ -15,7 +18,7 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
     writer = f"Written by: {questions.written_by.rstrip('.')}." if questions.written_by else "No author is stated."
     method = f" Method: {questions.method}" if questions.method else ""
     yield "Questions", f"{plural(len(findings.questions), 'question')}. {writer}{method}"
-    yield "Judgments", " ".join([_labellers(findings), *findings.judgment_report.notices()])
+    yield "Judgments", " ".join([labellers(findings), *findings.judgment_report.notices(), *_pools(findings)])
     if opened.leads:
         yield "Leads", f"{plural(len(opened.leads), 'place')} suggested for review. A lead is not a judgment."
     if cards := opened.retriever.collection.semantic:
@@ -47,7 +50,8 @@ def commands(findings: Findings) -> list[str]:
     return [*lines, f"workbench verify {run}", f"workbench recompute {run}"]
 
 
-def _labellers(findings: Findings) -> str:
+def labellers(findings: Findings) -> str:
+    """How many labels are by a model. A label's own mark comes before what the protocol states."""
     report, stated = findings.judgment_report, findings.opened.frozen.judgments
     if not report.labels:
         return "None yet."
@@ -57,3 +61,26 @@ def _labellers(findings: Findings) -> str:
     if not by_model:
         return f"{plural(report.labels, 'label')}, all stated to be by people."
     return f"{plural(report.labels, 'label')}: {by_model:,} model-labelled, and the rest stated to be by people."
+
+
+def _pools(findings: Findings) -> Iterator[str]:
+    """Who judged each pool that was closed into these judgments, and how deep it went."""
+    store, (_, *judgments) = findings.run.store, findings.analysis.bindings
+    batches = store.records(Batch).values()
+    if not (judgments and batches):
+        return
+    lineage, version = Ledger(store).bound(judgments[0])
+    counted = {each.digest for each in lineage.history(version)}
+    closed: defaultdict[str, list[Label]] = defaultdict(list)
+    for batch in batches:
+        if batch.manifest in counted:
+            closed[batch.pool] += (store.record(Label, digest) for digest in batch.labels)
+    for digest, labels in sorted(closed.items()):
+        pool = store.record(Pool, digest)
+        pairs = len({(label.question_id, label.unit_id) for label in labels})
+        size = sum(len(question.unit_ids) for question in pool.questions)
+        names = sorted({label.assessor + " (model)" * (label.assessor_kind == "model") for label in labels})
+        yield (
+            f"Judged blind by {', '.join(names)}: {pairs:,} of the {plural(size, 'pair')} "
+            f"in a pool of each arm's top {pool.request.depth}."
+        )

@@ -19,6 +19,8 @@ from workbench.protocol.lookup import ProtocolLike, find_frozen
 from workbench.protocol.opened import OpenProtocol
 from workbench.ranking.collection import STRUCTURAL_FIELDS
 from workbench.report.charts import differences_chart, question_changes, questions_chart
+from workbench.report.findings import Findings
+from workbench.report.provenance import labellers
 from workbench.runs.ask import typed_question
 from workbench.runs.sides import Answer, Side, side_of
 from workbench.store.arms import Ranking
@@ -73,11 +75,9 @@ class Exploration(Result):
     @property
     def provenance(self) -> str:
         """Who gave the grades, in a sentence."""
-        judgments = self.opened.frozen.judgments
-        if judgments is None:
+        if self.opened.frozen.judgments is None:
             return "This run has no judgments."
-        who = "model-labelled" if judgments.labelled_by == "model" else "labelled by people"
-        return f"The grades are {who}. A unit without one is not yet judged."
+        return f"{labellers(Findings.of_run(self.run, self.opened))} A unit without one is not yet judged."
 
     def changes(self, arm: str, against: str, measure: str, order: Order = "gains") -> list[Change]:
         """Every question. Those without a score come last, and ties keep the order of the file."""
@@ -173,7 +173,10 @@ class Exploration(Result):
         yield Table(f"Means over the {counts.scored:,} scored questions of {counts.asked:,}", rows)
         yield self.provenance
         if not counts.scored:
-            yield "No question has a positive judgment yet, so none gains or loses. 5-judge.ipynb makes judgments."
+            yield (
+                "No question of this run has a positive judgment, so none gains or loses. Judge a pool in "
+                "5-judge.ipynb, name its closed batch under [judgments] in the protocol, and freeze and run again."
+            )
         if chart := differences_chart(analysis):
             yield chart
             last = analysis.comparisons[-1]
