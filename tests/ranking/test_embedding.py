@@ -7,6 +7,7 @@ import pytest
 from tests.conftest import needs
 from tests.ranking.benches import manuals, passages, ranked, rankers_of
 from workbench.errors import CheckError, InputError
+from workbench.ranking.arms import arm_inputs
 from workbench.ranking.encoder import Encoder, hub_encoder
 from workbench.ranking.kinds import embedding
 from workbench.ranking.passages import spelt_out, unit_passages, windows
@@ -93,6 +94,13 @@ def test_a_model_from_a_folder_is_frozen_whole_and_without_its_path(tmp_path, mo
     assert rankers.arms[0].settings["model"] == "mini"
     assert list(ranked(rankers, "embedding", "wealth")) == ["0"]
     hub.assert_not_called()
+
+
+def test_both_files_of_a_model_from_a_folder_are_watched_for_drift(tmp_path):
+    files = [tmp_path / "model.onnx", tmp_path / "tokenizer.json"]
+    for file in files:
+        file.touch()
+    assert arm_inputs([{"name": "near", "kind": "embedding", "model": "."}], tmp_path) == {"near": files}
 
 
 def test_a_folder_without_a_model_is_refused(tmp_path):

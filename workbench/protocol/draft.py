@@ -125,8 +125,8 @@ class Draft:
             yield from ((key, path) for path in self._paths(key, spelt))
         of_arms = arm_inputs(self.spec.arms, self.base)
         for index, arm in enumerate(self.arms):
-            if arm.name in of_arms:
-                yield f"arms.{arm.name}.path", self._existing(of_arms[arm.name], ("arms", index, "path"))
+            for path in of_arms[arm.name]:
+                yield f"arms.{arm.name}.path", self._existing(path, ("arms", index, "path"))
 
     def _paths(self, key: str, spelt: Sequence[str]) -> list[Path]:
         place = key.split(".")

@@ -49,16 +49,15 @@ def resolve_arms(stated: Sequence[Stated], where: Where) -> list[FrozenArm]:
     return [arms[name] for name in named]
 
 
-def arm_inputs(stated: Sequence[Stated], base: Path) -> dict[str, Path]:
-    """The file that each arm reads at freezing, if it reads one. `stated` has passed `resolve_arms`."""
+def arm_inputs(stated: Sequence[Stated], base: Path) -> dict[str, list[Path]]:
+    """The files that each arm reads at freezing. `stated` has passed `resolve_arms`."""
     by_name = {table["name"]: table for table in stated}
 
     def with_inherited(table: Stated) -> Stated:
         parent = by_name.get(table.get("builds_on"))
         return {**with_inherited(parent), **table} if parent and parent["kind"] == table["kind"] else table
 
-    paths = {name: KINDS[table["kind"]].input_file(with_inherited(table), base) for name, table in by_name.items()}
-    return {name: path for name, path in paths.items() if path}
+    return {name: KINDS[table["kind"]].input_files(with_inherited(table), base) for name, table in by_name.items()}
 
 
 def needs_semantic_cards(arms: Sequence[FrozenArm]) -> bool:
@@ -76,7 +75,7 @@ def freeze_arms(
     """Puts what the arms derive, such as vectors, into the collection's store. `map_function` does the embedding."""
     paths = arm_inputs(stated, base)
     return [
-        kind_of(arm).derive(arm, Freezing(collection, questions, paths.get(arm.name), map_function)) for arm in arms
+        kind_of(arm).derive(arm, Freezing(collection, questions, paths.get(arm.name, []), map_function)) for arm in arms
     ]
 
 

@@ -60,17 +60,18 @@ class Encoder:
         return output.mean(axis=0) if self.pooling == "mean" else output[0]
 
 
-def weights_in(folder: Path) -> Path:
+def model_files(folder: Path) -> list[Path]:
+    """The weights and the tokenizer."""
     found = next((folder / name for name in WEIGHTS_FILES if (folder / name).is_file()), None)
     if found is None or not (folder / TOKENIZER_FILE).is_file():
         raise InputError(f'The model folder "{folder}" needs {TOKENIZER_FILE} and {" or ".join(WEIGHTS_FILES)}.')
-    return found
+    return [found, folder / TOKENIZER_FILE]
 
 
-def folder_encoder(weights: Path, pooling: Pooling) -> Encoder:
-    """`weights` is a file that `weights_in` found."""
-    folder = next(folder for folder in weights.parents if (folder / TOKENIZER_FILE).is_file())
-    return Encoder(folder.name, weights.read_bytes(), (folder / TOKENIZER_FILE).read_bytes(), pooling)
+def folder_encoder(files: Sequence[Path], pooling: Pooling) -> Encoder:
+    """`files` are those that `model_files` found."""
+    weights, tokenizer = files
+    return Encoder(tokenizer.parent.name, weights.read_bytes(), tokenizer.read_bytes(), pooling)
 
 
 def hub_encoder(name: str, pooling: Pooling) -> Encoder:

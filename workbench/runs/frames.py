@@ -80,7 +80,7 @@ def write_external_run(
     else:
         asked = track(zip(topics["qid"], topics["query"], strict=True), f"Ranking with {arm}", len(topics))
         hits = {question_id: ranker(text) for question_id, text in asked}
-    path = arm_inputs(draft.spec.arms, draft.base)[arm]
+    [path] = arm_inputs(draft.spec.arms, draft.base)[arm]
     rankings = [Ranking(arm, key, _in_order(key, found), ()) for key, found in hits.items()]
     write_atomically(path, run_text(rankings).encode())
     return path

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from workbench.errors import CheckError, InputError
 from workbench.ranking.collection import Collection
-from workbench.ranking.encoder import SCALE, VECTOR, Encoder, Pooling, folder_encoder, hub_encoder, weights_in
+from workbench.ranking.encoder import SCALE, VECTOR, Encoder, Pooling, folder_encoder, hub_encoder, model_files
 from workbench.ranking.kind import Arm, Freezing, Part
 from workbench.ranking.order import Hits, best
 from workbench.ranking.passages import spelt_out, unit_passages
@@ -59,19 +59,19 @@ class Embedding(Arm[EmbeddingSettings]):
         return [self._nearest(vector, position)[0] for position in positions]
 
     @classmethod
-    def input_file(cls, stated: Mapping[str, Any], base: Path) -> Path | None:
+    def input_files(cls, stated: Mapping[str, Any], base: Path) -> list[Path]:
         name = stated.get("model")
         is_folder = name and (Path(base, name).is_dir() or PurePath(name).is_absolute() or name.startswith("."))
-        return weights_in(Path(base, stated["model"])) if is_folder else None
+        return model_files(Path(base, stated["model"])) if is_folder else []
 
     @classmethod
     def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:
         settings, collection = EmbeddingSettings.model_validate(frozen.settings), freezing.collection
-        store, path = collection.store, freezing.path
+        store, paths = collection.store, freezing.paths
         passages = list(unit_passages(collection, settings.window))
         if not passages:
             raise InputError(f'The arm "{frozen.name}" has nothing to embed: no unit of the corpus has a rule\'s text.')
-        encoder = folder_encoder(path, settings.pooling) if path else hub_encoder(settings.model, settings.pooling)
+        encoder = folder_encoder(paths, settings.pooling) if paths else hub_encoder(settings.model, settings.pooling)
         asked = _question_texts([question.text for question in freezing.questions], settings, collection)
         texts = [*(settings.passage_prefix + passage.text for passage in passages), *asked.values()]
         vectors = embed(encoder, texts, store.cache, freezing.map)
@@ -82,7 +82,7 @@ class Embedding(Arm[EmbeddingSettings]):
             "passage_vectors": store.put(vectors[: len(passages)].tobytes(), "vectors of passages"),
             "question_vectors": store.put(vectors[len(passages) :].tobytes(), "vectors of questions"),
         }
-        if path:  # The folder is an input like any other, and no hub can give it back.
+        if paths:  # The folder is an input like any other, and no hub can give it back.
             derived["weights"] = store.put(encoder.weights, "model weights")
             derived["tokenizer"] = store.put(encoder.tokenizer, "model tokenizer")
         return frozen.model_copy(update={"derived": derived, "settings": frozen.settings | {"model": encoder.name}})

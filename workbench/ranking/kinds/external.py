@@ -42,17 +42,17 @@ class External(Arm[ExternalSettings]):
         return [Part("the run's score", "external run", score) for unit, score in hits if unit == position]
 
     @classmethod
-    def input_file(cls, stated: Mapping[str, Any], base: Path) -> Path | None:
-        return Path(base, stated["path"])
+    def input_files(cls, stated: Mapping[str, Any], base: Path) -> list[Path]:
+        return [Path(base, stated["path"])]
 
     @classmethod
     def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:
-        assert freezing.path is not None
+        [path] = freezing.paths
         store, positions = freezing.collection.store, freezing.collection.snapshot.positions
         asked = {question.question_id for question in freezing.questions}
         run: dict[str, dict[str, Any]] = {}
         left_out: dict[str, list[str]] = {"questions": [], "units": []}
-        for written_id, scores in read_run(freezing.path).items():
+        for written_id, scores in read_run(path).items():
             question_id = written_id if written_id in asked else unquote(written_id)
             if question_id not in asked:
                 left_out["questions"].append(written_id)
@@ -63,7 +63,7 @@ class External(Arm[ExternalSettings]):
             run[question_id] = {"positions": list(kept), "scores": list(kept.values())}
         if not any(row["positions"] for row in run.values()):
             raise InputError(
-                f"{at(freezing.path)}: no line names both a question of this protocol and a unit of its corpus. "
+                f"{at(path)}: no line names both a question of this protocol and a unit of its corpus. "
                 "`workbench units` lists the ids of the units."
             )
         derived = {
