@@ -142,3 +142,12 @@ def test_a_catalogue_row_without_a_document_is_reported(protocol):
     (protocol.parents[1] / "data/documents.csv").write_text("document_id,title\ncorpos,Rules\n")
     edit(protocol, "[corpus]", '[corpus]\ncatalogue = "../data/documents.csv"')
     assert "corpos" in " ".join(workbench.freeze(protocol).notices)
+
+
+def test_leads_for_an_unknown_question_are_counted_and_reported(protocol):
+    (protocol.parents[1] / "data/leads.csv").write_text("question_id,unit_id\nq2,007\nq22,007\n")
+    edit(protocol, "[judgments]", 'leads = "../data/leads.csv"\n[judgments]')
+    expected = '1 of 2 leads name an unknown question, and are not counted. The first: "q22". Did you mean "q2"?'
+    assert expected in workbench.freeze(protocol).notices
+    tally = workbench.run(protocol, notebook=False).record.analysis.arms[0].tallies["lead_overlap"]
+    assert (tally.count, tally.of) == (1, 1)

@@ -75,9 +75,7 @@ def test_bad_input_names_the_file_the_row_and_the_cause(file, read, text, messag
 
 
 def test_a_lead_has_every_unit_that_it_touches_and_none_outside_the_corpus(file):
-    snapshot, asked = manual(PendingStore()), [Question("q07", "x")]
+    snapshot, _asked = manual(PendingStore()), [Question("q07", "x")]
     header = "question_id,lead_id,document_id,page,start,end\n"
-    leads = read_leads(file(header + "q07,a,m,1,5,12\nq07,b,m,1,0,10\nq07,c,other,1,0,5\n"), asked, snapshot)
+    leads = read_leads(file(header + "q07,a,m,1,5,12\nq07,b,m,1,0,10\nq07,c,other,1,0,5\n"), snapshot)
     assert leads == [("q07", "a", ["m:1", "m:2"]), ("q07", "b", ["m:1"]), ("q07", "c", [])]
-    with pytest.raises(InputError, match=r'row 2: the question "q7" .* Did you mean "q07"\?'):
-        read_leads(file(header + "q7,a,m,1,5,12\n"), asked, snapshot)

@@ -108,3 +108,15 @@ def test_two_runs_at_once_do_not_collide(protocol, cli):
     assert first["run"] != second["run"]
     assert first["results_digest"] == second["results_digest"]
     assert all(workbench.verify(run).ok for run in runs(protocol))
+
+
+def test_a_frozen_version_runs_by_its_readable_copy(protocol):
+    [copy] = (protocol.parent / "frozen/tiny").iterdir()
+    edit(protocol, "R@16", "R@8")
+    assert workbench.run(copy, notebook=False).record.protocol_digest == f"sha256:{copy.stem}"
+
+
+def test_a_scheduler_that_is_refused_leaves_no_run(protocol):
+    with pytest.raises(workbench.InputError, match="scheduler"):
+        workbench.run(protocol, scheduler="nonsense://127.0.0.1:1")
+    assert runs(protocol) == []

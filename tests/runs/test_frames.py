@@ -59,3 +59,10 @@ def test_ids_that_became_numbers_are_refused(protocol):
 def test_a_draft_with_an_external_arm_can_be_asked(protocol):
     workbench.write_external_run(protocol, "mine", lambda text: ["007"])
     assert [unit["unit_id"] for unit in workbench.ask(protocol, "going abroad", draft=True).units] == ["007"]
+
+
+@pytest.mark.parametrize("returned", [None, "007", []])
+def test_a_function_that_returns_no_ranking_writes_nothing(protocol, returned):
+    with pytest.raises(workbench.InputError, match="ranker"):
+        workbench.write_external_run(protocol, "mine", lambda text: returned)
+    assert not (protocol.parents[1] / "data/mine.trec").exists()

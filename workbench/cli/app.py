@@ -3,7 +3,7 @@
 import errno
 import gc
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -23,6 +23,15 @@ app = typer.Typer(
 )
 for module in (study, units, runs, evidence, checks, export, pool, manifest, cards, trial, sweep, debates):
     app.add_typer(module.app)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False) -> None:
+    if version:
+        from importlib import metadata
+
+        typer.echo(metadata.version("evidence-workbench"))
+        raise typer.Exit
 
 
 def main() -> None:

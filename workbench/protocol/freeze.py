@@ -9,6 +9,7 @@ from workbench.display import Block, Passage, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import questions_of
 from workbench.lineage.pinning import Pin
+from workbench.progress import say
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
@@ -79,6 +80,8 @@ def freeze(
     `scheduler` is a Dask cluster for the embedding work. If it raises `InputError`, nothing was written.
     """
     home, draft = find_draft(protocol, study)
+    if not home.protocols.is_dir() and not home.store.root.is_dir():
+        say(f"The study is {home.root}, the parent of the protocol's folder. --study names another.")
     while True:
         pending = PendingStore(home.store)
         with mapping_on(scheduler) as spread:
@@ -147,7 +150,7 @@ def _assemble(
     retriever = derive_retriever(store, draft, snapshot, questions, spread)
     leads = None
     if path := draft.path("questions.leads"):
-        leads = store.put_json([lead._asdict() for lead in read_leads(path, questions, snapshot)], "leads")
+        leads = store.put_json([lead._asdict() for lead in read_leads(path, snapshot)], "leads")
     _copy_inputs(store, draft)
     return FrozenProtocol(
         name=spec.name,

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from shlex import quote
 from typing import TypeAlias
 
 from workbench.errors import CheckError, InputError, at, did_you_mean
@@ -9,15 +10,17 @@ from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes
 from workbench.store.digests import digest_file, hex_of
 from workbench.store.protocols import FrozenProtocol, describe, heads_of, versions_of
-from workbench.store.study import Study, StudyLike, open_study, study_of_protocol
+from workbench.store.study import Study, StudyLike, open_study, study_holding, study_of_protocol
 
-#: A protocol file; a frozen protocol's digest, or 8 or more of its first digits; its name; or `None` for the
+#: A protocol file; a frozen protocol's copy, its digest, or 8 or more of its first digits; its name; or `None` for the
 #: study's only protocol file.
 ProtocolLike: TypeAlias = Path | str | None
 
 
 def find_frozen(protocol: ProtocolLike, study: StudyLike = None) -> tuple[Study, str]:
     """The study and the digest. Refuses a file that is not frozen, or that has drifted, and names the change."""
+    if protocol is not None and Path(protocol).suffix == ".json" and Path(protocol).is_file():
+        protocol, study = Path(protocol).stem, study or study_holding(Path(protocol))
     if isinstance(protocol, str) and not _is_file(protocol):
         home = open_study(study)
         digest = _by_digest(home, protocol)
@@ -26,7 +29,10 @@ def find_frozen(protocol: ProtocolLike, study: StudyLike = None) -> tuple[Study,
     home, draft = find_draft(protocol, study)
     versions = versions_of(home.store, draft.name)
     if not versions:
-        raise InputError(f"{at(draft.file.path)} is not frozen. Run `workbench freeze {draft.file.path.name}` first.")
+        raise InputError(
+            f"{at(draft.file.path)} is not frozen. Run `workbench freeze {quote(str(protocol or draft.file.path.stem))}` first, "
+            "or explore it with `ask --draft`."
+        )
     digest = only_head(versions)
     if drift := changes(draft, versions[digest]):
         raise InputError(
@@ -48,6 +54,8 @@ def find_draft(protocol: ProtocolLike, study: StudyLike = None) -> tuple[Study, 
             raise InputError(f"Name a protocol: this study has {', '.join(file.name for file in files) or 'none'}.")
         return home, Draft(files[0])
     path = Path(protocol)
+    if (path / "protocols").is_dir():
+        return find_draft(None, path)
     if not path.is_file() and (study is not None or not _is_file(str(protocol))):
         home = open_study(study)
         places = (home.root / path, home.protocols / path, home.protocols / f"{path}.toml")

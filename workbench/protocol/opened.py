@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from workbench.corpus.catalogue import catalogue_notices
-from workbench.errors import CheckError
+from workbench.errors import CheckError, did_you_mean
 from workbench.evaluation import decision
 from workbench.evaluation.judgments import questions_of, resolve_judgments
 from workbench.evidence import settings
@@ -74,9 +74,18 @@ class OpenProtocol:
         return [
             *catalogue_notices(load_catalogue(self.store, self.frozen.corpus.catalogue), self.snapshot),
             *self.judgment_report.notices(),
+            *self._stray_leads(),
             *([cards.report.summary()] if cards else ()),
             *arm_notices(self.store, self.frozen.arms),
         ]
+
+    def _stray_leads(self) -> Iterator[str]:
+        asked = {question.question_id for question in self.questions}
+        if stray := [lead.question_id for lead in self.leads if lead.question_id not in asked]:
+            yield (
+                f"{len(stray):,} of {len(self.leads):,} leads name an unknown question, and are not counted. "
+                f'The first: "{stray[0]}".{did_you_mean(stray[0], sorted(asked))}'
+            )
 
     @cached_property
     def _resolved(self) -> tuple[list[Judgment], JudgmentReport]:

@@ -1,15 +1,14 @@
 """Reading people's files of questions, judgments and leads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.errors import InputError, at, did_you_mean
+from workbench.errors import InputError, at
 from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
 from workbench.lineage.appending import Listing
 from workbench.lineage.entries import State
 from workbench.lineage.listings import GROUNDS, collect, removes
-from workbench.store.questions import Lead, Question
+from workbench.store.questions import Lead
 from workbench.store.snapshot import Snapshot
 from workbench.tables import columns
 from workbench.tables.columns import MAX_QUESTION_LENGTH, ColumnSpec
@@ -62,15 +61,11 @@ def read_judgments(path: Path) -> Listing:
     return Listing(path.name, "judgments", entries, (), stated)
 
 
-def read_leads(path: Path, questions: Sequence[Question], snapshot: Snapshot) -> list[Lead]:
+def read_leads(path: Path, snapshot: Snapshot) -> list[Lead]:
     """A lead has every unit that its spans touch, or none if it lies outside the corpus."""
-    asked = dict.fromkeys(question.question_id for question in questions)
     units: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for row in stream_table(path, (*_PLACE, ColumnSpec("lead_id", ("lead",), required=False))):
         lead = _place(row)
-        if lead.question_id not in asked:
-            near = did_you_mean(lead.question_id, asked) or " Correct the id, or remove the row."
-            raise row.error(f'the question "{lead.question_id}" is not among the questions.{near}')
         units[lead.question_id, row["lead_id"] or lead.place] |= dict.fromkeys(_touched(lead, snapshot))
     return [Lead(*key, list(found)) for key, found in units.items()]
 

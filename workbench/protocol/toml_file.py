@@ -48,6 +48,8 @@ class TomlFile:
                 cause = f'unknown key "{name}".{advice}'
             elif first["type"] == "missing":
                 cause = f'"{name}" is missing.'
+            elif first["type"] in ("too_short", "string_too_short"):
+                cause = f'"{name}" is empty.'
             else:
                 cause = f'"{name}": {first["msg"].removeprefix("Value error, ")}.'
             raise InputError(f"{self.at(key)}: {cause}") from None

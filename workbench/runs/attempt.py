@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from workbench.errors import CheckError, WorkbenchError
+from workbench.errors import WorkbenchError
+from workbench.progress import say
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.scaffold import PACKAGE
 from workbench.runs.sealing import Staging, staged
@@ -39,8 +40,7 @@ def attempt(study: Study, opened: OpenProtocol) -> Iterator[Staging]:
                         path.unlink()
                 staging.write("run.json", failed.to_bytes())
                 folder = staging.keep_as_failed(study.runs / opened.frozen.name, started_at)
-                if isinstance(error, CheckError):
-                    raise CheckError(f"{error}\nThe failed run is kept in {folder.relative_to(study.root)}.") from error
+                say(f"The failed run is kept in {folder.relative_to(study.root).as_posix()}.")
             raise
 
 

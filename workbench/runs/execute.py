@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from workbench.cluster import mapping_on
 from workbench.cores import collector_paused
 from workbench.display import Block, Result
 from workbench.errors import CheckError
@@ -36,6 +37,8 @@ def run(
     say(f"Running {describe(digest, opened.frozen)}{' through papermill' if notebook else ''}")
     for notice in outdated_pins(home.store, opened.frozen):
         say(notice)
+    with mapping_on(scheduler):
+        pass  # A scheduler that does not answer is a refused input, and not a failed run.
     with attempt(home, opened) as staging:
         if notebook:
             from workbench.runs.notebook import execute_notebook

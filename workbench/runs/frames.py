@@ -82,6 +82,8 @@ def write_external_run(
         hits = {question_id: ranker(text) for question_id, text in asked}
     [path] = arm_inputs(draft.spec.arms, draft.base)[arm]
     rankings = [Ranking(arm, key, _in_order(key, found), ()) for key, found in hits.items()]
+    if not any(ranking.unit_ids for ranking in rankings):
+        raise InputError(f'The ranker found nothing for any question, so the run of "{arm}" was not written.')
     write_atomically(path, run_text(rankings).encode())
     return path
 
@@ -102,6 +104,8 @@ def _hits_of_frame(frame: pd.DataFrame) -> dict[str, Iterable[Any]]:
 
 def _in_order(question_id: str, found: Iterable[Any]) -> list[str]:
     """By score, descending. Ties, and ids without scores, keep the order in which they came."""
+    if isinstance(found, str) or not isinstance(found, Iterable):
+        raise InputError(f'For question "{question_id}" the ranker gave {found!r:.40}. Return a list of unit ids.')
     hits = found.items() if isinstance(found, Mapping) else found
     pairs = [hit if isinstance(hit, tuple | list) else (hit, 0) for hit in hits]
     unit_ids = [_text(unit_id) for unit_id, _ in sorted(pairs, key=lambda pair: -pair[1])]

@@ -34,7 +34,7 @@ class NewStudy(Result):
     def blocks(self) -> Iterator[Block]:
         protocol = self.protocol.relative_to(self.study.root).as_posix()
         yield f"Made a study in {self.study.root}"
-        yield f"Put your own files in data/ and name them in {protocol}. Then, in that folder:"
+        yield f"Its protocol is {protocol}, and your own files can go in data/. In that folder:"
         yield Passage(f"workbench freeze {protocol}\nworkbench run {protocol}")
         yield "Or work in notebooks: `workbench lab`."
 

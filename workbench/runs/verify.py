@@ -69,7 +69,7 @@ def verify(run: RunLike | None = None, *, expect: str | None = None, study: Stud
 
     It takes a bundle, a reanalysis, a sweep or a trial in the same way.
 
-    `expect` is a published seal or results digest. It is the only check that a forger who rewrites the store cannot pass.
+    `expect` is a published seal or results digest: the only check that a forger of the store cannot pass.
     """
     with open_sealed(run, study) as files:
         return verify_folder(files, expect=expect, zipped=is_bundle(run))

@@ -74,7 +74,9 @@ def _unpack(path: Path, folder: Path) -> None:
             # zipfile stops each member at its declared size, so the sizes that were checked are those that count.
             archive.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, FileExistsError, IsADirectoryError, NotADirectoryError) as error:
-        raise InputError(f"{at(path)} is not a whole zip file ({type(error).__name__}). Fetch it again.") from error
+        raise InputError(
+            f"{at(path)} is not a whole zip file. Name a run's folder, or fetch the bundle again."
+        ) from error
 
 
 def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:

@@ -153,6 +153,8 @@ def find_run(run: RunLike | None, study: StudyLike = None, areas: Sequence[str] 
         return run
     if run is not None and _is_run_folder(Path(run)):
         folder = Path(run).resolve()
+        if study is None and study_holding(folder) is None and study_holding(Path.cwd()) is None:
+            raise InputError(f'The run "{run}" is outside its study, whose store it needs. Give --study, or a bundle.')
         return RunFiles(folder, open_study(study or study_holding(folder)))
     if run is not None and study is None and study_holding(Path.cwd()) is None:
         raise InputError(f'"{run}" is not the folder of a run. To name a run by its id, give --study too.')

@@ -47,7 +47,7 @@ def likeliest_header(lines: Iterable[Line], columns: Sequence[ColumnSpec]) -> He
 def no_header(path: Path, nearest: Header, columns: Sequence[ColumnSpec]) -> InputError:
     if not nearest.cells:
         names = ", ".join(column.name for column in columns if column.required)
-        return InputError(f"{at(path)}: it is empty. It needs a header ({names}) and rows.")
+        return InputError(f"{at(path)}: it is empty. It needs rows with the columns {names}.")
     return InputError(f"{at(path, nearest.number)}: {describe_missing(nearest.cells, columns)}")
 
 
