@@ -20,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     # Plain help: rich would double the time that it takes.
     rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
 )
 for module in (study, units, runs, evidence, checks, export, pool, manifest, cards, trial, sweep, debates):
     app.add_typer(module.app)

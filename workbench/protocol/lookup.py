@@ -29,8 +29,9 @@ def find_frozen(protocol: ProtocolLike, study: StudyLike = None) -> tuple[Study,
     home, draft = find_draft(protocol, study)
     versions = versions_of(home.store, draft.name)
     if not versions:
+        named = quote(str(protocol or draft.file.path.stem))
         raise InputError(
-            f"{at(draft.file.path)} is not frozen. Run `workbench freeze {quote(str(protocol or draft.file.path.stem))}` first, "
+            f"{at(draft.file.path)} is not frozen. Run `workbench freeze {named}` first, "
             "or explore it with `ask --draft`."
         )
     digest = only_head(versions)
