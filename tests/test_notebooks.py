@@ -61,3 +61,19 @@ def test_under_papermill_a_refused_freeze_stops_the_notebook(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match=r"questions\.csv"):
         execute(tmp_path, "2-protocol")
     assert not study.store.digests(FrozenProtocol)
+
+
+def test_judging_lineage_and_review_change_nothing_on_the_sample_once_its_pool_is_drawn(sample_run):
+    root = sample_run.study.root
+    workbench.make_pool(sample_run, depth=3)
+    before = files_of(root)
+    assert "Graded: 0." in execute(root, "5-judge", depth=3, assessor="Ann")
+    assert "1 of 2 hits superseded" in execute(root, "6-lineage")
+    assert "Standing: corrected, manifest replaced, reanalysed" in execute(root, "7-review")
+    assert files_of(root) == before
+
+
+@pytest.mark.parametrize("name", ["5-judge", "6-lineage"])
+def test_without_a_run_they_say_what_to_do(tmp_path, name):
+    workbench.init(tmp_path)
+    assert "workbench run" in execute(tmp_path, name)

@@ -51,6 +51,7 @@ _PUBLIC = {
     "runs.read": ("read",),
     "runs.reanalyse": ("reanalyse",),
     "runs.scaffold": ("init",),
+    "runs.supersessions": ("supersessions",),
     "runs.sweep": ("sweep",),
     "runs.verify": ("verify",),
     "trials.execute": ("trial",),

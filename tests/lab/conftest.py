@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -66,20 +67,29 @@ def server(browser, sealed_sample, tmp_path_factory):
     folders = {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")}
     environment = os.environ | folders | {"JUPYTER_TOKEN": TOKEN, "IPYTHONDIR": str(home / "ipython")}
     command = [sys.executable, "-m", "workbench", "lab", "--study", root, *OPTIONS]
-    with subprocess.Popen(command, env=environment) as process:
+    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) as process:
         try:
-            yield address_of(process, home / "runtime"), root
+            yield description(process, home / "runtime")["url"], root
         finally:
-            process.terminate()
+            stop(process, home / "runtime")
 
 
-def address_of(process, runtime):
+def stop(process, runtime):
+    process.terminate()
+    try:
+        process.wait(PATIENCE)
+    except subprocess.TimeoutExpired:
+        os.kill(description(process, runtime)["pid"], signal.SIGKILL)
+        raise
+
+
+def description(process, runtime):
     deadline = time.monotonic() + PATIENCE
     # The server writes this page once its description is whole.
     while not any(runtime.glob("jpserver-*-open.html")):
         assert process.poll() is None and time.monotonic() < deadline, "JupyterLab did not start."
         time.sleep(0.1)
-    return json.loads(next(runtime.glob("jpserver-*.json")).read_text())["url"]
+    return json.loads(next(runtime.glob("jpserver-*.json")).read_text())
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """JupyterLab as a test uses it. Each step waits for its outcome, never for a time."""
 
+import json
+
 import nbformat
 from playwright.sync_api import expect
 
@@ -16,7 +18,7 @@ class Lab:
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(address)
         page.wait_for_function("window.jupyterapp")
-        page.evaluate("async () => { await window.jupyterapp.restored }")
+        self.perform("await app.restored")
         page.wait_for_function(f"{NOTEBOOK}?.context")
         #: The path of the notebook that `workbench lab` opened.
         self.first_notebook = page.evaluate(f"{NOTEBOOK}.context.path")
@@ -27,10 +29,17 @@ class Lab:
         """The output areas of the open notebook: look for widgets and results in here."""
         return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-OutputArea-child:not(:has(.wb-static))")
 
-    def command(self, name, **arguments):
+    def perform(self, statements):
+        """Awaits JavaScript in the page. Playwright itself would wait for ever."""
         self.page.evaluate(
-            "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args) }", [name, arguments]
+            f"""Promise.race([
+                (async app => {{ {statements} }})(window.jupyterapp),
+                new Promise((_, fail) => setTimeout(fail, {PATIENCE * 1000}, new Error("No answer from JupyterLab"))),
+            ])"""
         )
+
+    def command(self, name, **arguments):
+        self.perform(f"await app.commands.execute({json.dumps(name)}, {json.dumps(arguments)})")
 
     def run(self, path, **parameters):
         """Opens a notebook under `root`, with these parameters, and runs it all. Fails if a cell shows an error."""
@@ -59,12 +68,12 @@ class Lab:
     def wait_until_idle(self):
         kernel = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
-        self.page.evaluate(f"async () => {{ await {kernel}.requestKernelInfo() }}")
+        self.perform(f"await {kernel}.requestKernelInfo()")
 
     def restart_kernel(self):
         """Restarts, and clears the outputs, so that what a test finds next comes from the new kernel."""
         self.command("notebook:clear-all-cell-outputs")
-        self.page.evaluate(f"async () => {{ await {NOTEBOOK}.sessionContext.restartKernel() }}")
+        self.perform(f"await {NOTEBOOK}.sessionContext.restartKernel()")
         self.wait_until_idle()
 
     def set_theme(self, theme):
@@ -82,14 +91,13 @@ class Lab:
 
     def close_all(self):
         """Closes every tab without saving, and stops every kernel."""
-        self.page.evaluate(
-            """async () => {
-                const app = window.jupyterapp;
+        self.perform(
+            """
                 for (const tab of [...app.shell.widgets('main')].filter(tab => tab.context)) {
                     await tab.sessionContext?.ready;
                     tab.context.dispose();
                     tab.dispose();
                 }
                 await app.serviceManager.sessions.shutdownAll();
-            }"""
+            """
         )

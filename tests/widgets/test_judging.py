@@ -41,7 +41,9 @@ def test_a_difference_is_settled_and_closed_and_the_sheet_goes_out_and_back(samp
     filled = pd.DataFrame(rows[1:], columns=rows[0]).head(2).assign(grade=1)
     filled.to_csv(sheet.with_name("filled.csv"), index=False)
     widget.name.value, widget.sheet.value = "Cy", "filled.csv"
+    widget.by_model.value = True
     widget.read_sheet()
+    assert Assessor("Cy", "model") in widget.judging.assessors
     assert "Saved 2 labels" in words(widget.overview)
 
 
@@ -88,6 +90,8 @@ def test_the_panel_leads_to_a_correction_which_only_the_corrected_view_shows(sam
 def test_a_brief_is_written_without_naming_an_arm_in_the_widget(sample_run):
     widget = judge(pool_of(sample_run), assessor="Ann")
     widget.grade(1)
+    widget.guarded(widget.write_brief)()
+    assert "Close the batch first" in words(widget.message)
     widget.close_batch()
     widget.write_brief()
     (brief,) = sample_run.study.root.glob("brief-*.html")

@@ -6,6 +6,7 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.errors import InputError
+from workbench.evaluation.batches import batches_of, pending
 from workbench.evaluation.judging import ROLES, Assessor, BlindUnit
 from workbench.evaluation.labels import Pair
 from workbench.review.exporting import export
@@ -39,6 +40,7 @@ class PoolJudging(Frame):
         self.pair: Pair | None = None
         self.progress, self.unit, self.overview = self.pane(), self.pane(), self.pane(static=False)
         self.name = ipywidgets.Text(assessor or "", description="Assessor", continuous_update=False)
+        self.by_model = ipywidgets.Checkbox(description="is a model", indent=False, layout={"width": "auto"})
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
         self.note = ipywidgets.Text(description="Note", placeholder="Optional").add_class("wb-grow")
@@ -51,7 +53,7 @@ class PoolJudging(Frame):
         self.watch(self.name, self.advance)
         self.watch(self.mode, self.advance)
         self.lay_out(
-            row(self.name, self.mode),
+            row(self.name, self.by_model, self.mode),
             self.progress,
             row(self.role, self.note),
             row(
@@ -81,7 +83,7 @@ class PoolJudging(Frame):
     def assessor(self) -> Assessor:
         if not self.name.value.strip():
             raise InputError("Give your name as the assessor first.")
-        return Assessor(self.name.value)
+        return Assessor(self.name.value, "model" if self.by_model.value else "person")
 
     @property
     def settling(self) -> bool:
@@ -128,6 +130,9 @@ class PoolJudging(Frame):
 
     def write_brief(self) -> None:
         """Only its name is shown here, since the figures name the arms."""
+        self.judging.refresh()
+        if pending(self.judging).new or not batches_of(self.judging):
+            raise InputError("Close the batch first, so that the brief counts your labels.")
         analysis = reanalyse(self.judging.pool.request.run, corrected_as_of="now", study=self.study)
         name = f"brief-{analysis.analysis_id}.html"
         export(analysis, "brief", self.study.root / name, study=self.study)

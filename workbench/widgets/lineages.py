@@ -4,6 +4,7 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.errors import InputError
+from workbench.evaluation.judgments import pool_cohort
 from workbench.lineage.graph import Lineage
 from workbench.lineage.history import diff
 from workbench.lineage.ledger import Ledger
@@ -31,11 +32,13 @@ class LineageBrowser(Frame):
         super().__init__("Lineage", run.study)
         self.run = run
         self.graph, self.delta, self.measures = self.pane(), self.pane(), self.pane()
-        known = Ledger(run.store).lineages
-        choices = options((self.withheld(found.cohort), key) for key, found in known.items())
-        self.cohort = ipywidgets.Dropdown(
-            options=choices, value=run.record.manifests[-1].lineage_id, description="Cohort"
-        )
+        ledger = Ledger(run.store)
+        choices = options((self.withheld(found.cohort), key) for key, found in ledger.lineages.items())
+        bound = run.record.manifests
+        # A run without judgments is most often looked at for those that a pool has made since.
+        pooled = [] if run.record.protocol.judgments else ledger.of_cohort(pool_cohort(bound[0]))
+        first = pooled[0].lineage_id if pooled else bound[-1].lineage_id
+        self.cohort = ipywidgets.Dropdown(options=choices, value=first, description="Cohort")
         self.view = ipywidgets.Dropdown(options=["corrected-as-of", "as-recorded"], description="View")
         self.cutoff = ipywidgets.Text("now", description="Cutoff", continuous_update=False)
         for control in (self.cohort, self.view, self.cutoff):

@@ -1,0 +1,31 @@
+import workbench
+from tests.studies import PROTOCOL, tiny_study
+
+
+def test_a_superseded_hit_is_listed_once_with_its_rule_and_arms(tmp_path):
+    (tmp_path / "data/manual").mkdir(parents=True)
+    for name, means in {"old": "by cheque", "new": "in cash"}.items():
+        edition = f"# Fares\n\n1. The ferry fare is refunded {means}.\n\n2. Nobody is paid twice.\n"
+        (tmp_path / f"data/manual/{name}.md").write_text(edition)
+    (tmp_path / "data/documents.csv").write_text("document_id,family,effective\nold,F,2020-01-01\nnew,F,2024-01-01\n")
+    protocol = tiny_study(
+        tmp_path,
+        protocol=PROTOCOL.replace('corpus.jsonl"]', 'manual"]\ncatalogue = "../data/documents.csv"'),
+        questions="question_id,text\n01,ferry fare\n",
+        judgments="question_id,unit_id,grade\n01,new:1,2\n",
+    )
+    workbench.freeze(protocol)
+    run = workbench.run(protocol, notebook=False)
+    assert workbench.supersessions(run).to_json() == [
+        {
+            "question_id": "01",
+            "unit_id": "old:1",
+            "superseded_by": "new:1",
+            "rule": "guidance/1: newer",
+            "arms": list(run.arms),
+        }
+    ]
+
+
+def test_a_run_without_one_says_so(sealed_sample):
+    assert "No hit was superseded" in str(workbench.supersessions(sealed_sample))
