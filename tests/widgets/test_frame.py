@@ -77,6 +77,8 @@ def test_only_public_addresses_become_links(address, links):
         (f"{LINE}\n2 an item", None),
         (f"{LINE}    £20\ncouples    £30", None),
         ("single £20\ncouples £30", None),
+        (f"4.1 {LINE}\n    {LINE.lower()}\n    10mm.", f"4.1 {LINE} {LINE.lower()} 10mm."),
+        (f"{LINE}\n    a. a bank", None),
     ],
 )
 def test_rewrapping_joins_a_sentence_and_leaves_lists_and_tables(printed, read):

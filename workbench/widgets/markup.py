@@ -16,11 +16,13 @@ MAX_SHOWN = 30_000
 _WRAP = re.compile(
     r"""
     (?P<line> ^[ ]* (?:\S|[ ](?=\S)){50,} ) (?<![.:;])     # a full line of prose, with no columns, in mid-sentence
-    (?: [ ]*\n (?=\S) | \s*\n[ ]* (?=(?:<mark>)?[a-z]) )    # and the next, in lower case if it is set apart,
-    (?! \(?\w{1,4}[.)]\s | [\d.]+\s | [-–•*]\s )             # unless that is an item of a list
+    (?: [ ]*\n (?=\S) | \s*\n (?=[ ]*(?:<mark>)?\d*[a-z]) )  # and the next, in lower case if it is set apart,
+    (?! [ ]* (?:\(?\w{1,4}[.)] | [\d.]+ | [-–•*]) \s )       # unless that is an item of a list
     """,
     re.MULTILINE | re.VERBOSE,
 )
+#: A join is marked first, and takes the next line's indent later, so that that line can itself be joined.
+_JOIN = re.compile("\0[ ]*")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
 
 Content: TypeAlias = "str | Result | Iterable[Content] | None"
@@ -86,7 +88,7 @@ def highlighted(text: str, ranges: Iterable[tuple[int, int]]) -> Markup:
 def spaced(text: Markup, *, rewrap: bool) -> Markup:
     """Only white space changes: one blank line for several, and with `rewrap` a sentence fills the width it has."""
     # On `Markup` itself, a substitution would escape the text a second time.
-    page = _WRAP.sub(r"\g<line> ", str(text)) if rewrap else str(text)
+    page = _JOIN.sub(" ", _WRAP.sub("\\g<line>\0", str(text))) if rewrap else str(text)
     return Markup(_BLANK_LINES.sub("\n\n", page))
 
 
