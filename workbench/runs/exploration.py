@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from workbench.cards.fields import WRITERS
-from workbench.display import Block, Result, Table
+from workbench.display import Block, Result, Table, plural
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.statistics import SCALE
 from workbench.evidence.package import Package
@@ -170,7 +170,7 @@ class Exploration(Result):
         rows = [{"arm": arm, "builds on": self.parents[arm], **means} for arm, means in analysis.means.items()]
         counts = analysis.arms[0].counts
         yield f"{protocol.name}, version {protocol.version}: run {self.run.run_id}."
-        yield Table(f"Means over the {counts.scored:,} scored questions of {counts.asked:,}", rows)
+        yield Table(f"Means over the {plural(counts.scored, 'scored question')} of {counts.asked:,}", rows)
         yield self.provenance
         if not counts.scored:
             yield (
