@@ -69,7 +69,7 @@ def test_judging_lineage_and_review_change_nothing_on_the_sample_once_its_pool_i
     before = files_of(root)
     assert "Graded: 0." in execute(root, "5-judge", depth=3, assessor="Ann")
     assert "1 of 2 hits superseded" in execute(root, "6-lineage")
-    assert "Standing: corrected, manifest replaced, reanalysed" in execute(root, "7-review")
+    assert "Standing: not recomputed, corrected, manifest replaced, reanalysed" in execute(root, "7-review")
     assert files_of(root) == before
 
 

@@ -1,6 +1,7 @@
 """JupyterLab as a test uses it. Each step waits for its outcome, never for a time."""
 
 import json
+import re
 
 import nbformat
 from playwright.sync_api import expect
@@ -61,8 +62,11 @@ class Lab:
     def run_all(self):
         self.wait_until_idle()
         self.command("notebook:run-all-cells")
-        assert self.outputs.locator("[data-mime-type='application/vnd.jupyter.error']").all_inner_texts() == []
-        assert self.outputs.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts() == []
+        errors = self.outputs.locator("[data-mime-type='application/vnd.jupyter.error']").all_inner_texts()
+        assert not errors, errors
+        # Progress is reported on standard error too.
+        said = "".join(self.outputs.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts())
+        assert not re.search("Traceback|Error|Warning", said), said
         expect(self.outputs.get_by_text("Loading widget...")).to_have_count(0)
 
     def wait_until_idle(self):

@@ -3,7 +3,7 @@ from python_calamine import CalamineWorkbook
 
 import workbench
 from tests.studies import edit
-from tests.widgets.reading import saved_state, words
+from tests.widgets.reading import parsed, saved_state, words
 from workbench.evaluation.judging import Assessor
 from workbench.widgets import judge, lineage, review_panel
 
@@ -69,6 +69,7 @@ def test_the_panel_leads_to_a_correction_which_only_the_corrected_view_shows(sam
     panel.confirm()
     panel.emit()
     assert "It opened the debate" in words(panel.thread)
+    assert "Facts for the Expert" in parsed(panel.thread).find(".//details").text_content()
     for turn in ("It stands.", "It does not.", "The unit is about something else."):
         panel.text.value = turn
         panel.speak()

@@ -44,7 +44,9 @@ class PoolJudging(Frame):
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
         self.note = ipywidgets.Text(description="Note", placeholder="Optional").add_class("wb-grow")
-        self.sheet = ipywidgets.Text(f"pool-{short(self.judging.digest)}.xlsx", description="Sheet")
+        self.sheet = ipywidgets.Text(f"pool-{short(self.judging.digest)}.xlsx", description="Sheet").add_class(
+            "wb-grow"
+        )
         grades = {str(grade): partial(self.grade, grade) for grade in range(self.judging.pool.top_grade + 1)}
         roles = {role[0]: partial(setattr, self.role, "value", role) for role in ROLES}
         not_sure = partial(self.grade, None)
@@ -54,6 +56,15 @@ class PoolJudging(Frame):
         self.watch(self.mode, self.advance)
         self.lay_out(
             row(self.name, self.by_model, self.mode),
+            row(
+                self.button("Show agreement", self.show_agreement),
+                self.button("Close the batch", self.close_batch),
+                self.button("Write the brief", self.write_brief),
+                self.sheet,
+                self.button("Write the sheet", self.write_sheet),
+                self.button("Read the sheet", self.read_sheet),
+            ),
+            self.overview,
             self.progress,
             row(self.role, self.note),
             row(
@@ -65,17 +76,6 @@ class PoolJudging(Frame):
             ipywidgets.HTML(str(tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))),
             self.message,
             self.unit,
-            row(
-                self.button("Show agreement", self.show_agreement),
-                self.button("Close the batch", self.close_batch),
-                self.button("Write the brief", self.write_brief),
-            ),
-            row(
-                self.sheet,
-                self.button("Write the sheet", self.write_sheet),
-                self.button("Read the sheet", self.read_sheet),
-            ),
-            self.overview,
         )
         self.advance()
 

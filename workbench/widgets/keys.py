@@ -13,7 +13,7 @@ class Keys:
     def __init__(self, frame: Frame, actions: Mapping[str, Callable[[], object]]) -> None:
         self._actions = actions
         self._read = 0
-        self.field = ipywidgets.Text(description="Keys", placeholder="Click here, then press").add_class("wb-keys")
+        self.field = ipywidgets.Text(description="Keys").add_class("wb-keys")
         frame.watch(self.field, self._pressed)
 
     def take_focus(self) -> None:

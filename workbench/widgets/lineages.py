@@ -15,6 +15,7 @@ from workbench.runs.view import Run
 from workbench.store.digests import short
 from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.study import StudyLike
+from workbench.widgets.folding import folded
 from workbench.widgets.frame import Frame, options, row
 from workbench.widgets.markup import tag
 
@@ -64,14 +65,19 @@ class LineageBrowser(Frame):
         self.show(self.graph, _graph(found, seen.version.digest), tag("p", chosen), seen.notices)
         start = bound.digest if bound else found.first.digest
         changes = diff(found.lineage_id, start, seen.version.digest, study=self.study)
-        self.show(self.delta, tag("h4", f"Since {'the run' if bound else 'the first version'}"), changes)
+        self.show(
+            self.delta,
+            tag("h4", f"Since {'the run' if bound else 'the first version'}"),
+            folded(changes, "Versions", "When each version was recorded"),
+        )
         self._show_measures()
 
     def _show_measures(self) -> None:
         if self.cutoff.disabled:
             self.show(self.measures, Run(self.run.folder, self.study))
         else:
-            self.show(self.measures, preview(self.run, corrected_as_of=self.cutoff.value))
+            corrected = preview(self.run, corrected_as_of=self.cutoff.value)
+            self.show(self.measures, folded(corrected, "Changes", "The questions that moved, and the whole analysis"))
 
 
 def _graph(found: Lineage, chosen: str | None) -> Markup:

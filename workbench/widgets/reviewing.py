@@ -1,6 +1,7 @@
 """Reviewing a run: recompute it, comment on it, and take part in the debates that refutations open."""
 
 import ipywidgets
+from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.review.comments import comment, comments, confirm_label
@@ -16,6 +17,7 @@ from workbench.runs.reanalyse import reanalyse
 from workbench.store.debates import LABELS, VERDICTS
 from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.study import StudyLike
+from workbench.widgets.folding import folded
 from workbench.widgets.frame import MAX_OPTIONS, Frame, options, row
 from workbench.widgets.markup import tag
 
@@ -149,7 +151,12 @@ class ReviewPanel(Frame):
             self.correction.value = linked if linked in again else next(iter(again), None)
         one = posted.get(chosen)
         self.resolve.layout.display = None if one and one.debate and one.debate.forked else "none"
-        self.show(self.thread, one, show_debate(chosen, self.study) if one and one.debate else None)
+        self.show(self.thread, one, self._debate(chosen) if one and one.debate else None)
+
+    def _debate(self, comment_id: str) -> Markup:
+        found = show_debate(comment_id, self.study)
+        step = tag("p.note", f"{'It is' if found.debate.closing else 'Next,'} {found.debate.next_step}.")
+        return folded(found, "Facts for the Expert", "The recomputation, cited units, gains and losses") + step
 
     def _said(self, choose: str | None = None) -> None:
         self.text.value = self.outcome.value = ""
