@@ -12,7 +12,9 @@ INTERVAL = 2.0
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    # A notebook shows standard error in red, and has no other use for standard output.
+    in_kernel = type(sys.stdout).__module__.startswith("ipykernel")
+    print(message, file=sys.stdout if in_kernel else sys.stderr, flush=True)
 
 
 def track(items: Iterable[T], doing: str, total: int) -> Iterator[T]:

@@ -164,6 +164,7 @@ class Reanalysis(SideBySide):
     def blocks(self) -> Iterator[Block]:
         yield from super().blocks()
         yield f"Analysis: {'/'.join(self.folder.parts[-3:])}. The run is unchanged."
+        yield f"Its report: workbench export {self.analysis_id} --format brief -o brief.html"
 
 
 def analyses_in(study: Study) -> list[Reanalysis]:

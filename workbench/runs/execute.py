@@ -68,7 +68,7 @@ class UnsealedResults(Result):
             with attempt(self._study, self._opened) as staging:
                 _stage(staging, self._opened, self._results)
                 self._sealed = _seal(staging, self._opened).folder
-        return f"Sealed as {self._sealed.relative_to(self._study.root).as_posix()}"
+        return f"Sealed as {self._sealed.relative_to(self._study.root).as_posix()}, with its report in data/brief.html"
 
     def to_json(self) -> dict[str, Any]:
         return {"results_digest": self._results.record.results_digest, "arms": self._results.record.analysis.means}

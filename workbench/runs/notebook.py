@@ -41,6 +41,7 @@ def execute_notebook(staging: Staging, parameters: dict[str, str]) -> None:
             resources={"metadata": {"path": str(staging.study.root)}},
             progress_bar=False,
             request_save_on_cell_execute=False,
+            stdout_file=sys.stderr,
             stderr_file=sys.stderr,
         )
     except papermill.PapermillExecutionError as error:

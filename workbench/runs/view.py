@@ -51,6 +51,8 @@ def record_blocks(record: RunRecord) -> Iterator[Block]:
     yield record.protocol.hypothesis
     yield from analysis_blocks(record.analysis)
     yield from record.judgment_report.notices()
+    if record.protocol.judgments is None:
+        yield "To get measures, judge the arms' top units: `workbench pool draw`, or the notebook 5-judge."
     yield from record.exposure.sentences()
     if record.protocol.tuning:
         yield record.protocol.tuning.sentence()
