@@ -36,8 +36,9 @@ class ReviewPanel(Frame):
         self.standing, self.outcome, self.thread = self.pane(), self.pane(static=False), self.pane(static=False)
         self.author = ipywidgets.Text(author or "", description="Author")
         self.text = ipywidgets.Textarea(description="Text", placeholder="A comment, a turn or a verdict's reasons")
-        self.label = ipywidgets.Dropdown(options=[("suggest one", None), *zip(LABELS, LABELS, strict=True)])
-        self.label.description = "Label"
+        self.label = ipywidgets.Dropdown(
+            options=[("suggest one", ""), *zip(LABELS, LABELS, strict=True)], description="Label"
+        )
         self.chosen = ipywidgets.Dropdown(description="Thread").add_class("wb-grow")
         self.verdict = ipywidgets.Dropdown(options=VERDICTS, description="Verdict")
         self.correction = ipywidgets.Dropdown(description="Correction").add_class("wb-grow")
@@ -94,14 +95,14 @@ class ReviewPanel(Frame):
             self.about.value,
             author=self.author.value,
             text=self.text.value,
-            label=self.label.value,
+            label=self.label.value or None,
             reply_to=reply_to,
             study=self.study,
         )
         self._said(posted.comment_id)
 
     def confirm(self) -> None:
-        confirm_label(self._comment_id(), author=self.author.value, label=self.label.value, study=self.study)
+        confirm_label(self._comment_id(), author=self.author.value, label=self.label.value or None, study=self.study)
         self.refresh()
 
     def speak(self) -> None:
@@ -145,8 +146,8 @@ class ReviewPanel(Frame):
         with self.quietly():
             self.about.options = options((host.title, host.digest) for host in hosts)
             self.about.value = about
-            self.chosen.options = options([("choose a comment", None), *lines])
-            self.chosen.value = chosen if chosen in posted else None
+            self.chosen.options = options([("choose a comment", ""), *lines])
+            self.chosen.value = chosen if chosen in posted else ""
             self.correction.options = again
             self.correction.value = linked if linked in again else next(iter(again), None)
         one = posted.get(chosen)
@@ -159,10 +160,10 @@ class ReviewPanel(Frame):
         return folded(found, "Facts for the Expert", "The recomputation, cited units, gains and losses") + step
 
     def _said(self, choose: str | None = None) -> None:
-        self.text.value = self.outcome.value = ""
+        self.text.value = self.label.value = self.outcome.value = ""
         self.refresh(choose)
 
     def _comment_id(self) -> str:
-        if self.chosen.value is None:
+        if not self.chosen.value:
             raise InputError("Choose a comment under Thread first.")
         return str(self.chosen.value)
