@@ -1,4 +1,4 @@
-"""Every benchmark of speed and memory, one after another: `python benchmarks [NAME ...]`. Run nothing else meanwhile."""
+"""Every benchmark of speed and memory in turn: `python benchmarks [NAME ...]`. Run nothing else meanwhile."""
 
 import subprocess
 import sys

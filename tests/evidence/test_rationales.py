@@ -87,3 +87,8 @@ def test_a_table_of_rationales_keeps_its_ids_and_refuses_two_lines_for_one_pair(
     path.write_text("question_id,unit_id,rationale\nq,u,One.\nq,u,Two.\n")
     with pytest.raises(InputError, match=r"why\.csv, row 3"):
         write_rationales(store, path)
+
+
+def test_each_place_is_named_once():
+    line = hit_rationale(["time", "grant", "claiming"], (0b111, 0b101, 0), "rule", "Time for claiming")
+    assert line == "Heading matches time, claiming; text matches grant."

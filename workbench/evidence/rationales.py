@@ -18,8 +18,6 @@ _LINKS = {
     "references": "Cited by {}.",
     "definition": "Defines a term that {} uses.",
 }
-#: Before the first term, and before a later one that stands in another place.
-_OPENINGS = {place: (f"{place.capitalize()} matches ", f"; {place} matches ") for place in ("heading", "text", "card")}
 _ROLES = {
     "contents": "A contents list. ",
     "heading": "A heading. ",
@@ -47,13 +45,15 @@ def hit_rationale(terms: Sequence[str], grounds: Sequence[int], role: str, headi
     matched = in_text | in_heading
     if matched.bit_count() < 2:
         matched |= in_card
-    line = place = ""
+    named: dict[str, list[str]] = {}
     for _ in range(NAMED_TERMS):
         if not (rarest := matched & -matched):
             break
         matched ^= rarest
-        last, place = place, "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
-        line += f"{', ' if place == last else _OPENINGS[place][bool(last)]}{terms[rarest.bit_length() - 1]}"
+        place = "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
+        named.setdefault(place, []).append(terms[rarest.bit_length() - 1])
+    line = "; ".join([f"{place} matches {', '.join(words)}" for place, words in named.items()])
+    line = line[:1].upper() + line[1:]
     if len(grounds) > 3 and grounds[3]:
         under = f" under “{clip(heading, 60)}”" if heading else ""
         line = f"Similarity {grounds[3] / 100:.2f}{under}{line and '. '}{line}"
