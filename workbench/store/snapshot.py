@@ -131,7 +131,7 @@ class Snapshot:
     @cached_property
     def unit_documents(self) -> NDArray[np.int64]:
         """For each unit, its index into `documents`."""
-        return self.pages[:, 0].take(self.span_table[self.span_offsets[:-1], 1])
+        return np.asarray(self.pages[:, 0].take(self.span_table[self.span_offsets[:-1], 1]))
 
     @cached_property
     def unit_sizes(self) -> NDArray[np.int64]:
