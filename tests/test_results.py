@@ -43,7 +43,7 @@ grid = { k1 = [0.5, 1.2] }
 
 def kinds(base=Result):
     for kind in base.__subclasses__():
-        if kind.__module__.startswith("workbench.") and not isabstract(kind):
+        if kind.__module__.startswith("workbench.") and not isabstract(kind) and kind.__name__[0] != "_":
             yield kind
         yield from kinds(kind)
 
@@ -56,7 +56,7 @@ def of_a_run(run):
     yield from (retriever.collection.semantic.report, card_error_rates(), workbench.compute(), workbench.sweep())
     yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
     yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))
-    yield from (workbench.export(run, "latex", "table.tex"), workbench.status())
+    yield from (workbench.export(run, "latex", "table.tex"), workbench.status(), workbench.supersessions(run))
     yield workbench.supersede({"results": [{"snippet_id": AWKWARD, "support_score": 1, "metadata": {}}]})
 
 

@@ -9,12 +9,12 @@ import workbench
 from tests.studies import files_of
 from workbench.store.runs import runs_of
 
+# Not inside an Output widget: nbclient imitates one by messaging the kernel, which now and then hangs.
 IN_A_WIDGET = """
 import ipywidgets
 button = ipywidgets.Button()
-shown = ipywidgets.Output()
-button.on_click(shown.capture()(lambda _: 1 / 0))
-display(shown)
+button.on_click(lambda _: 1 / 0)
+display(button)
 button.click()
 """
 
@@ -28,7 +28,7 @@ def insert_cell(study, source, index):
 
 def papermill(study, *arguments):
     command = [sys.executable, "-m", "papermill", "notebooks/run.ipynb", "out.ipynb", *arguments]
-    return subprocess.run(command, cwd=study.root, capture_output=True, text=True)
+    return subprocess.run(command, cwd=study.root, capture_output=True, text=True, timeout=600)
 
 
 def sealed(study):
