@@ -112,6 +112,6 @@ def test_every_result_displays_as_text_that_stays_text_and_gives_a_frame(tmp_pat
         assert NO_MATHS in page.get("class"), type(result)
         assert page.text_content().strip() and not page.xpath("//img | //script"), type(result)
         assert repr(result).strip() and " object at 0x" not in page.text_content(), type(result)
-    # These tabulate problems, rejected output and reviewed cards, of which this study has none.
+    # These tabulate problems, rejected output, reviewed cards and superseded hits, of which this study has none.
     empty = {type(result).__name__ for result in results if result.to_frame().empty}
-    assert empty <= {"Verification", "Generation", "ModelRationales", "ErrorRates"}
+    assert empty <= {"Verification", "Generation", "ModelRationales", "ErrorRates", "Supersessions"}
