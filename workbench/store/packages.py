@@ -130,7 +130,8 @@ class PackageRecord(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         """A field that has a default is left out where it is empty."""
         optional = self._field_defaults
-        line = {name: field for name, field in zip(self._fields, self, strict=True) if field or name not in optional}
+        fields = zip(self._fields, self, strict=True)
+        line: dict[str, Any] = {name: field for name, field in fields if field or name not in optional}
         line["gaps"] = [{"kind": kind, "subject": subject, "items": items} for kind, subject, items in self.gaps]
         line["omissions"] = [{"unit_id": unit, "reason": why, "needed_by": by} for unit, why, by in self.omissions]
         if self.superseded:
