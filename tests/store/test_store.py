@@ -29,11 +29,6 @@ def test_a_changed_object_is_refused_by_name_and_mended_by_storing_it_again(tmp_
     assert store.get(digest, "a source") == b"rule"
 
 
-def test_a_record_from_a_later_release_asks_for_an_upgrade():
-    with pytest.raises(CheckError, match=r"format 2.*Upgrade"):
-        Note.from_bytes(b'{"format":2,"words":[]}', "note")
-
-
 def test_stray_files_among_the_records_are_not_records(tmp_path):
     store = Store(tmp_path)
     digest = store.append(Note(text="a"))

@@ -11,16 +11,15 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from workbench.display import Block, Heading, Result, Table, plural
-from workbench.errors import InputError, did_you_mean
 from workbench.lineage.history import corrections_table
 from workbench.lineage.times import iso
 from workbench.report.summary import analysis_blocks, binding_line, signed
 from workbench.store.analysis import Analysis
 from workbench.store.digests import Digest
 from workbench.store.records import Model, Stored
-from workbench.store.runs import RunFiles
-from workbench.store.seals import SEAL_FILE, uuid_of
-from workbench.store.study import Study, StudyLike, open_study, study_holding
+from workbench.store.runs import FOLDERS, RunFiles, RunLike, find_run, runs_of
+from workbench.store.seals import uuid_of
+from workbench.store.study import Study, StudyLike
 from workbench.store.views import Binding, Correction, JudgmentReport
 
 #: Beside `runs/`, so that nothing is ever added to a run's folder.
@@ -146,7 +145,7 @@ class Reanalysis(SideBySide):
 
     @cached_property
     def record(self) -> ReanalysisRecord:
-        return ReanalysisRecord.from_bytes(self.files.read(RECORD_FILE), RECORD_FILE)
+        return self.files.stored(ReanalysisRecord, RECORD_FILE)
 
     @property
     def analysis_id(self) -> str:
@@ -169,31 +168,18 @@ class Reanalysis(SideBySide):
 
 def analyses_in(study: Study) -> list[Reanalysis]:
     """Every reanalysis of a study, by cutoff."""
-    folders = [seal.parent for seal in (study.root / FOLDER).glob(f"*/*/{SEAL_FILE}")]
-    return [Reanalysis(folder, study) for folder in sorted(folders, key=lambda folder: folder.name)]
+    return [Reanalysis(files.folder, study) for files in runs_of(study, [FOLDER]) if files.seal_digest]
 
 
 def analyses_of(run: RunFiles) -> list[Reanalysis]:
     """Known by their seals, so that no other run's reanalysis is read."""
-    return [
-        found
-        for found in analyses_in(run.study)
-        if found.files.seal and any(item.digest == run.seal_digest for item in found.files.seal.inputs)
-    ]
+    return [found for found in analyses_in(run.study) if found.files.binds(run.seal_digest)]
 
 
-def find_analysis(name: Reanalysis | Path | str, study: StudyLike = None) -> Reanalysis:
-    """The reanalysis of that folder, id or short id."""
-    if isinstance(name, Reanalysis):
-        return name
-    if (Path(name) / "data" / RECORD_FILE).is_file():
-        return Reanalysis(Path(name).resolve(), open_study(study or study_holding(Path(name))))
-    known = analyses_in(open_study(study))
-    for found in known:
-        if str(name) in (found.folder.name, found.folder.name.partition("-")[2], found.seal_digest):
-            return found
-    near = did_you_mean(str(name), (found.folder.name for found in known))
-    raise InputError(f'"{name}" is neither the folder nor the id of a reanalysis in this study.{near}')
+def find_run_or_reanalysis(name: RunLike | None, study: StudyLike = None) -> RunFiles | Reanalysis:
+    """The one of that folder or id. `None` gives the study's newest run."""
+    files = find_run(name, study, [FOLDERS["run"], FOLDER])
+    return Reanalysis(files.folder, files.study) if files.seal and files.seal.kind == "analysis" else files
 
 
 def _figures(analysis: Analysis) -> dict[str, Any]:

@@ -96,6 +96,7 @@ def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
             "is not deflated": member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED),
             "is there twice": PurePosixPath(name) in seen,
         }
-        for fault in (fault for fault, holds in faults.items() if holds):
-            raise InputError(f'{at(path)}: "{name}" {fault}, so the bundle is refused.')
+        for fault, holds in faults.items():
+            if holds:
+                raise InputError(f'{at(path)}: "{name}" {fault}, so the bundle is refused.')
         seen.add(PurePosixPath(name))

@@ -1,10 +1,9 @@
 """A frozen protocol, and finding one in a study."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue
 
 from workbench.errors import InputError
 from workbench.store.arms import FrozenArm
@@ -81,7 +80,7 @@ class FrozenProtocol(Record):
     #: The versions that this one follows: none for the first, and several where it resolves a fork.
     parents: list[Digest]
     reason: str
-    frozen_at: datetime
+    frozen_at: AwareDatetime
     hypothesis: str
     measures: list[str]
     depth: int

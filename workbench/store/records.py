@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 from typing import ClassVar, Self
 
 import orjson
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from workbench.errors import CheckError
 from workbench.store.digests import canonical
 
 #: The newest format that this code reads, and the one that it writes.
 FORMAT = 1
+_UPGRADE = "Upgrade Evidence Workbench to read it."
 
 
 class Model(BaseModel):
@@ -18,11 +19,24 @@ class Model(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
+    @classmethod
+    def from_stored(cls, value: object, name: str) -> Self:
+        """Raises `CheckError`, with `name`, if the value is damaged or from a later release."""
+        try:
+            return cls.model_validate(value)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            # Within a format, a later release may add keys and choices.
+            if first["type"] in ("extra_forbidden", "literal_error"):
+                raise CheckError(f'{name} has a "{key}" that this release does not know. {_UPGRADE}') from error
+            raise CheckError(f"{name} is damaged: {key}: {first['msg']}.") from error
+
 
 class Stored(Model):
     """A value that is a file of its own, and so states its format."""
 
-    format: int = FORMAT
+    format: int = Field(default=FORMAT, ge=1, strict=True)
 
     def to_bytes(self) -> bytes:
         return canonical(self.model_dump(mode="json"))
@@ -32,15 +46,12 @@ class Stored(Model):
         """Raises `CheckError`, naming the file, if it is damaged or from a later release."""
         try:
             value = orjson.loads(data)
-            stated = value.get("format") if isinstance(value, dict) else None
-            if isinstance(stated, int) and stated > FORMAT:
-                raise CheckError(f"{name} has format {stated}, and this release reads up to {FORMAT}. Upgrade.")
-            return cls.model_validate(value)
         except orjson.JSONDecodeError as error:
             raise CheckError(f"{name} is damaged: {error}.") from error
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise CheckError(f"{name} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        stated = value.get("format") if isinstance(value, dict) else None
+        if isinstance(stated, int) and stated > FORMAT:
+            raise CheckError(f"{name} has format {stated}, and this release reads up to {FORMAT}. {_UPGRADE}")
+        return cls.from_stored(value, name)
 
 
 class Record(Stored):

@@ -1,9 +1,8 @@
 """The review record: what one recomputation of a run checked, and what it found."""
 
-from datetime import datetime
 from typing import Literal, Self, get_args
 
-from pydantic import model_validator
+from pydantic import AwareDatetime, model_validator
 
 from workbench.store.digests import Digest
 from workbench.store.records import Model, Record
@@ -55,7 +54,7 @@ class Review(Record):
 
     #: The seal of the run.
     run: Digest
-    reviewed_at: datetime
+    reviewed_at: AwareDatetime
     #: As the reviewer gave it; may be empty.
     reviewer: str = ""
     #: `None` where every question was checked.

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import orjson
+from pydantic import AwareDatetime
 
 from workbench.errors import CheckError, InputError, did_you_mean
 from workbench.store.analysis import Analysis, ArmCost
@@ -23,9 +26,12 @@ from workbench.store.seals import SEAL_FILE, Seal, sealed_id
 from workbench.store.study import Study, StudyLike, open_study, study_holding
 from workbench.store.views import Binding, JudgmentReport
 
+S = TypeVar("S", bound=Stored)
+
 #: By the kind of seal, the folder of a study that holds such bags, each under its protocol's name.
 FOLDERS = {"run": "runs", "analysis": "analyses", "sweep": "sweeps", "trial": "trials"}
 SEALED_AREAS = tuple(FOLDERS.values())
+_ID = re.compile(r"\d{8}T\d{6}Z-(failed-)?[0-9a-f]{8}")
 
 
 class FailedRun(Stored):
@@ -33,7 +39,7 @@ class FailedRun(Stored):
 
     status: Literal["failed"] = "failed"
     error: str
-    started_at: datetime
+    started_at: AwareDatetime
     protocol: FrozenProtocol
     protocol_digest: Digest
 
@@ -42,7 +48,7 @@ class RunRecord(Stored):
     """`run.json` of a run that finished."""
 
     status: Literal["complete"] = "complete"
-    started_at: datetime
+    started_at: AwareDatetime
     protocol: FrozenProtocol
     protocol_digest: Digest
     manifests: list[Binding]
@@ -75,23 +81,32 @@ class RunFiles:
 
     @cached_property
     def seal(self) -> Seal | None:
-        return Seal.from_bytes((self.folder / SEAL_FILE).read_bytes(), SEAL_FILE) if self.seal_digest else None
+        if self.seal_digest is None:
+            return None
+        return Seal.from_bytes((self.folder / SEAL_FILE).read_bytes(), f"{self.folder.name}/{SEAL_FILE}")
 
     @property
     def run_id(self) -> str:
-        return sealed_id(self.seal_digest, self.seal) if self.seal_digest and self.seal else self.folder.name
+        """It follows from the seal, whatever the folder is called now. Without a readable one, the folder's name."""
+        with suppress(CheckError):
+            if self.seal_digest and self.seal:
+                return sealed_id(self.seal_digest, self.seal)
+        return self.folder.name
 
     @cached_property
     def failure(self) -> FailedRun | None:
-        data = self.read("run.json")
-        return FailedRun.from_bytes(data, "run.json") if b'"status":"failed"' in data and not self.seal else None
+        if self.seal_digest or b'"status":"failed"' not in self.read("run.json"):
+            return None
+        return self.stored(FailedRun, "run.json")
 
     @cached_property
     def record(self) -> RunRecord:
-        """Raises `CheckError` for a failed run."""
+        """Raises `CheckError` for a failed run, and `InputError` for a bag of another kind."""
+        if self.seal and self.seal.kind != "run":
+            raise InputError(f"{self.run_id} is a sealed {self.seal.kind}, and this takes a run.")
         if self.failure:
             raise CheckError(f"The run {self.run_id} failed, and has no results: {self.failure.error}")
-        return RunRecord.from_bytes(self.read("run.json"), "run.json")
+        return self.stored(RunRecord, "run.json")
 
     @cached_property
     def rankings(self) -> list[Ranking]:
@@ -105,6 +120,13 @@ class RunFiles:
     @cached_property
     def packages(self) -> list[PackageRecord]:
         return [PackageRecord.from_json(line) for line in self.lines("packages.jsonl")]
+
+    def binds(self, digest: str | None) -> bool:
+        """Whether that protocol, run or object is among the sealed inputs."""
+        return self.seal is not None and any(item.digest == digest for item in self.seal.inputs)
+
+    def stored(self, kind: type[S], name: str) -> S:
+        return kind.from_bytes(self.read(name), f"{self.folder.name}/data/{name}")
 
     def lines(self, name: str) -> list[dict[str, Any]]:
         try:
@@ -142,40 +164,72 @@ def results_digest(
 
 
 def runs_of(study: Study, areas: Sequence[str] = ("runs",)) -> list[RunFiles]:
-    """Every published run, failed ones too, oldest first. `areas` may name others of `SEALED_AREAS`."""
-    folders = [path for area in areas for path in study.root.glob(f"{area}/*/[0-9]*Z-*") if path.is_dir()]
-    return [RunFiles(folder, study) for folder in sorted(folders, key=lambda folder: folder.name)]
+    """Every published run, failed ones too, oldest first. `areas` may name others of `SEALED_AREAS`.
+
+    A folder may have been renamed, or moved within its area. Copies of a run count once.
+    """
+    found = [RunFiles(folder, study) for area in areas for folder in _bags_under(study.root / area)]
+    distinct: dict[str | Path, RunFiles] = {}
+    for files in sorted(found, key=lambda files: (_started_at(files), files.folder.name != files.run_id)):
+        distinct.setdefault(files.seal_digest or files.folder, files)
+    return list(distinct.values())
 
 
 def find_run(run: RunLike | None, study: StudyLike = None, areas: Sequence[str] = ("runs",)) -> RunFiles:
     """The run of that folder or id. `None` gives the study's newest sealed run."""
     if isinstance(run, RunFiles):
         return run
-    if run is not None and _is_run_folder(Path(run)):
+    if run is None:
+        sealed = [files for files in runs_of(open_study(study)) if files.seal]
+        if not sealed:
+            raise InputError("This study has no sealed run yet. `workbench run PROTOCOL` makes one.")
+        return sealed[-1]
+    in_no_study = study is None and study_holding(Path.cwd()) is None
+    if _is_bag(Path(run)):
         folder = Path(run).resolve()
-        if study is None and study_holding(folder) is None and study_holding(Path.cwd()) is None:
+        if in_no_study and study_holding(folder) is None:
             raise InputError(f'The run "{run}" is outside its study, whose store it needs. Give --study, or a bundle.')
         return RunFiles(folder, open_study(study or study_holding(folder)))
-    if run is not None and study is None and study_holding(Path.cwd()) is None:
+    if in_no_study:
         raise InputError(f'"{run}" is not the folder of a run. To name a run by its id, give --study too.')
     home = open_study(study)
-    if run is not None and _is_run_folder(home.root / run):
-        return RunFiles(home.root / run, home)
-    return _by_id(run, runs_of(home) if run is None else runs_of(home, areas))
+    return RunFiles(home.root / run, home) if _is_bag(home.root / run) else by_id(str(run), runs_of(home, areas), "run")
 
 
-def _is_run_folder(folder: Path) -> bool:
+def by_id(name: str, known: Sequence[RunFiles], noun: str) -> RunFiles:
+    """The one with that id, short id, seal or name of its folder. `noun` says in a message what was sought."""
+    # The folder's name comes first: it still finds a bag whose seal was rewritten.
+    found = [files for files in known if name in _spellings(files.folder.name)]
+    found = found or [files for files in known if name in (*_spellings(files.run_id), files.seal_digest)]
+    if len(found) > 1:
+        places = " and ".join(f'"{files.folder.relative_to(files.study.root)}"' for files in found)
+        raise InputError(f'"{name}" fits {places}. Name one by its folder.')
+    if not found:
+        near = did_you_mean(name, (files.run_id for files in known))
+        raise InputError(f'"{name}" is neither the folder nor the id of a {noun} in this study.{near}')
+    return found[0]
+
+
+def _spellings(run_id: str) -> tuple[str, ...]:
+    return (run_id, run_id[-8:]) if _ID.fullmatch(run_id) else (run_id,)
+
+
+def _is_bag(folder: Path) -> bool:
     return any((folder / name).is_file() for name in (SEAL_FILE, "bagit.txt", "data/run.json"))
 
 
-def _by_id(run: Path | str | None, known: list[RunFiles]) -> RunFiles:
-    if run is None:
-        sealed = [(files.seal.started_at, files) for files in known if files.seal]
-        if not sealed:
-            raise InputError("This study has no sealed run yet. `workbench run PROTOCOL` makes one.")
-        return max(sealed, key=lambda pair: pair[0])[1]
-    for files in known:
-        if str(run) in (files.folder.name, files.folder.name.partition("-")[2], files.seal_digest):
-            return files
-    near = did_you_mean(str(run), (files.folder.name for files in known))
-    raise InputError(f'"{run}" is neither the folder nor the id of a run in this study.{near}')
+def _bags_under(parent: Path) -> Iterator[Path]:
+    """A folder that is named as a bag counts even when it has lost its files, so that the loss is reported."""
+    for folder in sorted(parent.glob("[!.]*/")):
+        if _is_bag(folder) or _ID.fullmatch(folder.name):
+            yield folder
+        else:
+            yield from _bags_under(folder)
+
+
+def _started_at(files: RunFiles) -> datetime:
+    """One that cannot be read comes last."""
+    with suppress(CheckError):
+        if record := files.seal or files.failure:
+            return record.started_at
+    return datetime.max.replace(tzinfo=UTC)

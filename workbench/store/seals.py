@@ -4,7 +4,7 @@ import uuid
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import AwareDatetime, StringConstraints
 
 from workbench.store.digests import Digest, hex_of
 from workbench.store.records import Model, Record
@@ -33,7 +33,7 @@ class Seal(Record):
     kind: str
     #: The protocol's.
     name: str
-    started_at: datetime
+    started_at: AwareDatetime
     #: Each payload file by its path in the bag.
     files: dict[RelativePath, Digest]
     inputs: list[SealedInput]

@@ -70,7 +70,7 @@ class TrialReport(Result):
         record = self.trial.record
         return {
             "trial": str(self.trial.folder),
-            "trial_id": self.trial.folder.name,
+            "trial_id": self.trial.trial_id,
             "seal": self.trial.seal_digest,
             "digest": record.frozen_digest,
             "version": record.frozen.version,

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from workbench.errors import InputError, did_you_mean
+from workbench.errors import InputError
 from workbench.models.calls import Failure, Usage
 from workbench.store.digests import Digest
 from workbench.store.records import Model, Stored
-from workbench.store.runs import RunFiles
+from workbench.store.runs import RunFiles, by_id, runs_of
 from workbench.store.study import Study, StudyLike, open_study, study_holding
 from workbench.trials.answers import CheckedClaim
 from workbench.trials.frozen import Case, FrozenTrial
@@ -65,10 +65,11 @@ class TrialFiles:
         if self._bag.seal is None or self._bag.seal_digest is None or self._bag.seal.kind != "trial":
             raise InputError(f'"{folder.name}" is not a sealed trial. `workbench trial FILE` makes one.')
         self.seal_digest = self._bag.seal_digest
+        self.trial_id = self._bag.run_id
 
     @cached_property
     def record(self) -> TrialRecord:
-        return TrialRecord.from_bytes(self._bag.read("trial.json"), "trial.json")
+        return self._bag.stored(TrialRecord, "trial.json")
 
     @cached_property
     def answers(self) -> list[Answer]:
@@ -93,11 +94,7 @@ def find_trial(trial: TrialLike, study: StudyLike = None) -> TrialFiles:
     if trial is not None and Path(trial).is_dir():
         return TrialFiles(Path(trial).resolve(), open_study(study or study_holding(Path(trial))))
     home = open_study(study)
-    folders = [path for path in (home.root / FOLDER).glob("*/[0-9]*Z-*") if path.is_dir()]
-    named = [path for path in folders if trial is None or str(trial) in (path.name, path.name.partition("-")[2])]
-    if named:
-        return max((TrialFiles(path, home) for path in named), key=lambda files: files.record.started_at)
-    if trial is None:
+    known = runs_of(home, [FOLDER])
+    if trial is None and not known:
         raise InputError("This study has no sealed trial yet. `workbench trial FILE` makes one.")
-    near = did_you_mean(str(trial), (path.name for path in folders))
-    raise InputError(f'"{trial}" is neither the folder nor the id of a trial in this study.{near}')
+    return TrialFiles((known[-1] if trial is None else by_id(str(trial), known, "trial")).folder, home)
