@@ -1,4 +1,7 @@
+import errno
+import shutil
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 
@@ -8,6 +11,7 @@ from workbench.lineage import ledger
 from workbench.lineage.checking import check
 from workbench.lineage.history import diff, later_versions
 from workbench.lineage.manifest import Version
+from workbench.store.store import Store
 
 
 @pytest.mark.parametrize(
@@ -145,3 +149,16 @@ def test_check_notices_that_a_pinned_version_was_deleted(orchard):
     store = orchard.study.store
     store.record_path(Version, store.digests(Version)[0]).unlink()
     assert "which is missing" in check(study=orchard.root).problems[0].problem
+
+
+def test_a_stray_copy_among_the_records_is_no_damage(stage):
+    stage.close()
+    [record] = stage.root.glob("store/records/manifests/*")
+    shutil.copy(record, record.with_stem(f"{record.stem} copy"))
+    assert check(study=stage.root).ok
+
+
+def test_a_view_needs_no_lock_on_a_read_only_disk(stage, monkeypatch):
+    first = stage.close()
+    monkeypatch.setattr(Store, "lock", Mock(side_effect=OSError(errno.EROFS, "Read-only file system")))
+    assert stage.corrected().version == first

@@ -172,7 +172,9 @@ def _require_own_ids(
             f'{listing.source}: "{new.occurrence_id}" is the occurrence "{old.occurrence_id}" ({old.kind}, '
             f'{old.reason}) coming back under a new id. An occurrence keeps its id: call it "{old.occurrence_id}".'
         )
-    for new, old in () if listing.identified_by or len(olds) > 1 else renames(changes, past):
+    if listing.identified_by or len(olds) > 1:
+        return
+    for new, old in renames(changes, past):
         raise InputError(
             f'{listing.source}: "{new.occurrence_id}" looks like the corrected occurrence "{old.occurrence_id}" coming '
             'back under a new id. Keep that id; or, if it is another occurrence, give it the reason "late-entry".'

@@ -50,9 +50,9 @@ def check(lineage: str | None = None, *, study: StudyLike = None) -> LineageChec
     """Reads every version in full, and reports damage, forks, and pins of versions that are missing."""
     store = open_study(study).store
     records, problems = [], []
-    for path in sorted((store.root / "records" / Version.folder).glob("[0-9a-f]*.json")):
+    for digest in store.digests(Version):
         try:
-            records.append(store.record(Version, f"sha256:{path.stem}"))
+            records.append(store.record(Version, digest))
         except CheckError as error:
             problems.append(Problem("", str(error)))
     lineages = list(group(records).values())

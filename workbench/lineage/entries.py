@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.display import plural
-from workbench.store.records import FORMAT
+from workbench.store.records import Stored
 from workbench.store.store import Store
 
 #: An occurrence's outcome, and then its other columns.
@@ -14,6 +14,17 @@ State = tuple[str, ...]
 
 #: Changes that a message lists, and characters of each value there. `manifest diff` has the rest.
 _LISTED, _QUOTED = 10, 60
+
+
+class _StoredEntries(Stored):
+    columns: list[str]
+    #: A list for each column.
+    values: list[list[str]]
+
+
+class _StoredChanges(Stored):
+    #: By predecessor, the fields of each `Change`.
+    changes: dict[str, list[tuple[str, State | None, State | None, str, str]]]
 
 
 @dataclass(frozen=True)
@@ -41,13 +52,13 @@ class Entries:
 
     def write(self, store: Store, name: str) -> str:
         values = [list(self.states), *([state[i] for state in self.states.values()] for i in range(len(self.columns)))]
-        return store.put_json({"format": FORMAT, "columns": ("occurrence_id", *self.columns), "values": values}, name)
+        return store.put_json(dict(_StoredEntries(columns=["occurrence_id", *self.columns], values=values)), name)
 
     @classmethod
     def load(cls, store: Store, digest: str) -> "Entries":
-        table = store.get_json(digest, "a manifest's entries")
-        ids, *values = table["values"]
-        return cls(tuple(table["columns"][1:]), dict(zip(ids, zip(*values, strict=True), strict=True)))
+        table = _StoredEntries.from_bytes(store.get(digest, "a manifest's entries"), "A manifest's list of entries")
+        ids, *values = table.values
+        return cls(tuple(table.columns[1:]), dict(zip(ids, zip(*values, strict=True), strict=True)))
 
 
 class Change(NamedTuple):
@@ -105,13 +116,11 @@ def list_changes(changes: Sequence[Change], columns: Sequence[str]) -> str:
 
 def write_changes(store: Store, changes: Mapping[str, Sequence[Change]]) -> str:
     """`changes` are by the digest of the version that they were made to."""
-    rows = {parent: [tuple(change) for change in made] for parent, made in changes.items()}
-    return store.put_json({"format": FORMAT, "changes": rows}, "a manifest's changes")
+    return store.put_json(dict(_StoredChanges.model_validate({"changes": changes})), "a manifest's changes")
 
 
 def load_changes(store: Store, digest: str | None) -> dict[str, list[Change]]:
-    stored = store.get_json(digest, "a manifest's changes")["changes"] if digest else {}
-    return {
-        parent: [Change(key, old and tuple(old), new and tuple(new), *why) for key, old, new, *why in rows]
-        for parent, rows in stored.items()
-    }
+    if digest is None:
+        return {}
+    stored = _StoredChanges.from_bytes(store.get(digest, "a manifest's changes"), "A manifest's list of changes")
+    return {parent: list(map(Change._make, rows)) for parent, rows in stored.changes.items()}

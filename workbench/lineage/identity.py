@@ -49,7 +49,7 @@ def returns(
             gone[_loosely(change.occurrence_id)] = change
         if (was := _identity(change.before, indices)) and was != _identity(change.after, indices):
             gone[was] = change
-    for change in added if gone else ():
+    for change in added:
         earlier = gone.get(_identity(change.after, indices)) or gone.get(_loosely(change.occurrence_id))
         if earlier and earlier.occurrence_id != change.occurrence_id:
             yield change, earlier

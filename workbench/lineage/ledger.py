@@ -1,7 +1,7 @@
 """A study's lineages: the one place where manifest records are read and appended."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import PurePath
 
@@ -10,8 +10,8 @@ from workbench.lineage.graph import Lineage
 from workbench.lineage.manifest import Manifest, Version
 from workbench.lineage.times import parse_instant
 from workbench.store.records import now
-from workbench.store.seals import SealedInput
-from workbench.store.store import Store
+from workbench.store.seals import SealedInput, record_input
+from workbench.store.store import Store, object_file
 from workbench.store.views import Binding
 
 _TICK = timedelta(microseconds=1)
@@ -35,8 +35,8 @@ class Ledger:
         try:
             with store.lock():
                 return cls(store)
-        except PermissionError:
-            # A study that this user may only read.
+        except OSError:
+            # A study that can only be read, for want of the right or on a read-only disk.
             return cls(store)
 
     def of_cohort(self, cohort: str, regime: str | None = None) -> list[Lineage]:
@@ -92,16 +92,15 @@ def sealed_inputs(store: Store, binding: Binding) -> list[SealedInput]:
     ledger = Ledger(store)
     lineage, bound = ledger.bound(binding)
     history = lineage.history(bound)
-    records = {digest: version for digest, version in ledger.records.items() if version in history}
-    return list(_files(store, records))
-
-
-def _files(store: Store, records: dict[str, Version]) -> Iterator[SealedInput]:
-    for digest, version in records.items():
-        manifest = version.manifest
-        paths = {digest: store.record_path(Version, digest)}
-        paths |= {part: store.object_path(part) for part in (manifest.entries, manifest.changes) if part}
-        name = f'manifest "{manifest.cohort}" version {manifest.version}'
-        for part, path in paths.items():
-            inside = path.relative_to(store.root).as_posix()
-            yield SealedInput(path=inside, digest=part, name=name, holds_source_text=False)
+    inputs = []
+    for digest, version in ledger.records.items():
+        if version in history:
+            manifest = version.manifest
+            name = f'manifest "{manifest.cohort}" version {manifest.version}'
+            inputs.append(record_input(Version, digest, name))
+            inputs += [
+                SealedInput(path=object_file(part), digest=part, name=name, holds_source_text=False)
+                for part in (manifest.entries, manifest.changes)
+                if part
+            ]
+    return inputs

@@ -54,8 +54,8 @@ class Grounds:
     def from_text(cls, text: str, stated: Mapping[str, Stated], by: str = "") -> "Grounds":
         """Free text is kept as the note. `duplicate: same as q7` gives that reason to every change."""
         opening = _spelling(text.partition(":")[0])
-        reasons = dict.fromkeys(BY_KIND, opening) if opening in REASONS else BY_KIND if text.strip() else {}
-        return cls(reasons, by or default_author(), text.strip(), stated)
+        reasons = dict.fromkeys(BY_KIND, opening) if opening in REASONS else BY_KIND
+        return cls(reasons if text.strip() else {}, by or default_author(), text.strip(), stated)
 
     def explain(self, change: Change, implied: str = "") -> Change:
         """The change with its reason, which stays empty where none was given or implied."""
