@@ -6,7 +6,7 @@ from tests.studies import files_of
 from workbench.lineage.views import view
 from workbench.review.exporting import export
 from workbench.review.speaking import close
-from workbench.review.standing import notices, open_run, standing
+from workbench.review.standing import open_run, standing
 from workbench.runs.execute import run as run_again
 from workbench.runs.verify import verify
 from workbench.store.records import now
@@ -15,7 +15,7 @@ from workbench.store.reviews import Review
 
 def test_a_new_run_says_that_nothing_is_on_record(run):
     assert standing(run).summary == "not recomputed"
-    assert [sentence.split()[:2] for sentence in notices(run)] == [
+    assert [sentence.split()[:2] for sentence in standing(run).notices] == [
         ["No", x] for x in ("recomputation", "dispute", "correction")
     ]
 
@@ -23,9 +23,13 @@ def test_a_new_run_says_that_nothing_is_on_record(run):
 def test_a_review_is_reported_by_stage_with_its_sample(run):
     sample = {"size": 5, "of": 30, "seed": 0}
     record_review(run, sample, packages={"method": "replayed"}, supersession={"method": "not checked"})
-    assert notices(run)[0].endswith(
-        "on a sample of 5 of 30 questions. Independently recomputed and agreeing: units, ranks, scores, measures, "
-        "tests, decision. Replayed and agreeing: packages. Not checked: supersession."
+    assert (
+        standing(run)
+        .notices[0]
+        .endswith(
+            "on a sample of 5 of 30 questions. Independently recomputed and agreeing: units, ranks, scores, measures, "
+            "tests, decision. Replayed and agreeing: packages. Not checked: supersession."
+        )
     )
 
 
@@ -34,7 +38,10 @@ def test_a_later_agreement_does_not_hide_a_difference(run):
     record_review(run)
     record_review(run)
     assert standing(run).summary == "recomputation differs"
-    assert ["differing: scores" in sentence for sentence in notices(run) if "Reviewed" in sentence] == [True, False]
+    assert ["differing: scores" in sentence for sentence in standing(run).notices if "Reviewed" in sentence] == [
+        True,
+        False,
+    ]
 
 
 def test_a_review_that_leaves_out_a_stage_cannot_be_made(run):
@@ -53,7 +60,7 @@ def test_a_dispute_of_the_protocol_touches_all_its_runs_and_one_of_a_run_only_th
 
 def test_a_refutation_without_a_debate_is_counted(run):
     refute(run, "I doubt it.")
-    assert "On record without a debate: 1 refutation." in notices(run)
+    assert "On record without a debate: 1 refutation." in standing(run).notices
 
 
 def test_a_correction_shows_on_opening_and_in_the_brief_while_the_run_stays_as_sealed(study, run):

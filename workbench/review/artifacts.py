@@ -99,9 +99,8 @@ class Artifacts:
             name: heads_of({digest: frozen for digest, frozen in self.protocols.items() if frozen.name == name})
             for name in {frozen.name for frozen in self.protocols.values()}
         }
-        for sealed in (self.runs, self.reanalyses):
-            names |= {found.folder.name: [digest] for digest, found in sealed.items()}
-        return names
+        names |= {run.run_id: [digest] for digest, run in self.runs.items()}
+        return names | {again.analysis_id: [digest] for digest, again in self.reanalyses.items()}
 
     def _at(self, path: Path) -> Artifact:
         if path.is_dir():

@@ -9,7 +9,6 @@ from workbench.errors import CheckError
 from workbench.lineage.ledger import Ledger
 from workbench.review.artifacts import Artifact, Artifacts
 from workbench.store.debates import Citation, CitedUnit
-from workbench.store.digests import hex_of
 from workbench.store.seals import uuid_of
 from workbench.store.snapshot import Snapshot
 
@@ -89,13 +88,15 @@ class SeenFrom:
 
     def digest(self, start: str) -> Citation | None:
         """The citation of whatever has a digest that begins with these hexadecimal digits."""
-        stored = self._index.stored_digests
-        for digest in stored[(at := bisect_left(stored, f"sha256:{start}")) : at + 1]:
-            if hex_of(digest).startswith(start):
-                return Citation(kind="digest", value=digest, flagged=False)
+        prefix, stored = f"sha256:{start}", self._index.stored_digests
+        at = bisect_left(stored, prefix)
+        if at < len(stored) and stored[at].startswith(prefix):
+            return Citation(kind="digest", value=stored[at], flagged=False)
         units = self._index.unit_digests
-        for digest, snapshot, unit_id in units[(at := bisect_left(units, (f"sha256:{start}",))) : at + 1]:
-            if hex_of(digest).startswith(start):
-                unit = CitedUnit(snapshot=snapshot, unit_id=unit_id)
-                return Citation(kind="digest", value=digest, flagged=False, unit=unit)
+        at = bisect_left(units, (prefix,))
+        if at < len(units) and units[at][0].startswith(prefix):
+            digest, snapshot, unit_id = units[at]
+            return Citation(
+                kind="digest", value=digest, flagged=False, unit=CitedUnit(snapshot=snapshot, unit_id=unit_id)
+            )
         return None

@@ -145,7 +145,7 @@ def confirm_label(comment_id: str, *, author: str, label: str | None = None, stu
         record = threads.comments[digest]
         if author_key(author) != author_key(record.author):
             raise InputError(f"Only its author, {record.author}, can label this comment. Reply to it instead.")
-        chosen = threads.label(digest) or record.suggested_label if label is None else one_of(label, LABELS, "label")
+        chosen = (threads.label(digest) or record.suggested_label) if label is None else one_of(label, LABELS, "label")
         if chosen is None:
             raise InputError(f"No label was suggested for this comment. Give one with --label: {', '.join(LABELS)}.")
         if chosen != threads.label(digest):

@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from workbench.display import Block, Heading, Passage, Result, Table
-from workbench.errors import InputError
 from workbench.protocol.drift import derived_changes, input_changes, setting_changes
+from workbench.store.analysis import Analysis
 from workbench.store.bundles import open_sealed
-from workbench.store.runs import RunFiles, RunLike
+from workbench.store.runs import RunFiles, RunLike, RunRecord
 from workbench.store.study import StudyLike
 
 #: The ranks that a reader sees first.
@@ -44,35 +44,36 @@ class RunComparison(Result):
 def compare(first: RunLike, second: RunLike, *, study: StudyLike = None) -> RunComparison:
     """Each may be a folder, an id or a bundle. Arms are matched by name, and questions and units by id."""
     with open_sealed(first, study) as one, open_sealed(second, study) as other:
-        for files in (one, other):
-            if files.seal and files.seal.kind != "run":
-                raise InputError(f"{files.run_id} is a sealed {files.seal.kind}, and `compare` takes two runs.")
         old, new = one.record, other.record
-        places = [each.environment | {"git commit": each.git_commit} for each in (old, new)]
-        manifests = [
-            dict(zip(("questions", "judgments"), map(str, each.manifests), strict=False)) for each in (old, new)
-        ]
-        differences = {
-            "inputs": list(input_changes(old.protocol.inputs, new.protocol.inputs)),
-            "settings": list(setting_changes(old.protocol.settings, new.protocol.settings)),
-            "derived": derived_changes(old.protocol, new.protocol),
-            "manifests": list(setting_changes(*manifests)),
-            "environment": list(setting_changes(*places)),
-        }
-        shared = [arm for arm in old.analysis.means if arm in new.analysis.means]
-        means = [
-            {"arm": arm, "measure": name, "first": mean, "second": new.analysis.means[arm][name]}
-            | {
-                f"scored in {key}": each.analysis.summary(arm).counts.scored
-                for key, each in (("first", old), ("second", new))
-            }
-            for arm in shared
-            for name, mean in old.analysis.means[arm].items()
-            if name in new.analysis.means[arm]
-        ]
-        agreement = [{"arm": arm} | _agreement(_hits(one, arm), _hits(other, arm)) for arm in shared]
-        same = old.results_digest == new.results_digest
-        return RunComparison((one.run_id, other.run_id), same, differences, agreement, means)
+        arms = [arm for arm in old.analysis.means if arm in new.analysis.means]
+        return RunComparison(
+            run_ids=(one.run_id, other.run_id),
+            same_results=old.results_digest == new.results_digest,
+            differences=_differences(old, new),
+            agreement=[{"arm": arm} | _agreement(_hits(one, arm), _hits(other, arm)) for arm in arms],
+            means=[row for arm in arms for row in _means(arm, old.analysis, new.analysis)],
+        )
+
+
+def _differences(old: RunRecord, new: RunRecord) -> dict[str, list[str]]:
+    places = [each.environment | {"git commit": each.git_commit} for each in (old, new)]
+    manifests = [dict(zip(("questions", "judgments"), map(str, each.manifests), strict=False)) for each in (old, new)]
+    return {
+        "inputs": list(input_changes(old.protocol.inputs, new.protocol.inputs)),
+        "settings": list(setting_changes(old.protocol.settings, new.protocol.settings)),
+        "derived": derived_changes(old.protocol, new.protocol),
+        "manifests": list(setting_changes(*manifests)),
+        "environment": list(setting_changes(*places)),
+    }
+
+
+def _means(arm: str, old: Analysis, new: Analysis) -> list[dict[str, Any]]:
+    scored = {"scored in first": old.summary(arm).counts.scored, "scored in second": new.summary(arm).counts.scored}
+    return [
+        {"arm": arm, "measure": name, "first": mean, "second": new.means[arm][name], **scored}
+        for name, mean in old.means[arm].items()
+        if name in new.means[arm]
+    ]
 
 
 def _hits(run: RunFiles, arm: str) -> dict[str, Sequence[str]]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.review.standing import notices
+from workbench.review.standing import standing
 from workbench.runs.analyses import Reanalysis
 from workbench.runs.export import Exported, find_findings, write_export
 from workbench.store.runs import RunLike
@@ -16,4 +16,5 @@ def export(run: "RunLike | Reanalysis | None", format: str, output: Path | str, 
     Wrote brief.html
     """
     findings = find_findings(run, study)
-    return write_export(findings, format, Path(output), notices(findings.run) if format == "brief" else ())
+    notices = standing(findings.run).notices if format == "brief" else []
+    return write_export(findings, format, Path(output), notices)

@@ -10,9 +10,11 @@ from workbench.display import Block, Heading, Passage, Result, Table
 from workbench.evaluation.judgments import questions_of
 from workbench.review.artifacts import Artifact, Artifacts
 from workbench.review.debate import Debate
+from workbench.store.analysis import Analysis
 from workbench.store.debates import Citation, Facts
 from workbench.store.reviews import Review, reviews_of
 from workbench.store.snapshot import Snapshot, Unit
+from workbench.store.store import Store
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,24 +77,18 @@ def dossier(facts: Facts, artifacts: Artifacts) -> Dossier:
     """The facts in full. Units are read whole from the snapshot that was cited."""
     store = artifacts.study.store
     analysis = artifacts.get(facts.analysis) if facts.analysis else None
-    snapshots = {cited.snapshot: Snapshot(store, cited.snapshot) for cited in facts.units}
+    snapshots = {digest: Snapshot(store, digest) for digest in {cited.snapshot for cited in facts.units}}
     units = [snapshots[c.snapshot].unit(snapshots[c.snapshot].positions[c.unit_id]) for c in facts.units]
-    changes: list[dict[str, str]] = []
-    if analysis and analysis.analysis:
-        texts = {question.question_id: question.text for question in questions_of(store, analysis.analysis.bindings[0])}
-        changes = [
-            {
-                "arm": comparison.arm,
-                "against": comparison.parent,
-                "change": change,
-                "question_id": id_,
-                "text": texts[id_],
-            }
-            for comparison in analysis.analysis.comparisons
-            for change, ids in (("gained", comparison.gained), ("lost", comparison.lost))
-            for id_ in ids
-        ]
+    changes = list(_gained_and_lost(store, analysis.analysis)) if analysis and analysis.analysis else []
     return Dossier(analysis, [store.record(Review, digest) for digest in facts.reviews], changes, units)
+
+
+def _gained_and_lost(store: Store, analysis: Analysis) -> Iterator[dict[str, str]]:
+    texts = {question.question_id: question.text for question in questions_of(store, analysis.bindings[0])}
+    for comparison in analysis.comparisons:
+        arms = {"arm": comparison.arm, "against": comparison.parent}
+        for change, ids in (("gained", comparison.gained), ("lost", comparison.lost)):
+            yield from (arms | {"change": change, "question_id": key, "text": texts[key]} for key in ids)
 
 
 def _analysis_of(host: str, artifacts: Artifacts) -> Artifact | None:
@@ -100,8 +96,8 @@ def _analysis_of(host: str, artifacts: Artifacts) -> Artifact | None:
     artifact = artifacts.get(host)
     if artifact.type != "hypothesis":
         return artifact if artifact.analysis else None
-    runs = {digest: run.record for digest, run in artifacts.runs.items() if run.record.protocol_digest == host}
-    return artifacts.get(max(runs, key=lambda digest: runs[digest].started_at)) if runs else None
+    seals = [seal for seal, run in artifacts.runs.items() if run.binds(host)]
+    return artifacts.get(seals[-1]) if seals else None
 
 
 def _review_table(review: Review) -> Table:

@@ -13,7 +13,7 @@ from workbench.runs.analyses import RECORD_FILE, ReanalysisRecord
 from workbench.runs.environment import environment
 from workbench.runs.verify import Verification, verify_folder
 from workbench.store.bundles import is_bundle, open_sealed
-from workbench.store.digests import digest_bytes, hex_of
+from workbench.store.digests import digest_bytes
 from workbench.store.files import write_atomically
 from workbench.store.records import now
 from workbench.store.reviews import Review, Stage
@@ -102,10 +102,10 @@ def recompute(
         if verification.seal is None:
             raise CheckError(f"{verification.name} cannot be recomputed: {verification.problems[0].problem}")
         review = _review(files, verification, sample, seed, reviewer)
-        data = review.to_bytes()
-        record = files.store.record_path(Review, digest_bytes(data))
+    data = review.to_bytes()
+    record = files.store.record_path(Review, digest_bytes(data))
     if is_bundle(run):
-        record = Path(f"{run}.reviews", f"{hex_of(digest_bytes(data))}.json")
+        record = Path(f"{run}.reviews", record.name)
     return Recomputation(verification, review, record if verification.ok and _keep(record, data) else None)
 
 
@@ -114,7 +114,7 @@ def _review(files: RunFiles, verification: Verification, sample: int | None, see
     files = RunFiles(files.folder, files.study, checked=False)
     try:
         if files.seal and files.seal.kind == "analysis":
-            again = ReanalysisRecord.from_bytes(files.read(RECORD_FILE), RECORD_FILE)
+            again = files.stored(ReanalysisRecord, RECORD_FILE)
             stages = Stages(find_run(again.run_seal, files.study), sample, seed, (again, files))
         elif files.seal and files.seal.kind != "run":
             raise InputError(f"`recompute` takes a run or a reanalysis. For a {files.seal.kind}, use `verify`.")

@@ -134,8 +134,9 @@ def _correction(host: Artifact, again: Artifact) -> LinkedCorrection:
     if again.run is None or again.analysis is None or again.run.seal_digest == again.digest:
         raise InputError(f"{again.title} is not a reanalysis. `workbench reanalyse RUN` makes one.")
     record = again.run.record
-    subject = {None, again.run.seal_digest, record.protocol_digest}
-    if (host.run.seal_digest if host.run else host.digest if host.protocol else None) not in subject:
+    debated = host.run.seal_digest if host.run else host.digest
+    # A proposal is tied to no run, so any reanalysis may answer it.
+    if host.type != "analysis_proposal" and debated not in (again.run.seal_digest, record.protocol_digest):
         raise InputError(f"{again.title} does not reanalyse what is debated: {host.title}.")
     disputed = {binding.lineage_id: binding.version for binding in (host.analysis or record.analysis).bindings}
     replaced = [bound.digest for bound in again.analysis.bindings if bound.version > disputed.get(bound.lineage_id, 0)]

@@ -8,15 +8,14 @@ from typing import Any
 
 from workbench.display import Block, Heading, Result, plural
 from workbench.lineage.history import later_versions
-from workbench.review.artifacts import Artifacts
 from workbench.review.debate import Debate, debates_of
 from workbench.review.threads import Threads
 from workbench.review.wording import SHORT_ID
-from workbench.runs.analyses import Reanalysis
+from workbench.runs.analyses import Reanalysis, analyses_in, find_run_or_reanalysis
 from workbench.runs.view import Run
 from workbench.store.digests import short
 from workbench.store.reviews import Review, reviews_of
-from workbench.store.runs import FOLDERS, RunFiles, RunLike, find_run
+from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.seals import uuid_of
 from workbench.store.study import Study, StudyLike
 
@@ -56,7 +55,10 @@ class Standing(Result):
         else:
             words = ["recomputed" if self.reviews else "not recomputed"]
         words += [dispute.debate.state for dispute in self.disputes]
-        words += ["manifest replaced"] * bool(self.replacements) + ["reanalysed"] * bool(self.reanalyses)
+        if self.replacements:
+            words.append("manifest replaced")
+        if self.reanalyses:
+            words.append("reanalysed")
         return ", ".join(dict.fromkeys(words))
 
     @property
@@ -149,14 +151,14 @@ def standing(run: RunLike | None = None, study: StudyLike = None) -> Standing:
 
 
 def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
-    """As `standing`, reading the study's comments and debates once for all the runs."""
-    store, artifacts = study.store, Artifacts(study)
+    """As `standing`, reading the study's comments, debates and reanalyses once for all the runs."""
+    store, analyses = study.store, analyses_in(study)
     threads, debates = Threads(store), debates_of(store)
     waiting = [threads.comments[digest].host for digest in threads.refutations if digest not in debates]
     found = []
     for run in runs:
         record, seal = run.record, run.seal_digest or ""
-        reanalyses = [again for again in artifacts.reanalyses.values() if again.record.run_seal == seal]
+        reanalyses = [again for again in analyses if again.files.binds(seal)]
         about = {seal: "the run", record.protocol_digest: "its protocol"}
         about |= {again.seal_digest: f"its reanalysis {again.analysis_id}" for again in reanalyses}
         disputes = [Dispute(about[d.opening.host], d) for d in debates.values() if d.opening.host in about]
@@ -171,11 +173,6 @@ def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
     return found
 
 
-def notices(run: RunFiles) -> list[str]:
-    """What an exported brief says of the run's standing."""
-    return standing(run).notices
-
-
 def open_run(run: RunLike | None = None, study: StudyLike = None) -> OpenRun:
     """A run's comparison as it was sealed, with where it stands now."""
     files = find_run(run, study)
@@ -184,5 +181,5 @@ def open_run(run: RunLike | None = None, study: StudyLike = None) -> OpenRun:
 
 def open_result(name: RunLike | None = None, study: StudyLike = None) -> OpenRun | Reanalysis:
     """As `open_run`; or a reanalysis, beside the figures of its run."""
-    files = find_run(name, study, (FOLDERS["run"], FOLDERS["analysis"]))
-    return Reanalysis(files.folder, files.study) if files.seal and files.seal.kind == "analysis" else open_run(files)
+    found = find_run_or_reanalysis(name, study)
+    return found if isinstance(found, Reanalysis) else open_run(found)

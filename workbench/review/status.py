@@ -1,16 +1,17 @@
 """A study at a glance: its protocols, runs and disputes, and what to do next."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.display import Block, Heading, Passage, Result, Table
-from workbench.errors import CheckError, InputError
+from workbench.errors import InputError, WorkbenchError
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes
 from workbench.review.overview import debate_status
-from workbench.review.standing import standings
+from workbench.review.standing import Standing, standings
 from workbench.store.protocols import FrozenProtocol, heads_of, versions_of
 from workbench.store.runs import RunFiles, runs_of
 from workbench.store.study import Study, StudyLike, open_study
@@ -65,15 +66,18 @@ def status(study: StudyLike = None) -> Status:
     """It changes nothing, and a broken protocol or run is a row like the others."""
     home = open_study(study)
     protocols = [_protocol_state(home, path) for path in sorted(home.protocols.glob("*.toml"))]
-    without_file = {frozen.name for frozen in home.store.records(FrozenProtocol).values()} - {p.name for p in protocols}
-    for name in sorted(without_file):
+    names = {frozen.name for frozen in home.store.records(FrozenProtocol).values()}
+    for name in sorted(names - {protocol.name for protocol in protocols}):
         digest, frozen = versions_of(home.store, name).popitem()
         protocols.append(ProtocolState(name, None, "frozen", frozen.version, digest))
-    runs = _run_states(home)
+    runs = {run: _run_state(run) for run in runs_of(home)}
+    sealed = standings(home, [run for run in runs if runs[run].state == "sealed"])
+    for found in sealed:
+        runs[found.run] = runs[found.run]._replace(detail=found.summary)
     debates = debate_status(home)
-    steps = [step for protocol in protocols if (step := _next_step(protocol, runs))]
+    steps = [_next_step(protocol, sealed) for protocol in protocols]
     steps += [f"workbench debates show {debate.debate_id}" for debate in debates.debates if debate.verdict is None]
-    return Status(home, protocols, runs, debates.rows, steps or ["Write a protocol in protocols/."])
+    return Status(home, protocols, list(runs.values()), debates.rows, steps or ["Write a protocol in protocols/."])
 
 
 def _protocol_state(study: Study, path: Path) -> ProtocolState:
@@ -92,40 +96,28 @@ def _protocol_state(study: Study, path: Path) -> ProtocolState:
     return ProtocolState(name, file, state, versions[head].version, head, "; ".join(drift))
 
 
-def _run_states(study: Study) -> list[RunState]:
-    runs = runs_of(study)
-    unsealed = {run.folder: state for run in runs if (state := _unsealed_state(run))}
-    sealed = [run for run in runs if run.folder not in unsealed]
-    states = unsealed | {
-        each.run.folder: RunState(
-            each.run.run_id, each.run.record.protocol.name, "sealed", each.run.record.protocol_digest, each.summary
-        )
-        for each in standings(study, sealed)
-    }
-    return [states[run.folder] for run in runs]
-
-
-def _unsealed_state(run: RunFiles) -> RunState | None:
-    run_id, name = run.folder.name, run.folder.parent.name
+def _run_state(run: RunFiles) -> RunState:
     try:
-        if run.failure:
-            return RunState(run_id, name, "failed", run.failure.protocol_digest, run.failure.error)
-        if run.record and run.seal:
-            return None
-    except CheckError as error:
-        return RunState(run_id, name, "damaged", None, str(error))
-    return RunState(run_id, name, "damaged", None, "It has no seal.")
+        if failed := run.failure:
+            return RunState(run.run_id, failed.protocol.name, "failed", failed.protocol_digest, failed.error)
+        if run.seal:
+            return RunState(run.run_id, run.record.protocol.name, "sealed", run.record.protocol_digest, "")
+        cause = "It has no seal."
+    except WorkbenchError as error:
+        cause = str(error)
+    return RunState(run.run_id, run.folder.parent.name, "damaged", None, cause)
 
 
-def _next_step(protocol: ProtocolState, runs: list[RunState]) -> str | None:
+def _next_step(protocol: ProtocolState, sealed: Sequence[Standing]) -> str:
     if protocol.state == "invalid":
         return f"Mend {protocol.file}."
+    name = shlex.quote(protocol.file) if protocol.file else protocol.digest
     if protocol.state != "frozen":
-        return f"workbench freeze {protocol.file}" + ("" if protocol.state == "draft" else ' --reason "…"')
-    sealed = [run for run in runs if run.state == "sealed" and run.protocol_digest == protocol.digest]
-    if not sealed:
-        return f"workbench run {protocol.file or protocol.digest}"
-    newest = sealed[-1]
-    if newest.detail.startswith("not recomputed"):
-        return f"workbench recompute {newest.run_id}"
-    return f"workbench bundle {newest.run_id} -o {newest.run_id}.zip"
+        return f"workbench freeze {name}" + ("" if protocol.state == "draft" else ' --reason "…"')
+    own = [found for found in sealed if found.run.record.protocol_digest == protocol.digest]
+    if not own:
+        return f"workbench run {name}"
+    newest, run_id = own[-1], own[-1].run.run_id
+    if newest.run.record.protocol.judgments is None and not newest.reanalyses:
+        return f"workbench pool draw {run_id}"
+    return f"workbench bundle {run_id} -o {run_id}.zip" if newest.reviews else f"workbench recompute {run_id}"

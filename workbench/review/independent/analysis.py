@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from workbench.review.independent.labels import Denominator
-from workbench.review.independent.measures import PackageLine, broken_gates, delivery, library_measure, own_measure
+from workbench.review.independent.measures import PackageLine, breaks_a_gate, delivery, library_measure, own_measure
 from workbench.review.independent.significance import holm, paired_tests
 from workbench.store.analysis import Analysis
 from workbench.store.protocols import FrozenProtocol
@@ -82,10 +82,11 @@ class AnalysisCheck:
         cards_advance = any(arm.kind == "cards" and verdicts[arm.name] == "advances" for arm in self.frozen.arms)
         for arm in self.frozen.arms:
             waits = arm.builds_on and arm.kind == "semantic-cards" and not cards_advance
-            due = "undecided" if waits else verdicts[arm.name], self.provisional and arm.builds_on is not None
+            verdict = "undecided" if waits else verdicts[arm.name]
+            provisional = self.provisional and arm.builds_on is not None
             was = recorded.get(arm.name)
-            yield from _differs("the verdict", was and was.verdict, due[0], arm.name)
-            yield from _differs("whether it is provisional", was and was.provisional, due[1], arm.name)
+            yield from _differs("the verdict", was and was.verdict, verdict, arm.name)
+            yield from _differs("whether it is provisional", was and was.provisional, provisional, arm.name)
 
     @cached_property
     def _asked(self) -> dict[str, str]:
@@ -163,7 +164,7 @@ class AnalysisCheck:
         retained = [self._tallies(each).get("qualifications_retained", (0, 0))[0] for each in (self._parents[arm], arm)]
         keys = [(arm, key) for key in self._asked]
         broken = any(
-            broken_gates(
+            breaks_a_gate(
                 self.packages.get(key, _NO_PACKAGE), self._candidates(key), self._deliveries[key]["ambiguity_kept"]
             )
             for key in keys

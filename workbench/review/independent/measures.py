@@ -79,22 +79,16 @@ def delivery(
     answers = {unit for unit, (grade, role) in labels.items() if role == "answers" or (not role and 0 < grade == best)}
     required, traps = ({unit for unit, label in labels.items() if label.role == role} for role in ("requires", "trap"))
     named = {gap["subject"] for gap in package["gaps"] if gap["kind"] == "ambiguous-term"}
-    ambiguous = package.get("ambiguous", ())
+    ambiguous, control = package.get("ambiguous", ()), re.sub("[ _]", "-", kind.strip().lower())
     return {
         "answer_delivered": (int(not answers.isdisjoint(delivered)), int(bool(answers))),
         "qualifications_retained": (len(required.intersection(delivered)), len(required)),
         "traps_delivered": (len(traps.intersection(delivered)), len(traps)),
         "required_retained": (package.get("required_delivered", 0), package.get("required", 0)),
         "ambiguity_kept": (int(bool(ambiguous) and named.issuperset(ambiguous)), int(bool(ambiguous))),
-        "control_passed": _control(package, control_kind(kind), answers, traps)
-        if labels or control_kind(kind) in _GAP_CONTROLS
-        else (0, 0),
+        "control_passed": _control(package, control, answers, traps) if labels or control in _GAP_CONTROLS else (0, 0),
         "lead_overlap": (sum(not set(lead).isdisjoint(candidates) for lead in leads), len(leads)),
     }
-
-
-def control_kind(kind: str) -> str:
-    return re.sub("[ _]", "-", kind.strip().lower())
 
 
 def _control(package: PackageLine, kind: str, answers: set[str], traps: set[str]) -> tuple[int, int]:
@@ -107,14 +101,9 @@ def _control(package: PackageLine, kind: str, answers: set[str], traps: set[str]
     return int(first not in traps and not (kind == "historical-rate" and "undated-rate" in gaps)), 1
 
 
-def broken_gates(package: PackageLine, candidates: Sequence[str], ambiguity: tuple[int, int]) -> list[str]:
-    listed = {
-        *package["unit_ids"],
-        *(hit["unit_id"] for hit in (*package["omissions"], *package.get("superseded", ()))),
-    }
-    gates = {
-        "superseded_authority": any(gap["kind"] == "newer-version" for gap in package["gaps"]),
-        "guessed_ambiguity": ambiguity == (0, 1),
-        "hidden_truncation": not listed.issuperset(candidates),
-    }
-    return [name for name, broken in gates.items() if broken]
+def breaks_a_gate(package: PackageLine, candidates: Sequence[str], ambiguity: tuple[int, int]) -> bool:
+    left_out = {hit["unit_id"] for hit in (*package["omissions"], *package.get("superseded", ()))}
+    superseded_authority = any(gap["kind"] == "newer-version" for gap in package["gaps"])
+    guessed_ambiguity = ambiguity == (0, 1)
+    hidden_truncation = not left_out.union(package["unit_ids"]).issuperset(candidates)
+    return superseded_authority or guessed_ambiguity or hidden_truncation

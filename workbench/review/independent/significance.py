@@ -12,7 +12,7 @@ RESAMPLES = 1999
 LOW, HIGH = 49, 1949
 
 
-def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: int) -> list[dict[str, float]]:
+def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: int) -> list[dict[str, Any]]:
     """For each row of whole-number differences, the figures of a `Difference` but for the corrected p."""
     table = np.array(differences, np.int64)
     count, totals = table.shape[1], table.sum(axis=1)
@@ -27,8 +27,8 @@ def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: 
     return [
         {
             "difference": int(totals[row]) / (count * 10**9),
-            "low": int(sums[LOW, row]) / (count * 10**9),
-            "high": int(sums[HIGH, row]) / (count * 10**9),
+            "low": int(sums[LOW, row]) / (count * 10**9) if count > 1 else None,
+            "high": int(sums[HIGH, row]) / (count * 10**9) if count > 1 else None,
             "p": int(extreme[row]) / 2**count if exact else (int(extreme[row]) + 1) / (permutations + 1),
             "wins": int((table[row] > 0).sum()),
             "ties": int((table[row] == 0).sum()),
