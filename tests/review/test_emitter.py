@@ -199,7 +199,8 @@ def test_two_emitters_at_once_open_each_debate_once(study, run):
 
 def test_a_crash_half_way_leaves_whole_debates_and_the_next_pass_opens_the_rest(study, run):
     names = [refute(run, f"PMID {number}") for number in range(3)]
-    with emitter("(append(store, record), os.kill(os.getpid(), 9))") as killed:
+    first = "record.position_b == 'PMID 0'"
+    with emitter(f"(append(store, record), os.kill(os.getpid(), 9)) if {first} else time.sleep(60)") as killed:
         killed.communicate()
     assert killed.returncode == -signal.SIGKILL
     assert show_debate(names[0]).to_json()["link"]["status"] == "confirmed"

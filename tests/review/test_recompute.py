@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from tests.studies import PROTOCOL, edit, files_of, tiny_study
 from workbench.protocol import opened
 from workbench.ranking.kinds import length_aware
 from workbench.review.independent import arms
+from workbench.store.exposure import Exposure
 from workbench.store.reviews import reviews_of
 
 OWN, REPLAYED = "independently recomputed", "replayed"
@@ -164,3 +166,14 @@ def test_a_reanalysis_is_recomputed_under_its_own_manifests(run):
     record["analysis"] = record["as_recorded"]
     (again.folder / "data/analysis.json").write_text(json.dumps(record))
     assert "measures" in differing(workbench.recompute(again.folder))
+
+
+def test_labels_that_came_after_the_run_keep_their_labeller_in_a_bundle(tmp_path, monkeypatch):
+    monkeypatch.setattr(Exposure, "held_out", True)
+    protocol = tiny_study(tmp_path, protocol=re.sub(r"\[judgments\][^[]*", "", PROTOCOL))
+    run = run_of(protocol)
+    protocol.write_text(PROTOCOL.replace('"model"', '"people"'))
+    workbench.freeze(protocol, reason="The labels have come")
+    again = workbench.reanalyse(run, corrected_as_of="now")
+    assert again.record.analysis.provisional == []
+    assert workbench.recompute(workbench.bundle(again.folder, tmp_path / "again.zip").path).ok

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -31,6 +32,8 @@ THRESHOLD_VARIABLE = "WORKBENCH_CONSENSUS_THRESHOLD"
 POSITION_LENGTH = 500
 #: Enough for a case, a reply and a rejoinder. A debate keeps the bound that it was opened with.
 ROUNDS = 3
+#: Each opening waits for the disk, which serves several at once in little more time than one.
+_WRITERS = 8
 
 
 @dataclass(frozen=True)
@@ -173,9 +176,10 @@ def run_once(dry_run: bool = False, *, threshold: int | None = None, study: Stud
         candidates, skipped = _scan(home, started_at)
         considered = [check_consensus(candidate, needed) for candidate in candidates]
         if not dry_run:
-            for consensus in filter(None, considered):
-                home.store.append(_opening(consensus))
-            emitted = [consensus.candidate.digest for consensus in considered if consensus]
+            openings = [_opening(consensus) for consensus in considered if consensus]
+            with ThreadPoolExecutor(_WRITERS) as writers:
+                list(writers.map(home.store.append, openings))
+            emitted = [opening.comment for opening in openings]
             home.store.append(
                 EmitterPass(started_at=started_at, threshold=needed, candidates=len(considered), emitted=emitted)
             )
@@ -184,13 +188,11 @@ def run_once(dry_run: bool = False, *, threshold: int | None = None, study: Stud
 
 def _scan(study: Study, at: datetime) -> tuple[list[Candidate], dict[str, str]]:
     """The candidates, and why each other refutation could not be read. One lost run must not hold up the rest."""
-    threads, opened = Threads(study.store), debates_of(study.store)
+    threads = Threads(study.store)
+    opened = {opening.comment for opening in study.store.records(Opening).values()}
     index = StudyIndex(Artifacts(study))
-    waiting = {
-        digest: comment
-        for digest in threads.refutations
-        if at - (comment := threads.comments[digest]).created_at < WINDOW and digest not in opened
-    }
+    refutations = {digest: threads.comments[digest] for digest in threads.refutations if digest not in opened}
+    waiting = {digest: comment for digest, comment in refutations.items() if at - comment.created_at < WINDOW}
     hosts, causes = {}, {}
     for host in {comment.host for comment in waiting.values()}:
         try:

@@ -123,8 +123,8 @@ class Stages:
         leads = defaultdict(list)
         for lead in self._opened.leads:
             leads[lead.question_id].append(lead.unit_ids)
-        stated = frozen.judgments.labelled_by if frozen.judgments else "model"
-        by_model = "model" in {labeller or stated for labeller in denominator.labellers}
+        stated = self._again[0].labelled_by if self._again else self._opened.labelled_by
+        by_model = "model" in {labeller or stated or "model" for labeller in denominator.labellers}
         return AnalysisCheck(
             frozen=frozen,
             recorded=record.analysis,

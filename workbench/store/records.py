@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from typing import ClassVar, Self
 
-import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from workbench.errors import CheckError
@@ -11,7 +10,6 @@ from workbench.store.digests import canonical
 
 #: The newest format that this code reads, and the one that it writes.
 FORMAT = 1
-_UPGRADE = "Upgrade Evidence Workbench to read it."
 
 
 class Model(BaseModel):
@@ -25,18 +23,13 @@ class Model(BaseModel):
         try:
             return cls.model_validate(value)
         except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            # Within a format, a later release may add keys and choices.
-            if first["type"] in ("extra_forbidden", "literal_error"):
-                raise CheckError(f'{name} has a "{key}" that this release does not know. {_UPGRADE}') from error
-            raise CheckError(f"{name} is damaged: {key}: {first['msg']}.") from error
+            raise _unreadable(name, error) from error
 
 
 class Stored(Model):
     """A value that is a file of its own, and so states its format."""
 
-    format: int = Field(default=FORMAT, ge=1, strict=True)
+    format: int = Field(default=FORMAT, ge=1, le=FORMAT, strict=True)
 
     def to_bytes(self) -> bytes:
         return canonical(self.model_dump(mode="json"))
@@ -45,13 +38,9 @@ class Stored(Model):
     def from_bytes(cls, data: bytes, name: str) -> Self:
         """Raises `CheckError`, naming the file, if it is damaged or from a later release."""
         try:
-            value = orjson.loads(data)
-        except orjson.JSONDecodeError as error:
-            raise CheckError(f"{name} is damaged: {error}.") from error
-        stated = value.get("format") if isinstance(value, dict) else None
-        if isinstance(stated, int) and stated > FORMAT:
-            raise CheckError(f"{name} has format {stated}, and this release reads up to {FORMAT}. {_UPGRADE}")
-        return cls.from_stored(value, name)
+            return cls.model_validate_json(data)
+        except ValidationError as error:
+            raise _unreadable(name, error) from error
 
 
 class Record(Stored):
@@ -66,3 +55,16 @@ class Record(Stored):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def _unreadable(name: str, error: ValidationError) -> CheckError:
+    upgrade = "Upgrade Evidence Workbench to read it."
+    for fault in error.errors():
+        if fault["loc"] == ("format",) and fault["type"] == "less_than_equal":
+            return CheckError(f"{name} has format {fault['input']}, and this release reads up to {FORMAT}. {upgrade}")
+    first = error.errors()[0]
+    key = ".".join(map(str, first["loc"]))
+    # Within a format, a later release may add keys and choices.
+    if first["type"] in ("extra_forbidden", "literal_error"):
+        return CheckError(f'{name} has a "{key}" that this release does not know. {upgrade}')
+    return CheckError(f"{name} is damaged: {key or 'the whole'}: {first['msg']}.")

@@ -68,7 +68,10 @@ class Store:
 
     def records(self, kind: type[R]) -> dict[str, R]:
         """Every record of one kind by digest, in the order of the digests."""
-        return {digest: self.record(kind, digest) for digest in self.digests(kind)}
+        files = {digest: record_file(kind, digest) for digest in self.digests(kind)}
+        # Reading them all and then parsing them all is quicker than taking turns.
+        read = {digest: self._checked(file, digest, "a record") for digest, file in files.items()}
+        return {digest: kind.from_bytes(data, f"store/{files[digest]}") for digest, data in read.items()}
 
     def digests(self, kind: type[Record] | None = None) -> list[str]:
         """Those of one kind of record, or of every record and object, from the names of the files alone."""
