@@ -8,7 +8,6 @@ from pathlib import Path
 from corpora import OBLIQA
 
 import workbench
-from workbench.evaluation.analyse import analyse
 from workbench.protocol.opened import OpenProtocol
 from workbench.report.brief import render_brief
 from workbench.report.findings import Findings
@@ -47,10 +46,7 @@ def main() -> None:
         workbench.freeze(path)
         run = workbench.run(path, notebook=False)
         opened = OpenProtocol(run.store, run.record.protocol_digest)
-        inputs = {name: getattr(opened, name) for name in ("questions", "judgments", "leads", "snapshot", "rule")}
-        inputs |= {name: getattr(opened.frozen, name) for name in ("bindings", "arms", "candidates", "measures")}
-        inputs |= {"rankings": run.rankings, "packages": run.packages, "provisional": []}
-        analysing = processor_seconds(lambda: analyse(**inputs))
+        analysing = processor_seconds(lambda: opened.analyse(run.rankings, run.packages, held_out=False))
         writing = processor_seconds(lambda: render_brief(Findings.of_run(run, opened)))
         size = len(run.read("brief.html"))
     print("| obliqa, two arms | Measured | Target |\n|---|---|---|")

@@ -48,7 +48,7 @@ def test_intervals_agree_with_scipy():
     assert bootstrap_intervals(quantise(DIFFERENCES), seed=0)[0] == pytest.approx(tuple(peer), abs=0.006)
 
 
-@pytest.mark.parametrize("count", [1, 5, 200])
+@pytest.mark.parametrize("count", [2, 5, 200])
 def test_identical_arms_give_p_of_one_and_an_interval_of_zero(count):
     zeros = np.zeros((count, 1), np.int64)
     assert permutation_p(zeros, 999, seed=0) == [1.0]

@@ -134,3 +134,14 @@ def test_the_chart_of_questions_counts_them_all_and_draws_a_bounded_number(awkwa
     drawn = html.fromstring(chart.svg).xpath("//rect")
     assert len(drawn) == pytest.approx(bars, abs=1)
     assert (words(drawn[0]), words(drawn[-1])) == ("<q0>: +0.500", f"<q{count - 1}>: −0.250")
+
+
+def test_one_scored_question_has_no_interval_anywhere(tmp_path):
+    path = tiny_study(tmp_path, judgments="question_id,unit_id,grade\n01,1.10,2\n")
+    workbench.freeze(path)
+    run = workbench.run(path, notebook=False)
+    [comparison] = run.to_json()["comparisons"]
+    assert {(change["low"], change["high"]) for change in comparison["differences"]} == {(None, None)}
+    assert "unknown" in repr(run)
+    assert "One scored question gives no interval." in run.read("brief.html").decode()
+    assert workbench.recompute(run).ok

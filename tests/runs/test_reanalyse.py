@@ -1,12 +1,15 @@
 import pytest
 
 from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard
-from tests.studies import files_of
+from tests.studies import edit, files_of
 from workbench.errors import CheckError, InputError
 from workbench.evaluation.judgments import Label, append_labels
+from workbench.protocol.freeze import freeze
 from workbench.protocol.opened import OpenProtocol
+from workbench.report.provenance import labellers
 from workbench.runs import reanalyse as module
-from workbench.runs.analyses import analyses_of, find_analysis
+from workbench.runs.analyses import analyses_of, find_run_or_reanalysis
+from workbench.runs.export import find_findings
 from workbench.runs.reanalyse import reanalyse
 from workbench.runs.rescoring import preview, rescore
 from workbench.runs.verify import verify
@@ -106,6 +109,9 @@ def test_a_run_without_judgments_gets_its_measures_from_a_later_version_of_its_p
     again = reanalyse(run, corrected_as_of="now")
     assert (recall(run), recall(again)) == (None, 2 / 4)
     assert again.record.analysis.provisional == ["the questions are not held out"]
+    edit(orchard.protocol, '"people"', '"model"')
+    freeze(orchard.protocol, reason="What a later protocol states changes no reanalysis.")
+    assert "all stated to be by people" in labellers(find_findings(again))
 
 
 def test_a_run_without_judgments_gets_its_measures_from_a_pool(orchard):
@@ -124,7 +130,7 @@ def test_a_run_without_judgments_gets_its_measures_from_a_pool(orchard):
 
 def test_verify_takes_an_analysis_id_and_names_a_changed_file(orchard, run):
     again = reanalyse(run, corrected_as_of="now")
-    assert find_analysis(again.analysis_id, orchard.root).folder == again.folder
+    assert find_run_or_reanalysis(again.analysis_id, orchard.root).folder == again.folder
     assert verify(again.analysis_id, study=orchard.root).ok
     (again.folder / "data" / "measures.jsonl").write_text("{}\n")
     assert [problem.file for problem in verify(again.folder).problems] == ["data/measures.jsonl"]

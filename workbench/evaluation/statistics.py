@@ -41,9 +41,14 @@ def permutation_p(differences: Whole, permutations: int, seed: int) -> list[floa
     return [(extreme + 1) / (permutations + 1) for extreme in extremes.tolist()]
 
 
-def bootstrap_intervals(differences: Whole, seed: int) -> list[tuple[float, float]]:
-    """The 95% percentile interval of each column's mean, on the scale of the measure."""
+def bootstrap_intervals(differences: Whole, seed: int) -> list[tuple[float, float] | tuple[None, None]]:
+    """The 95% percentile interval of each column's mean, on the scale of the measure.
+
+    One question gives none: its resamples are all alike, and an interval without width would claim certainty.
+    """
     count = len(differences)
+    if count == 1:
+        return [(None, None)] * differences.shape[1]
     columns = np.ascontiguousarray(differences.T)
     sums = [
         columns @ np.bincount(words % count, minlength=count)

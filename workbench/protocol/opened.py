@@ -1,33 +1,46 @@
 """A frozen protocol, opened for use. Everything is read from the store, when first needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from workbench.corpus.catalogue import catalogue_notices
 from workbench.errors import CheckError, did_you_mean
 from workbench.evaluation import decision
+from workbench.evaluation.analyse import Row, analyse
 from workbench.evaluation.judgments import questions_of, resolve_judgments
 from workbench.evidence import settings
 from workbench.lineage.history import later_versions
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking import analyzers
 from workbench.ranking.arms import arm_notices
+from workbench.store.analysis import Analysis
+from workbench.store.arms import Ranking
 from workbench.store.catalogue import load_catalogue
+from workbench.store.packages import PackageRecord
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Judgment, Lead, Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-from workbench.store.views import JudgmentReport
+from workbench.store.views import Binding, JudgmentReport
 
 #: The version of each stage that a protocol is frozen with. Versions count from 1, and each keeps its behaviour.
 STAGES = analyzers.STAGES | settings.STAGES | decision.STAGES
 
 
 class OpenProtocol:
-    def __init__(self, store: Store, digest: str) -> None:
+    """For a reanalysis, `bindings` are other versions of the questions and then of the judgments.
+
+    `labelled_by` is who made those judgments, where the protocol has none of its own.
+    """
+
+    def __init__(
+        self, store: Store, digest: str, bindings: Sequence[Binding] = (), labelled_by: str | None = None
+    ) -> None:
         self.store = store
         self.digest = digest
         self.frozen = store.record(FrozenProtocol, digest)
+        self.bindings = list(bindings or self.frozen.bindings)
+        self.labelled_by = self.frozen.judgments.labelled_by if self.frozen.judgments else labelled_by
 
     @property
     def unknown_stages(self) -> dict[str, int]:
@@ -40,20 +53,19 @@ class OpenProtocol:
 
     @cached_property
     def retriever(self) -> Retriever:
-        for name, version in self.unknown_stages.items():
-            raise CheckError(f"The protocol needs version {version} of {name}, which this release lacks. Upgrade.")
+        self._require_stages(self.frozen.stages)
         frozen = self.frozen
-        evidence = settings.EvidenceSettings.model_validate(frozen.evidence)
+        evidence = settings.EvidenceSettings.from_stored(frozen.evidence, "The frozen [evidence]")
         collection = open_collection(self.snapshot, frozen.corpus)
         return Retriever(collection, frozen.corpus, frozen.arms, evidence, frozen.candidates, frozen.package_bytes)
 
     @cached_property
     def rule(self) -> decision.DecisionRule:
-        return decision.DecisionRule.model_validate(self.frozen.decision)
+        return decision.DecisionRule.from_stored(self.frozen.decision, "The frozen [decision]")
 
     @cached_property
     def questions(self) -> list[Question]:
-        return questions_of(self.store, self.frozen.questions.binding)
+        return questions_of(self.store, self.bindings[0])
 
     @cached_property
     def leads(self) -> list[Lead]:
@@ -67,6 +79,27 @@ class OpenProtocol:
     @property
     def judgment_report(self) -> JudgmentReport:
         return self._resolved[1]
+
+    def analyse(
+        self, rankings: Iterable[Ranking], packages: Iterable[PackageRecord], *, held_out: bool
+    ) -> tuple[Analysis, list[Row]]:
+        """The analysis under these manifests, and the lines of its `measures.jsonl`."""
+        self._require_stages(decision.STAGES)
+        model_labelled = self.judgment_report.model_labelled(self.labelled_by)
+        return analyse(
+            questions=self.questions,
+            judgments=self.judgments,
+            leads=self.leads,
+            bindings=self.bindings,
+            arms=self.frozen.arms,
+            rankings=rankings,
+            packages=packages,
+            snapshot=self.snapshot,
+            candidates=self.frozen.candidates,
+            measures=self.frozen.measures,
+            rule=self.rule,
+            provisional=decision.provisional_reasons(held_out=held_out, model_labelled=model_labelled),
+        )
 
     def notices(self) -> list[str]:
         """Whole sentences on what freezing could not use as it was given."""
@@ -87,9 +120,14 @@ class OpenProtocol:
                 f'The first: "{stray[0]}".{did_you_mean(stray[0], sorted(asked))}'
             )
 
+    def _require_stages(self, names: Iterable[str]) -> None:
+        for name in names:
+            if version := self.unknown_stages.get(name):
+                raise CheckError(f"The protocol needs version {version} of {name}, which this release lacks. Upgrade.")
+
     @cached_property
     def _resolved(self) -> tuple[list[Judgment], JudgmentReport]:
-        binding = self.frozen.judgments.binding if self.frozen.judgments else None
+        binding = self.bindings[1] if len(self.bindings) > 1 else None
         return resolve_judgments(self.store, binding, self.questions, self.snapshot)
 
 

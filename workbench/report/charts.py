@@ -16,13 +16,18 @@ MAX_BARS = 200
 _LABEL_LENGTH = 24
 
 
-def differences_chart(analysis: Analysis, measure: str | None = None) -> Chart | None:
-    """Each arm's difference from its parent, with its interval; `None` where nothing is compared."""
-    measure = measure or analysis.deciding_measure
-    found = [(each, d) for each in analysis.comparisons for d in each.differences if d.measure == measure]
+def differences_chart(analysis: Analysis) -> Chart | None:
+    """Each arm's difference from its parent in the deciding measure; `None` where there is no interval to draw."""
+    found = [
+        (comparison, change, change.low, change.high)
+        for comparison in analysis.comparisons
+        for change in comparison.differences
+        if change.measure == analysis.deciding_measure and change.low is not None and change.high is not None
+    ]
     if not found:
         return None
-    ticks = _ticks(min(change.low for _, change in found), max(change.high for _, change in found))
+    lows, highs = [low for _, _, low, _ in found], [high for _, _, _, high in found]
+    ticks = _ticks(min(lows), max(highs))
 
     def place(value: float) -> float:
         return (value - ticks[0]) / (ticks[-1] - ticks[0])
@@ -31,20 +36,20 @@ def differences_chart(analysis: Analysis, measure: str | None = None) -> Chart |
         {
             "arm": clip(comparison.arm, _LABEL_LENGTH),
             "parent": clip(comparison.parent, _LABEL_LENGTH),
-            "low": place(change.low),
+            "low": place(low),
             "point": place(change.difference),
-            "high": place(change.high),
+            "high": place(high),
             "significant": change.p_corrected < analysis.alpha,
             "loss": change.difference < 0,
             "figure": signed(change.difference),
             "interval": interval(change),
         }
-        for comparison, change in found
+        for comparison, change, low, high in found
     ]
-    above, below = sum(change.low > 0 for _, change in found), sum(change.high < 0 for _, change in found)
+    above, below = sum(low > 0 for low in lows), sum(high < 0 for high in highs)
     description = (
-        f"Difference in {measure} from the parent arm, with its 95% interval. Intervals above zero: {above}; "
-        f"below: {below}; touching or across it: {len(found) - above - below}. "
+        f"Difference in {analysis.deciding_measure} from the parent arm, with its 95% interval. "
+        f"Intervals above zero: {above}; below: {below}; touching or across it: {len(found) - above - below}. "
         f"A filled mark is significant after correction (p < {analysis.alpha:g}), and a hollow one is not."
     )
     axis = [(place(tick), f"{tick:+g}".replace("-", "−") if tick else "0") for tick in ticks]

@@ -59,17 +59,16 @@ def featured_arm(analysis: Analysis) -> str:
 def exhibits(findings: Findings, records: Sequence[PackageRecord], count: int, units: int) -> Iterator[Exhibit]:
     """Some packages of one arm, each with its first `units` units."""
     by_question = {record.question_id: record for record in records}
-    questions = {question.question_id: question for question in findings.questions}
-    asked = {question.question_id: question for question in findings.opened.questions}
+    questions = {question.question_id: question for question in findings.opened.questions}
     chosen = dict(islice(_choose(findings, records[0].arm, by_question), count)) if records else {}
     judgments: defaultdict[str, dict[str, Judgment]] = defaultdict(dict)
-    for judgment in findings.judgments:
+    for judgment in findings.opened.judgments:
         if judgment.question_id in chosen:
             judgments[judgment.question_id][judgment.unit_id] = judgment
     paged = {document.document_id for document in findings.opened.snapshot.documents if not document.ready_cut}
     for key, chosen_as in chosen.items():
         record = by_question[key]
-        package = findings.opened.retriever.packer.hydrate(record, asked[key])
+        package = findings.opened.retriever.packer.hydrate(record, findings.asked[key])
         citations = [
             _cite(unit, package.documents[unit["document_id"]], judgments[key].get(unit["unit_id"]), paged)
             for unit in package.units[:units]
@@ -103,7 +102,7 @@ def _choose(findings: Findings, arm: str, packed: Mapping[str, PackageRecord]) -
     lost = ((key, f"lost against {comparison.parent}") for key in comparison.lost) if comparison else ()
     controls = (
         (question.question_id, f"{control} control")
-        for question in findings.questions
+        for question in findings.opened.questions
         if question.kind and (control := what_is_known(question.kind, (), ()).control)
     )
     in_turn = filter(None, chain.from_iterable(zip_longest(gained, lost, controls)))

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from workbench.evaluation.judgments import questions_of, resolve_judgments
+from workbench.evaluation.judgments import questions_of
 from workbench.protocol.opened import OpenProtocol
 from workbench.store.analysis import Analysis
 from workbench.store.packages import PackageRecord
-from workbench.store.questions import Judgment, Question
+from workbench.store.questions import Question
 from workbench.store.runs import RunFiles
-from workbench.store.views import JudgmentReport
 
 
 @dataclass(frozen=True)
 class Findings:
     run: RunFiles
+    #: Under the manifests of the analysis.
     opened: OpenProtocol
     analysis: Analysis
     #: The lines of the analysis's `measures.jsonl`.
@@ -44,25 +44,12 @@ class Findings:
         return [one for one in self.packages or self.run.packages if one.arm == arm and one.question_id in self.texts]
 
     @cached_property
-    def questions(self) -> list[Question]:
-        return questions_of(self.run.store, self.analysis.bindings[0]) if self.reanalysis_id else self.opened.questions
-
-    @cached_property
     def texts(self) -> dict[str, str]:
         """The questions by id."""
-        return {question.question_id: question.text for question in self.questions}
-
-    @property
-    def judgments(self) -> list[Judgment]:
-        return self._resolved[0]
-
-    @property
-    def judgment_report(self) -> JudgmentReport:
-        return self._resolved[1]
+        return {question.question_id: question.text for question in self.opened.questions}
 
     @cached_property
-    def _resolved(self) -> tuple[list[Judgment], JudgmentReport]:
-        if not self.reanalysis_id:
-            return self.opened.judgments, self.opened.judgment_report
-        binding = next(iter(self.analysis.bindings[1:]), None)
-        return resolve_judgments(self.run.store, binding, self.questions, self.opened.snapshot)
+    def asked(self) -> dict[str, Question]:
+        """Those that the run ranked too, in the words that it asked, which a reanalysis may have corrected."""
+        questions = questions_of(self.run.store, self.opened.frozen.questions.binding)
+        return {question.question_id: question for question in questions if question.question_id in self.texts}

@@ -47,18 +47,7 @@ _PATTERNS = {
 _SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$")
 #: A name that ends in letters, which no spelling of an IP address does.
 _HOST = re.compile(r"(?:[^\W_][\w-]*\.)+([^\W\d_][\w-]+)")
-_PRIVATE_DOMAINS = {
-    "local",
-    "localhost",
-    "localdomain",
-    "internal",
-    "intranet",
-    "private",
-    "lan",
-    "corp",
-    "home",
-    "arpa",
-}
+_PRIVATE_DOMAIN = re.compile(r"local|localhost|localdomain|internal|intranet|private|lan|corp|home|arpa")
 
 
 def public_link(address: str) -> str | None:
@@ -69,7 +58,7 @@ def public_link(address: str) -> str | None:
     except ValueError:
         return None
     plain = not re.search(r"[\s\\\x00-\x1f]", address) and "@" not in parts.netloc
-    public = parts.scheme in ("http", "https") and host and host[1] not in _PRIVATE_DOMAINS
+    public = parts.scheme in ("http", "https") and host and not _PRIVATE_DOMAIN.fullmatch(host[1])
     return address if plain and public and not _PATTERNS[CREDENTIAL].search(unquote(address)) else None
 
 

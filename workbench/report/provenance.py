@@ -17,8 +17,8 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
     yield "Corpus", f"{plural(len(snapshot), 'unit')} in {plural(len(snapshot.documents), 'document')}."
     writer = f"Written by: {questions.written_by.rstrip('.')}." if questions.written_by else "No author is stated."
     method = f" Method: {questions.method}" if questions.method else ""
-    yield "Questions", f"{plural(len(findings.questions), 'question')}. {writer}{method}"
-    yield "Judgments", " ".join([labellers(findings), *findings.judgment_report.notices(), *_pools(findings)])
+    yield "Questions", f"{plural(len(opened.questions), 'question')}. {writer}{method}"
+    yield "Judgments", " ".join([labellers(findings), *opened.judgment_report.notices(), *_pools(findings)])
     if opened.leads:
         yield "Leads", f"{plural(len(opened.leads), 'place')} suggested for review. A lead is not a judgment."
     if cards := opened.retriever.collection.semantic:
@@ -52,10 +52,10 @@ def commands(findings: Findings) -> list[str]:
 
 def labellers(findings: Findings) -> str:
     """How many labels are by a model. A label's own mark comes before what the protocol states."""
-    report, stated = findings.judgment_report, findings.opened.frozen.judgments
+    report = findings.opened.judgment_report
     if not report.labels:
         return "None yet."
-    by_model = report.by_model + (0 if stated and stated.labelled_by == "people" else report.by_unstated)
+    by_model = report.by_model + (0 if findings.opened.labelled_by == "people" else report.by_unstated)
     if by_model == report.labels:
         return f"{plural(report.labels, 'label')}, all model-labelled."
     if not by_model:

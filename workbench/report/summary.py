@@ -143,6 +143,8 @@ def signed(value: float) -> str:
 
 
 def interval(change: Difference) -> str:
+    if change.low is None or change.high is None:
+        return "unknown"
     return f"{signed(change.low)} to {signed(change.high)}"
 
 

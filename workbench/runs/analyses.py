@@ -44,6 +44,8 @@ class ReanalysisRecord(Stored):
     run_seal: Digest
     cutoff: AwareDatetime
     manifests: list[Binding]
+    #: Who made the judgments, as the run's protocol states or, if it had none, the last one that pinned them.
+    labelled_by: str | None
     results_digest: Digest
     analysis: Analysis
     #: The run's own, copied so that the two can be read side by side.

@@ -15,10 +15,10 @@ from workbench.report.latex import latex_tables
 from workbench.report.privacy import check_brief
 from workbench.report.trec import qrels_text, run_text
 from workbench.report.workbook import findings_workbook
-from workbench.runs.analyses import Reanalysis, find_analysis
+from workbench.runs.analyses import Reanalysis, find_run_or_reanalysis
+from workbench.runs.destinations import check_destination
 from workbench.store.files import write_atomically
-from workbench.store.runs import RunFiles, RunLike, find_run
-from workbench.store.seals import SEAL_FILE
+from workbench.store.runs import RunLike, find_run
 from workbench.store.store import Store
 from workbench.store.study import StudyLike
 
@@ -42,12 +42,12 @@ class Exported(Result):
 
 def find_findings(name: "RunLike | Reanalysis | None", study: StudyLike = None) -> Findings:
     """Those of a run or of a reanalysis, named by its folder or id."""
-    found = name if isinstance(name, Reanalysis) else _run_or_reanalysis(name, study)
+    found = name if isinstance(name, Reanalysis) else find_run_or_reanalysis(name, study)
     if not isinstance(found, Reanalysis):
         return Findings.of_run(found)
     record = found.record
     run = find_run(record.run_seal, found.files.study)
-    opened = OpenProtocol(run.store, run.record.protocol_digest)
+    opened = OpenProtocol(run.store, run.record.protocol_digest, record.manifests, record.labelled_by)
     return Findings(run, opened, record.analysis, found.files.measures, found.analysis_id, record.results_digest)
 
 
@@ -62,29 +62,10 @@ def write_export(findings: Findings, format: str, output: Path, standing: Sequen
 def write_outputs(files: Mapping[Path, bytes], store: Store) -> list[Path]:
     """Writes each file whole, unless any of them would land in something sealed or stored."""
     for path in files:
-        if path.is_dir():
-            raise InputError(f'"{path}" is a folder. Name a file to write.')
-        for folder in path.resolve().parents:
-            if folder == store.root.resolve() or (folder / SEAL_FILE).is_file():
-                raise InputError(
-                    f'"{path}" lies in the store or in a sealed folder, which never change. Write elsewhere.'
-                )
-            if folder.is_file():
-                raise InputError(f'"{folder}" is a file, and a folder is needed there. Name another.')
+        check_destination(path, store)
     for path, data in files.items():
         write_atomically(path, data)
     return list(files)
-
-
-def _run_or_reanalysis(name: "RunLike | None", study: StudyLike) -> RunFiles | Reanalysis:
-    try:
-        run = find_run(name, study)
-    except InputError as no_run:
-        try:
-            return find_analysis(str(name), study)
-        except InputError:
-            raise no_run from None
-    return Reanalysis(run.folder, run.study) if run.seal and run.seal.kind == "analysis" else run
 
 
 def _trec(findings: Findings, folder: Path, _: Sequence[str]) -> Outputs:
@@ -96,7 +77,7 @@ def _trec(findings: Findings, folder: Path, _: Sequence[str]) -> Outputs:
     counts = findings.analysis.arms[0].counts
     if not counts.scored:
         return files, ["No question has a positive judgment, so there is no qrels file."]
-    files[folder / "qrels.txt"] = qrels_text(findings.judgments).encode()
+    files[folder / "qrels.txt"] = qrels_text(findings.opened.judgments).encode()
     notices = ["Score with `trec_eval -c`, which counts a question without results as zero, as the workbench does."]
     if counts.without_judgments:
         notices.append(f"Not in qrels.txt: {plural(counts.without_judgments, 'question')} without a positive judgment.")

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 from workbench.display import plural
 from workbench.errors import CheckError, InputError
-from workbench.evaluation.analyse import analyse
-from workbench.evaluation.decision import STAGES, provisional_reasons
-from workbench.evaluation.judgments import pool_cohort, questions_of, resolve_judgments
+from workbench.evaluation.judgments import pool_cohort, questions_of
 from workbench.lineage.history import net_changes
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.times import iso, parse_cutoff
@@ -60,12 +58,13 @@ def rescore(
             f"The run bound {recorded.manifests[1]}. Other judgments need a protocol and a run of their own."
         )
     bindings = [view.binding for view in views]
-    opened = OpenProtocol(run.store, recorded.protocol_digest)
-    scores = _score(run, opened, bindings)
+    labelled_by = _labelled_by(run, bindings)
+    scores = _score(run, bindings, labelled_by)
     moved = list(_moved(run.measures, scores.rows, scores.analysis.measures))
     causes = _causes(run, corrections, bindings)
     notices = [notice for view in views for notice in view.notices]
-    notices += [*_unranked(opened.questions, questions_of(run.store, bindings[0])), *scores.report.notices()]
+    asked, corrected = (questions_of(run.store, each[0]) for each in (recorded.manifests, bindings))
+    notices += [*_unranked(asked, corrected), *scores.report.notices()]
     if len(bindings) == 1:
         notices.append("The study has no judgments of these questions yet. Judge a pool, or freeze with [judgments].")
     elif len(recorded.manifests) == 1:
@@ -75,6 +74,7 @@ def rescore(
         run_seal=run.seal_digest or "",
         cutoff=cutoff,
         manifests=bindings,
+        labelled_by=labelled_by,
         results_digest=scores.results_digest,
         analysis=scores.analysis,
         as_recorded=recorded.analysis,
@@ -93,7 +93,7 @@ def inconsistencies(sealed: RunFiles) -> Iterator[str]:
     record = again.record
     try:
         run = find_run(record.run_seal, sealed.study)
-        scores = _score(run, OpenProtocol(run.store, run.record.protocol_digest), record.manifests)
+        scores = _score(run, record.manifests, record.labelled_by)
     except (InputError, CheckError) as error:
         yield f"its run {record.run_id} cannot be read: {error}"
         return
@@ -106,32 +106,17 @@ def inconsistencies(sealed: RunFiles) -> Iterator[str]:
         yield "its as-recorded figures are not those of its run"
 
 
-def _score(run: RunFiles, opened: OpenProtocol, bindings: Sequence[Binding]) -> Scores:
-    frozen, store = opened.frozen, run.store
-    for name in opened.unknown_stages.keys() & STAGES.keys():
-        raise CheckError(f"The run needs version {frozen.stages[name]} of {name}, which this release lacks. Upgrade.")
-    asked, judged = bindings[0], bindings[1] if len(bindings) > 1 else None
-    questions = questions_of(store, asked)
-    judgments, report = resolve_judgments(store, judged, questions, opened.snapshot)
-    stating = frozen if frozen.judgments or not judged else newest_pinning(store, judged.lineage_id)
-    labelled_by = stating.judgments.labelled_by if stating and stating.judgments else None
-    analysis, rows = analyse(
-        questions=questions,
-        judgments=judgments,
-        leads=opened.leads,
-        bindings=bindings,
-        arms=frozen.arms,
-        rankings=run.rankings,
-        packages=run.packages,
-        snapshot=opened.snapshot,
-        candidates=frozen.candidates,
-        measures=frozen.measures,
-        rule=opened.rule,
-        provisional=provisional_reasons(
-            held_out=run.record.exposure.held_out, model_labelled=report.model_labelled(labelled_by)
-        ),
-    )
-    return Scores(analysis, rows, report, _digest(run, rows))
+def _labelled_by(run: RunFiles, bindings: Sequence[Binding]) -> str | None:
+    stating: FrozenProtocol | None = run.record.protocol
+    if len(bindings) > len(run.record.manifests):
+        stating = newest_pinning(run.store, bindings[1].lineage_id)
+    return stating.judgments.labelled_by if stating and stating.judgments else None
+
+
+def _score(run: RunFiles, bindings: Sequence[Binding], labelled_by: str | None) -> Scores:
+    opened = OpenProtocol(run.store, run.record.protocol_digest, bindings, labelled_by)
+    analysis, rows = opened.analyse(run.rankings, run.packages, held_out=run.record.exposure.held_out)
+    return Scores(analysis, rows, opened.judgment_report, _digest(run, rows))
 
 
 def _digest(run: RunFiles, rows: Sequence[Row]) -> str:

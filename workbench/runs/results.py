@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 
 from workbench.cluster import mapping_on
 from workbench.cores import collector_paused, in_halves
-from workbench.evaluation.analyse import analyse
-from workbench.evaluation.decision import provisional_reasons
 from workbench.progress import track
 from workbench.protocol.exposure import assess_exposure
 from workbench.protocol.opened import OpenProtocol
@@ -63,22 +61,7 @@ def compute_results(study: Study, opened: OpenProtocol, scheduler: str | None = 
     rankings = [ranking for parts in done.values() for part in parts for ranking in part.rankings]
     packages = [package for parts in done.values() for part in parts for package in part.packages]
     with _timed(timings, "measure"):
-        labelled_by = frozen.judgments.labelled_by if frozen.judgments else None
-        model_labelled = opened.judgment_report.model_labelled(labelled_by)
-        analysis, measures = analyse(
-            questions=opened.questions,
-            judgments=opened.judgments,
-            leads=opened.leads,
-            bindings=frozen.bindings,
-            arms=frozen.arms,
-            rankings=rankings,
-            packages=packages,
-            snapshot=opened.snapshot,
-            candidates=frozen.candidates,
-            measures=frozen.measures,
-            rule=opened.rule,
-            provisional=provisional_reasons(held_out=exposure.held_out, model_labelled=model_labelled),
-        )
+        analysis, measures = opened.analyse(rankings, packages, held_out=exposure.held_out)
     record = RunRecord(
         started_at=started_at,
         protocol=frozen,

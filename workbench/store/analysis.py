@@ -59,9 +59,9 @@ class Difference(Model):
 
     measure: str
     difference: float
-    #: The 95% bootstrap interval.
-    low: float
-    high: float
+    #: The 95% bootstrap interval; `None` where only one question is scored.
+    low: float | None
+    high: float | None
     p: float
     #: By Holm's method, over all comparisons of this measure.
     p_corrected: float
