@@ -104,6 +104,8 @@ def test_a_difference_waits_to_be_settled_and_a_later_grade_reopens_it(judging):
     judging.label(BEN, pair, 0)
     assert judging.differences() == [pair]
 
+    with pytest.raises(InputError, match="needs a grade"):
+        judging.settle(ANN, pair, None)
     judging.settle(ANN, pair, 1, "helps")
     assert judging.outcomes()[pair][:3] == ("settled", 1, "helps")
     assert judging.label_by(ANN, pair).grade == 2

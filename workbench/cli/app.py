@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import cards, checks, debates, evidence, export, manifest, pool, runs, study, sweep, trial, units
+from workbench.cli import cards, checks, debates, evidence, manifest, pool, runs, study, trial
 from workbench.errors import InputError, WorkbenchError
 
 #: The status that typer exits with after Ctrl-C.
@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"max_content_width": 120},
 )
-for module in (study, units, runs, evidence, checks, export, pool, manifest, cards, trial, sweep, debates):
+for module in (study, runs, checks, evidence, pool, manifest, cards, trial, debates):
     app.add_typer(module.app)
 
 

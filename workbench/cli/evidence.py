@@ -1,13 +1,45 @@
-"""Commands on evidence: the supersession view of a bundle, and bounded reads of a unit."""
+"""Commands on evidence: a source's units, one question's package, supersession, and bounded reads of a unit."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from workbench.cli.output import AsJson, InStudy, show
+from workbench.cli.output import AsJson, InStudy, Protocol, show
 
 app = typer.Typer()
+
+
+@app.command()
+def units(
+    sources: Annotated[list[Path], typer.Argument(help="Documents, tables of passages, or folders of them.")],
+    numbering: Annotated[
+        str | None, typer.Option(help='A paragraph number as an example, such as "4.2.1", or "none". Default: found.')
+    ] = None,
+    catalogue: Annotated[Path | None, typer.Option(help="A catalogue, to resolve references by title.")] = None,
+    findings: Annotated[bool, typer.Option("--findings", help="Only the findings, also with --json.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Cut documents into units and report their structure. Nothing is stored."""
+    from workbench.corpus import structure
+
+    report = structure.units(sources, numbering=numbering, catalogue=catalogue)
+    show(report.findings if findings else report, as_json)
+
+
+@app.command()
+def ask(
+    protocol: Protocol,
+    question: Annotated[str, typer.Argument(help="Text, never query syntax.")],
+    arm: Annotated[str | None, typer.Option(help="Default: the protocol's last arm.")] = None,
+    draft: Annotated[bool, typer.Option("--draft", help="Use the file as it is now, frozen or not.")] = False,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one question's evidence package, as delivered."""
+    from workbench.runs.ask import ask
+
+    show(ask(protocol, question, arm=arm, draft=draft, study=study), as_json)
 
 
 @app.command()
@@ -26,7 +58,7 @@ def supersede(
 
 @app.command()
 def read(
-    protocol: Annotated[str, typer.Argument(help="A protocol file, or the name or digest of a frozen protocol.")],
+    protocol: Protocol,
     unit_id: Annotated[str, typer.Argument(help="As a package lists it.")],
     part: Annotated[int, typer.Option(help="Which of the unit's reads, from 1.")] = 1,
     study: InStudy = None,

@@ -15,6 +15,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value on st
 InStudy = Annotated[
     Path | None, typer.Option("--study", help="The study's folder. Default: the one that holds this folder.")
 ]
+Protocol = Annotated[str, typer.Argument(help="A protocol file, or the name or digest of a frozen protocol.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
 
 

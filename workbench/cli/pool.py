@@ -19,8 +19,6 @@ app.add_typer(commands, name="pool")
 InPool = Annotated[str | None, typer.Option("--pool", help="The pool's id. Default: the study's only pool.")]
 Name = Annotated[str, typer.Option("--assessor", help="Who is judging.")]
 ByModel = Annotated[bool, typer.Option("--model", help="The assessor is a model.")]
-Role = Annotated[str, typer.Option(help="answers, helps, requires or trap.")]
-Note = Annotated[str, typer.Option(help="Why. It never goes into a brief.")]
 
 
 @commands.command()
@@ -63,27 +61,29 @@ def next_one(assessor: Name, pool: InPool = None, study: InStudy = None, as_json
     show(next_unit(_assessor(assessor), pool=pool, study=study), as_json)
 
 
-@commands.command()
-def label(
+@commands.command("settle", help="Decide a pair on which assessors differ.")
+@commands.command("label", help="Label one pair, and show the next.")
+def label_or_settle(
+    context: typer.Context,
     question_id: str,
     unit_id: str,
-    grade: Annotated[str, typer.Argument(help="A whole number, or not-sure.")],
+    grade: Annotated[str, typer.Argument(help="A whole number. A label may also be not-sure.")],
     assessor: Name,
     model: ByModel = False,
-    role: Role = "",
-    note: Note = "",
+    role: Annotated[str, typer.Option(help="answers, helps, requires or trap.")] = "",
+    note: Annotated[str, typer.Option(help="Why. It never goes into a brief.")] = "",
     pool: InPool = None,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
-    """Label one pair, and show the next."""
     from workbench.evaluation.pool_sheet import is_not_sure
-    from workbench.runs.labelling import label_pair
+    from workbench.runs.labelling import label_pair, settle_pair
 
     if not (is_not_sure(grade) or grade.isdecimal()):
         raise typer.BadParameter(f'"{grade}" is neither a whole number nor not-sure.', param_hint="GRADE")
     by, given = _assessor(assessor, model), None if is_not_sure(grade) else int(grade)
-    show(label_pair(by, (question_id, unit_id), given, role=role, note=note, pool=pool, study=study), as_json)
+    save = settle_pair if context.info_name == "settle" else label_pair
+    show(save(by, (question_id, unit_id), given, role=role, note=note, pool=pool, study=study), as_json)
 
 
 @commands.command()
@@ -92,26 +92,6 @@ def undo(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: As
     from workbench.runs.labelling import undo_label
 
     show(undo_label(_assessor(assessor), pool=pool, study=study), as_json)
-
-
-@commands.command()
-def settle(
-    question_id: str,
-    unit_id: str,
-    grade: int,
-    assessor: Name,
-    model: ByModel = False,
-    role: Role = "",
-    note: Note = "",
-    pool: InPool = None,
-    study: InStudy = None,
-    as_json: AsJson = False,
-) -> None:
-    """Decide a pair on which assessors differ."""
-    from workbench.runs.labelling import settle_pair
-
-    by = _assessor(assessor, model)
-    show(settle_pair(by, (question_id, unit_id), grade, role=role, note=note, pool=pool, study=study), as_json)
 
 
 @commands.command("export")

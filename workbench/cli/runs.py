@@ -1,15 +1,13 @@
-"""The main job: freeze, run, ask and verify."""
+"""The main job: freeze, run and export; and sweeps."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from workbench.cli.output import AsJson, InStudy, Scheduler, show
+from workbench.cli.output import AsJson, InStudy, Protocol, Scheduler, show
 
 app = typer.Typer()
-
-Protocol = Annotated[str, typer.Argument(help="A protocol file, or the name or digest of a frozen protocol.")]
 
 
 @app.command()
@@ -42,15 +40,27 @@ def run(
 
 
 @app.command()
-def ask(
-    protocol: Protocol,
-    question: Annotated[str, typer.Argument(help="Text, never query syntax.")],
-    arm: Annotated[str | None, typer.Option(help="Default: the protocol's last arm.")] = None,
-    draft: Annotated[bool, typer.Option("--draft", help="Use the file as it is now, frozen or not.")] = False,
+def export(
+    run: Annotated[str, typer.Argument(help="The folder or id of a run or a reanalysis.")],
+    format: Annotated[str, typer.Option(help="trec, xlsx, latex or brief.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write; for trec, a folder.")],
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show one question's evidence package, as delivered."""
-    from workbench.runs.ask import ask
+    """Write a run's results for other tools and readers."""
+    from workbench.review.exporting import export
 
-    show(ask(protocol, question, arm=arm, draft=draft, study=study), as_json)
+    show(export(run, format, output, study=study), as_json)
+
+
+@app.command()
+def sweep(
+    protocol: Annotated[Path | None, typer.Argument(help="A frozen protocol file with a [sweep] table.")] = None,
+    scheduler: Scheduler = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate a grid of settings, and draft the best."""
+    from workbench.runs.sweep import sweep
+
+    show(sweep(protocol, scheduler=scheduler, study=study), as_json)

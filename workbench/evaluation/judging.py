@@ -157,9 +157,11 @@ class Judging:
         self._save(assessor, pair, grade, role, note, replaces=own, settles={})
         return True
 
-    def settle(self, assessor: Assessor, pair: Pair, grade: int, role: str = "", note: str = "") -> None:
+    def settle(self, assessor: Assessor, pair: Pair, grade: int | None, role: str = "", note: str = "") -> None:
         """Rules on the labels that stand on a pair. They stay as they are, and still count towards agreement."""
         self.check(assessor, pair, grade, role, note)
+        if grade is None:
+            raise InputError('A settlement needs a grade, and cannot be "not sure".')
         labels = self.labels(pair)
         rulings = {digest: label for digest, label in labels.items() if label.settles}
         given = {digest: label for digest, label in labels.items() if not label.settles}

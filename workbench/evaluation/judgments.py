@@ -75,10 +75,9 @@ class Places:
         return None if position is None else self.snapshot.unit_ids[position]
 
     def is_stale(self, label: LabelEntry) -> bool:
-        return bool(label.page_digest) and self.page_digest(label.document_id, label.page) not in (
-            "",
-            label.page_digest,
-        )
+        if not label.page_digest:
+            return False
+        return self.page_digest(label.document_id, label.page) not in ("", label.page_digest)
 
     def _page_digest(self, document_id: str, page: str) -> str:
         """Empty where the snapshot has no such page."""

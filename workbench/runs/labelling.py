@@ -84,7 +84,7 @@ def undo_label(assessor: Assessor, *, pool: PoolLike = None, study: StudyLike = 
 def settle_pair(
     assessor: Assessor,
     pair: Pair,
-    grade: int,
+    grade: int | None,
     *,
     role: str = "",
     note: str = "",
