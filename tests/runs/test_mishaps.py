@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import subprocess
 import sys
 from itertools import count
 
@@ -52,3 +53,10 @@ def test_a_mishap_at_any_write_leaves_the_study_valid(tmp_path, monkeypatch, cap
         assert workbench.freeze(protocol).version == 1
         assert workbench.verify(workbench.run(protocol, notebook=False)).ok
     assert survived > 5
+
+
+def test_init_can_be_tried_again_after_a_write_was_cut_short(tmp_path):
+    script = "import resource, workbench; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)); workbench.init('.')"
+    cut = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert "File too large" in cut.stderr
+    assert workbench.init(tmp_path).protocol.is_file()

@@ -28,9 +28,8 @@ class Portable(Generic[Task, Outcome]):
     def __reduce__(self) -> tuple[Any, ...]:
         opened, frozen = self._opened, self._opened.frozen
         # The source files are as large as the snapshot, and nothing reads them after freezing.
-        unread = {file.digest for file in frozen.inputs if file.key == SOURCES} - {
-            *opened.snapshot.index.parts.values()
-        }
+        sources = {file.digest for file in frozen.inputs if file.key == SOURCES}
+        unread = sources.difference(opened.snapshot.index.parts.values())
         objects = [opened.store.get(item.digest, item.name) for item in frozen.objects if item.digest not in unread]
         return _arrive, (self._work, frozen, objects)
 

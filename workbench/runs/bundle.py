@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.display import Block, Passage, Result, plural
-from workbench.errors import CheckError, InputError
+from workbench.errors import InputError
 from workbench.lineage.history import givers_among
-from workbench.runs.verify import verify
+from workbench.runs.destinations import check_destination
+from workbench.runs.verify import intact_seal
 from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, BundleIndex
 from workbench.store.files import replacing
 from workbench.store.runs import FOLDERS, SEALED_AREAS, RunFiles, RunLike, find_run, runs_of
-from workbench.store.seals import SEAL_FILE, Seal
+from workbench.store.seals import Seal
 from workbench.store.store import record_file
 from workbench.store.study import StudyLike
 
@@ -71,15 +72,14 @@ def bundle(
 ) -> Bundle:
     """Writes a zip that `verify` and `recompute` take anywhere. The same run always gives the same members."""
     files = find_run(run, study, SEALED_AREAS)
-    checked = verify(files)
-    if not checked.ok or checked.seal is None:
-        first = checked.problems[0]
-        raise CheckError(f"{checked.name} does not verify, so it is not bundled: {first.file}: {first.problem}.")
-    assert files.seal is not None
-    if without_text and files.seal.kind == "trial":
+    digest, seal = intact_seal(files, "not bundled")
+    if without_text and seal.kind == "trial":
         raise InputError("A trial's answers quote the sources, so it cannot be bundled without their text.")
-    path = _destination(Path(output or f"{checked.name}.zip").resolve(), files)
-    index = BundleIndex(seal=checked.seal, without_text=without_text)
+    path = Path(output or f"{files.run_id}.zip").resolve()
+    check_destination(path, files.store)
+    if path.is_file() and path.suffix.lower() != ".zip":
+        raise InputError(f"{path.name} exists and is not a .zip, so it is left alone. Choose another name with -o.")
+    index = BundleIndex(seal=digest, without_text=without_text)
     members = dict(sorted(_members(files, without_text)))
     guide = GUIDE.format(folder=_place(files), seal=index.seal, restriction=f"\n{RESTRICTION}\n" * without_text)
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -87,15 +87,7 @@ def bundle(
         archive.writestr(INDEX_FILE, index.to_bytes())
         for name, source in members.items():
             archive.write(source, name)
-    return Bundle(path, index, len(members) + 2, givers_among(files.store, files.seal.inputs))
-
-
-def _destination(path: Path, files: RunFiles) -> Path:
-    if path.is_relative_to(files.store.root) or any((folder / SEAL_FILE).is_file() for folder in path.parents):
-        raise InputError("A bundle cannot be written into a sealed folder or the store. Choose another place with -o.")
-    if path.is_file() and path.suffix.lower() != ".zip":
-        raise InputError(f"{path.name} exists and is not a .zip, so it is left alone. Choose another name with -o.")
-    return path
+    return Bundle(path, index, len(members) + 2, givers_among(files.store, seal.inputs))
 
 
 def _members(files: RunFiles, without_text: bool) -> Iterator[tuple[str, Path]]:

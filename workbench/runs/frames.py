@@ -49,10 +49,8 @@ def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> 
     """
     files = find_run(run, study)
     frozen = files.record.protocol
-    name, texts = (
-        frozen.arm(arm).name,
-        {q.question_id: q.text for q in questions_of(files.store, frozen.questions.binding)},
-    )
+    name = frozen.arm(arm).name
+    texts = {question.question_id: question.text for question in questions_of(files.store, frozen.questions.binding)}
     rows = [
         (ranking.question_id, texts[ranking.question_id], unit_id, float(len(ranking.unit_ids) - rank), rank)
         for ranking in files.rankings

@@ -51,7 +51,7 @@ def execute_notebook(staging: Staging, parameters: dict[str, str]) -> None:
     finally:
         executed = _tidy(staging) if output.is_file() else None
     # papermill passes over sys.exit(0), and over an error that a widget caught and displayed.
-    for shown in _errors(executed):
+    if shown := next(_errors(executed), None):
         raise CheckError(f"run.ipynb did not finish cleanly: {shown['ename']}: {shown['evalue']}")
     if not (staging.payload / "run.json").is_file():
         raise CheckError("run.ipynb ended without sealing its results. Its last cell should call `seal()`.")

@@ -169,8 +169,10 @@ def make_pool(
 
 def open_pool(pool: PoolLike = None, study: StudyLike = None) -> Judging:
     """The pool, ready to be judged."""
-    if isinstance(pool, PoolStatus | Judging):
-        return pool if isinstance(pool, Judging) else pool.judging
+    if isinstance(pool, Judging):
+        return pool
+    if isinstance(pool, PoolStatus):
+        return pool.judging
     store = open_study(study).store
     known = list(store.records(Pool))
     if not known:
@@ -220,8 +222,8 @@ def _drawn_before(run: RunFiles, request: PoolRequest) -> str | None:
 def _draw(run: RunFiles, request: PoolRequest) -> Pool:
     opened = OpenProtocol(run.store, run.record.protocol_digest)
     asked = {question.question_id: question for question in opened.questions}
-    for key in set(request.only) - asked.keys():
-        raise InputError(f'The run has no question "{key}".{did_you_mean(key, asked)}')
+    if unknown := [key for key in request.only if key not in asked]:
+        raise InputError(f'The run has no question "{unknown[0]}".{did_you_mean(unknown[0], asked)}')
     # As corrected now, so that what earlier pools have closed is not judged twice.
     _, *labels = preview(run, corrected_as_of="now").record.manifests
     judgments, _ = resolve_judgments(run.store, labels[0] if labels else None, opened.questions, opened.snapshot)

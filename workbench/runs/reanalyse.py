@@ -2,12 +2,11 @@
 
 from datetime import datetime
 
-from workbench.errors import CheckError
 from workbench.lineage.ledger import sealed_inputs
 from workbench.runs.analyses import FOLDER, RECORD_FILE, Reanalysis, analyses_of
 from workbench.runs.rescoring import rescore
 from workbench.runs.sealing import staged
-from workbench.runs.verify import verify
+from workbench.runs.verify import intact_seal
 from workbench.store.runs import RunLike, find_run
 from workbench.store.seals import Seal, record_input
 from workbench.store.study import StudyLike
@@ -22,17 +21,12 @@ def reanalyse(
     needed only where several could serve.
     """
     files = find_run(run, study)
-    checked = verify(files)
-    if not checked.ok or files.seal is None:
-        first = checked.problems[0]
-        raise CheckError(
-            f"The run {checked.name} does not verify, so it is not reanalysed: {first.file}: {first.problem}."
-        )
+    digest, seal = intact_seal(files, "not reanalysed")
     record, rows = rescore(files, corrected_as_of, judgments)
-    home, name = files.study, files.seal.name
+    home, name = files.study, seal.name
     inputs = [
-        record_input(Seal, record.run_seal, "the run's seal"),
-        *files.seal.inputs,
+        record_input(Seal, digest, "the run's seal"),
+        *seal.inputs,
         *(item for binding in record.manifests for item in sealed_inputs(files.store, binding)),
     ]
     with files.store.lock():

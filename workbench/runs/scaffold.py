@@ -1,6 +1,5 @@
 """A new study: its folders, notebooks, sample data and a commented protocol."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from workbench.display import Block, Passage, Result
 from workbench.errors import InputError
 from workbench.runs.examples import example_folder, third_party_files
+from workbench.store.files import write_atomically
 from workbench.store.runs import SEALED_AREAS
 from workbench.store.study import Study
 
@@ -69,8 +69,8 @@ def _lay_out(study: Study, files: dict[Path, Path]) -> None:
         if target.exists() and target.read_bytes() != source.read_bytes():
             raise InputError(f'"{target}" exists, and would be replaced. Choose another folder for the study.')
     for target, source in files.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+        # A file cut short by a full disk would pass for the user's own at the next attempt.
+        write_atomically(target, source.read_bytes())
     for folder in (study.store.root, study.runs):
         folder.mkdir(exist_ok=True)
     for name, lines in GIT_LINES.items():
@@ -91,5 +91,6 @@ def _files_under(source: Path, target: Path) -> dict[Path, Path]:
 def _add_lines(path: Path, lines: list[str]) -> None:
     had = path.read_bytes() if path.exists() else b""
     missing = [line.encode() + b"\n" for line in lines if line.encode() not in had.splitlines()]
-    with path.open("ab") as file:
-        file.writelines([b"\n", *missing] if missing and had and not had.endswith(b"\n") else missing)
+    if missing:
+        line_end = b"\n" if had and not had.endswith(b"\n") else b""
+        write_atomically(path, b"".join([had, line_end, *missing]))

@@ -27,6 +27,7 @@ from workbench.protocol.portable import Portable
 from workbench.report.surface import surface_chart
 from workbench.runs.sealing import inputs_of, staged
 from workbench.store.digests import Digest, digest_file
+from workbench.store.files import write_atomically
 from workbench.store.protocols import FrozenProtocol, SweepPlan, heads_of
 from workbench.store.questions import Question
 from workbench.store.records import Model, Stored, now
@@ -176,6 +177,5 @@ def _write_draft(draft: Draft, record: SweepRecord, seal: str) -> Path:
     earlier = draft.spec.tuning.settings_tried if draft.spec.tuning else 0
     document["tuning"] = {"sweep": seal, "settings_tried": earlier + len(record.points)}
     path = draft.base / f"{draft.file.path.stem}{ending}.toml"
-    with path.open("x", encoding="utf-8") as file:
-        tomlkit.dump(document, file)
+    write_atomically(path, tomlkit.dumps(document).encode())
     return path

@@ -112,6 +112,15 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = Fa
     return Verification(sealed_id(digest, seal), digest, len(in_bag) + len(inputs), problems, notes)
 
 
+def intact_seal(run: RunFiles, otherwise: str) -> tuple[str, Seal]:
+    """The seal's digest, and the seal. Raises `CheckError`, saying that the run is `otherwise`, unless it verifies."""
+    checked = verify_folder(run)
+    if not checked.ok or checked.seal is None:
+        first = checked.problems[0]
+        raise CheckError(f"{checked.name} does not verify, so it is {otherwise}: {first.file}: {first.problem}.")
+    return checked.seal, run.store.record(Seal, checked.seal)
+
+
 def _expected_hex(expect: str | None) -> str:
     expected = hex_of((expect or "").strip().lower())
     if expect is not None and len(expected) < SHORTEST_EXPECTED:
