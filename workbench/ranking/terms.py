@@ -24,14 +24,11 @@ from workbench.store.records import Model
 THREADED_UNITS = 50_000
 #: Terms times units that are weighed at a time, which bounds the memory of the arrays in between.
 SLICE_CELLS = 50_000_000
-_ONE = np.ones(1)
 
 
 class Row(NamedTuple):
     """What one term adds to the score of each unit that has it."""
 
-    #: Zero and the number of those units, as the sparse product wants them.
-    bounds: NDArray[np.int32]
     units: NDArray[np.int32]
     weights: NDArray[np.float64]
 
@@ -76,9 +73,7 @@ class TermArm(Arm[S]):
         rows: dict[str, Row] = {}
         for terms in in_slices(distinct(queries), size):
             rows.update(zip(terms, rows_of(self.weights(terms)), strict=True))
-        return for_each(
-            lambda query: best(add_rows(np.zeros(size), map(rows.__getitem__, query)), depth), queries, size
-        )
+        return for_each(lambda query: best(sum_rows([rows[term] for term in query], size), depth), queries, size)
 
     def parts(self, question: Question, position: int) -> list[Part]:
         terms = self.query(question.text)
@@ -102,21 +97,18 @@ def for_each(search: Callable[[T], Hits], queries: Sequence[T], unit_count: int)
 
 
 def rows_of(weights: Postings) -> list[Row]:
-    units, sizes = weights.indices.astype(np.int32, copy=False), np.diff(weights.indptr)
-    bounds = np.column_stack([np.zeros_like(sizes), sizes]).astype(np.int32)
-    spans = zip(bounds, pairwise(weights.indptr.tolist()), strict=True)
-    return [Row(own, units[start:end], weights.data[start:end]) for own, (start, end) in spans]
+    return [
+        Row(weights.indices[start:end], weights.data[start:end]) for start, end in pairwise(weights.indptr.tolist())
+    ]
 
 
-def add_rows(scores: NDArray[np.float64], rows: Iterable[Row]) -> NDArray[np.float64]:
-    """Adds in place and row by row, so that the sums are the same on any machine and in any batch."""
-    # The routine behind `csc_array @ vector`. Called directly it adds in place and copies no rows, and so takes half
-    # the time of `np.add.at` and a quarter of that of the public product.
-    from scipy.sparse._sparsetools import csc_matvec
-
-    for bounds, units, weights in rows:
-        csc_matvec(len(scores), 1, bounds, units, weights, _ONE, scores)
-    return scores
+def sum_rows(rows: Sequence[Row], unit_count: int) -> NDArray[np.float64]:
+    """Each unit's weights, added in the order of the rows, so that the sums are the same on any machine."""
+    if not any(len(row.units) for row in rows):
+        return np.zeros(unit_count)
+    units = np.concatenate([row.units for row in rows], dtype=np.intp)
+    # Unlike `np.add.at`, this lets other threads run meanwhile.
+    return np.asarray(np.bincount(units, np.concatenate([row.weights for row in rows]), unit_count), np.float64)
 
 
 def column(postings: Postings, position: int) -> list[float]:

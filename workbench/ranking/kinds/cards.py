@@ -16,7 +16,7 @@ from workbench.ranking.kinds.length_aware import LengthAwareSettings
 from workbench.ranking.order import Hits, best
 from workbench.ranking.postings import Postings
 from workbench.ranking.scopes import Scopes
-from workbench.ranking.terms import Row, add_rows, column, distinct, for_each, in_slices, rows_of, spread, with_values
+from workbench.ranking.terms import Row, column, distinct, for_each, in_slices, rows_of, spread, sum_rows, with_values
 from workbench.store.questions import Question
 
 #: Zero switches it off. The bound keeps every score far inside the range where its ninth decimal means something.
@@ -186,9 +186,8 @@ class Cards(Arm[CardsSettings]):
 
     def _matched(self, query: Query, table: Table) -> NDArray[np.float64]:
         """Each unit's score before the lifts. Neighbours add to a unit that matches, and bring in no other."""
-        scores = add_rows(np.zeros(len(self._fielded)), [table.own[key] for keys in query for key in keys])
-        matches = scores > 0
-        return add_rows(scores, [table.borrowed[word] for word in query.words]) * matches
+        own, size = [table.own[key] for keys in query for key in keys], len(self._fielded)
+        return sum_rows(own + [table.borrowed[word] for word in query.words], size) * (sum_rows(own, size) > 0)
 
     def _lifts(self, matched: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
         return {
