@@ -16,6 +16,7 @@ from workbench.ranking.rankers import Rankers
 from workbench.ranking.stopwords import read_stopwords
 from workbench.store.arms import Ranking
 from workbench.store.links import Links, store_links
+from workbench.store.questions import Question
 from workbench.store.store import PendingStore
 
 ARMS = [
@@ -54,16 +55,19 @@ class Corpus:
         self.links = Links(self.store, store_links(self.store, placed))
         return self
 
-    def packer(self, budget=32768, candidates=16, links=None, **settings):
+    def packer(self, budget=32768, candidates=16, links=None, rationales=None, **settings):
         links = self.links if links is None else links
-        return Packer(
-            self.collection, links, self.catalogue, self.profiles, EvidenceSettings(**settings), candidates, budget
-        )
+        evidence, supplied = EvidenceSettings(**settings), {"": rationales or {}}
+        return Packer(self.collection, links, self.catalogue, self.profiles, evidence, candidates, budget, supplied)
 
     def ask(self, question, hits=None, rationales=None, arm="stemmed", **settings):
         """`hits` stand in for the arm's ranking."""
-        ranking = None if hits is None else Ranking(arm, "", hits, [1 / rank for rank, _ in enumerate(hits, 1)])
-        return self.packer(**settings).package(self.rankers, arm, question, ranking, rationales)
+        asked, packer = Question("", question), self.packer(rationales=rationales, **settings)
+        if hits is None:
+            [ranking] = self.rankers.rank(arm, [asked], packer.candidates)
+        else:
+            ranking = Ranking(arm, "", hits, [1 / rank for rank, _ in enumerate(hits, 1)])
+        return packer.package(self.rankers, arm, asked, ranking)
 
 
 def passages(folder, texts, files=None, store=None):

@@ -215,3 +215,13 @@ def test_two_texts_that_the_policy_cannot_order_conflict(tmp_path):
 def test_a_protocol_can_declare_its_own_policy(tmp_path):
     policy = {"name": "memos-win", "group_by": ["label"], "tiers": [[{"doc_type": "memo"}]]}
     assert editions(tmp_path).ask("ferry", policy=policy).record.unit_ids == ["memo:12"]
+
+
+def test_a_policy_reads_a_scope_as_text_and_groups_no_units_by_their_lack_of_one(tmp_path):
+    rows = "document_id,scope,effective\nnew,,2024\nold,,2020\nother,Ferry Grant,2019\nmemo,Ferry Grant,2018"
+    corpus = passages(tmp_path, EDITIONS, {"documents.csv": rows}).link()
+    by_scope = {"name": "newest", "group_by": ["scope"], "date_fields": ["effective"]}
+    scoped_first = {"name": "scoped", "group_by": ["label"], "tiers": [[{"scope": "ferry grant"}]]}
+    for policy, superseded in ((by_scope, ["memo:12"]), (scoped_first, ["new:12", "old:12"])):
+        record = corpus.ask("ferry", list(EDITIONS), policy=policy).record
+        assert [hit.unit_id for hit in record.superseded] == superseded

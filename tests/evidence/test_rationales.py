@@ -1,10 +1,11 @@
+import orjson
 import pytest
 
 from tests.evidence.corpora import passages
 from workbench.errors import InputError
 from workbench.evidence.rationales import hit_rationale
 from workbench.evidence.supplied import load_rationales, rationale_fault, write_rationales
-from workbench.store.packages import Line
+from workbench.store.packages import Line, Omission
 from workbench.store.store import PendingStore
 
 TEXT = (
@@ -47,7 +48,6 @@ def test_a_line_with_footing_passes(line):
     [
         ("ferry " * 34, "longer than 200"),
         (" ", "one line"),
-        (7, "one line"),
         ("A ferry fare\nis refunded.", "one line"),
         ("A <b>ferry</b> fare is refunded.", "one line"),
         ("A ferry fare is refunded under 12099.", "an id"),
@@ -78,6 +78,15 @@ def test_a_supplied_line_wins_if_it_passes_and_changes_no_decision(tmp_path):
     assert package.record.rejected.keys() == {"b", "c"}
     assert package.record.digest == corpus.ask("ferry", ["a", "b"]).record.digest
     assert "Why (written by a model): Says that" in repr(package)
+
+
+def test_a_supplied_line_that_passes_justifies_a_hit_in_which_no_word_matched(tmp_path):
+    corpus = passages(tmp_path, {"a": "A ferry fare is refunded.", "b": "A ferry may be late.", "c": "Dusk."})
+    lines = {"a": Line("Says that the fare is refunded.", "people"), "b": Line("It is 5 hours late.", "people")}
+    package = corpus.ask("money back for the boat", ["a", "b", "c"], lines)
+    assert [unit["rationale"] for unit in package.to_json()["units"]] == [lines["a"].text]
+    assert package.record.omissions == [Omission("b", "unjustified"), Omission("c", "unjustified")]
+    assert package.record.bytes == len(orjson.dumps(package.to_json()))
 
 
 def test_a_table_of_rationales_keeps_its_ids_and_refuses_two_lines_for_one_pair(tmp_path):

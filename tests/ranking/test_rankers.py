@@ -64,7 +64,6 @@ def test_matches_say_where_each_word_and_concept_stands(rankers):
         "fuel:1004": [{"payments"}, {"hospital"}, set()],
         "fuel:1005": [set(), {"hospital"}, set()],
     }
-    assert named(matches.concepts) == {"Capital"}
     assert nothing.terms == nothing.text == []
 
 

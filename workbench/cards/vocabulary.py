@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 
 from workbench.cards.abbreviations import find_abbreviations
 from workbench.cards.citations import without_citations
-from workbench.cards.concepts import Alias, Concept, phrases_of, read_concepts, with_abbreviations
+from workbench.cards.concepts import Concept, phrases_of, read_concepts, with_abbreviations
 from workbench.cards.phrases import PhraseFinder
 from workbench.progress import track
 from workbench.store.digests import Digest
 from workbench.store.records import Stored
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-
-__all__ = ["Alias", "Ambiguity", "Concept", "Mention", "Resolution", "Vocabulary", "write_vocabulary"]
 
 _INT = np.dtype("<i4")
 

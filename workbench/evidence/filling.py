@@ -9,6 +9,7 @@ from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import PATH_BYTES, omission_json, rationale_growth, size_of
 from workbench.evidence.rationales import MAX_LENGTH, hit_rationale
 from workbench.evidence.shelf import Shelf
+from workbench.evidence.supplied import validated
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
@@ -57,7 +58,7 @@ class Filling:
             if not hit:
                 self._paths[entry.unit_id] = path
                 self._undelivered += 1
-        if not line or not entry.has_text:
+        if not entry.has_text or not (line or self._is_vouched_for(position)):
             return "unjustified"
         size += len(dumps(line))
         if self._gaps or self._supplied:
@@ -72,6 +73,11 @@ class Filling:
         self.rationales[entry.unit_id] = line
         self.size += added
         return entry.edges
+
+    def _is_vouched_for(self, position: int) -> bool:
+        """A supplied line that passes beside its own unit alone also passes in any package that holds the unit."""
+        unit_id = self._shelf[position].unit_id
+        return unit_id in self._supplied and unit_id in validated(self._supplied, [position], self._shelf).accepted
 
     def _further_notes(self, position: int, built: str) -> int:
         notes = sum(size_of(shown_gap(gap)) for gap in self._gaps.get(position, ()))

@@ -1,13 +1,12 @@
 """From a ranking to a package: supersede, follow links, pack whole units, and name whatever is missing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from workbench.evidence.assembly import assemble
 from workbench.evidence.closure import Closure
 from workbench.evidence.demands import Benefits, Demand, demand_of
 from workbench.evidence.filling import Filling
 from workbench.evidence.gaps import shown_gap
-from workbench.evidence.hydration import hydrate_unit
 from workbench.evidence.layout import FRAME_BYTES, frame_json, package_digest, rationale_growth, size_of
 from workbench.evidence.package import Package
 from workbench.evidence.profiles import Profiles
@@ -15,7 +14,7 @@ from workbench.evidence.rationales import grounds_of
 from workbench.evidence.settings import EvidenceSettings
 from workbench.evidence.shelf import Shelf
 from workbench.evidence.shortfalls import possible_gaps, shortfall_of
-from workbench.evidence.supplied import Supplied, rationale_fault
+from workbench.evidence.supplied import Supplied, validated
 from workbench.evidence.versions import Standing, Versions
 from workbench.ranking.collection import Collection
 from workbench.ranking.matches import Matches
@@ -23,7 +22,7 @@ from workbench.ranking.rankers import Rankers
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
-from workbench.store.packages import Line, PackageRecord
+from workbench.store.packages import PackageRecord
 from workbench.store.questions import Question
 
 
@@ -39,48 +38,32 @@ class Packer:
         settings: EvidenceSettings,
         candidates: int,
         package_bytes: int,
-        rationales: Supplied | None = None,
+        rationales: Supplied,
     ) -> None:
         self.candidates = candidates
-        self.package_bytes = package_bytes
         self._snapshot = collection.snapshot
         self._profiles = profiles
         self._settings = settings
-        self._rationales = rationales or {}
+        self._rationales = rationales
         self._benefits = Benefits(self._snapshot, collection.vocabulary, catalogue)
         self._versions = Versions(self._snapshot, catalogue, settings.policy)
         self._shelf = Shelf(self._snapshot, links, catalogue, self._versions, package_bytes)
         self._demands: dict[str, Demand] = {}
 
     def records(
-        self,
-        rankers: Rankers,
-        arm: FrozenArm | str,
-        questions: Sequence[Question],
-        rankings: Sequence[Ranking],
-        rationales: Supplied | None = None,
+        self, rankers: Rankers, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
     ) -> list[PackageRecord]:
-        """A record for each question and its ranking. `rationales` take the place of the protocol's supplied ones."""
-        supplied = self._rationales if rationales is None else rationales
+        """A record for each question and its ranking."""
         matches = rankers.matches(arm, questions, rankings, self.candidates)
         return [
-            self._record(self._demand(question, rankers), ranking, matched, supplied.get(question.question_id, {}))
+            self._record(self._demand(question, rankers), ranking, matched)
             for question, ranking, matched in zip(questions, rankings, matches, strict=True)
         ]
 
-    def package(
-        self,
-        rankers: Rankers,
-        arm: FrozenArm | str,
-        question: Question | str,
-        ranking: Ranking | None = None,
-        rationales: Mapping[str, Line] | None = None,
-    ) -> Package:
-        """One package with its text. Without a ranking it makes one; `rationales` are supplied lines by unit id."""
-        asked = Question("", question) if isinstance(question, str) else question
-        ranking = ranking or rankers.rank(arm, [asked], self.candidates)[0]
-        supplied = None if rationales is None else {asked.question_id: rationales}
-        return self.hydrate(self.records(rankers, arm, [asked], [ranking], supplied)[0], asked)
+    def package(self, rankers: Rankers, arm: FrozenArm | str, question: Question, ranking: Ranking) -> Package:
+        """One package with its text."""
+        [record] = self.records(rankers, arm, [question], [ranking])
+        return self.hydrate(record, question)
 
     def hydrate(self, record: PackageRecord, question: Question | str = "") -> Package:
         """The package that a record describes. Raises `CheckError`, by name, if a unit is not what was packed."""
@@ -91,8 +74,9 @@ class Packer:
             self._demands[question.text] = demand_of(question.text, rankers, self._profiles, self._benefits)
         return self._demands[question.text]
 
-    def _record(self, demand: Demand, ranking: Ranking, matches: Matches, lines: Mapping[str, Line]) -> PackageRecord:
+    def _record(self, demand: Demand, ranking: Ranking, matches: Matches) -> PackageRecord:
         shelf, positions = self._shelf, self._snapshot.positions
+        lines = self._rationales.get(ranking.question_id, {})
         candidates = [positions[unit_id] for unit_id in ranking.unit_ids[: self.candidates]]
         hits = dict(zip(candidates, enumerate(grounds_of(matches), 1), strict=True))
         standing = self._versions.among(candidates, ranking.scores[: self.candidates])
@@ -103,7 +87,7 @@ class Packer:
         depth, count = self._settings.closure_depth, self._settings.closure_units
         walked = Closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(filling.offer)
         status, gaps, omissions = shortfall_of(demand, hits, standing, walked, shelf, self._benefits)
-        accepted, rejected = self._validated(lines, walked.taken) if lines else ({}, {})
+        accepted, rejected = validated(lines, walked.taken, shelf) if lines else ({}, {})
 
         entries = [shelf[position] for position in walked.taken]
         placed = [hits.get(position) or (0, ()) for position in walked.taken]
@@ -133,24 +117,12 @@ class Packer:
         )
         size = filling.size + sum(rationale_growth(filling.rationales[unit], line) for unit, line in accepted.items())
         # The last unit and the last document have no comma after them, and neither has the package.
-        total = size_of(frame_json(record, self.package_bytes - size, shelf.reads)) - 1 + (size and size - 2)
+        total = size_of(frame_json(record, shelf.budget - size, shelf.reads)) - 1 + (size and size - 2)
         return record._replace(bytes=total, digest=package_digest(record, [entry.digest for entry in entries]))
 
     def _room(self, demand: Demand, standing: Standing) -> int:
         """Bytes for units. The notes that are known or possible by now come first, with at most half the budget."""
         gaps = map(shown_gap, (*demand.gaps, *possible_gaps(demand)))
         notes = [*gaps, *(hit._asdict() for hit in standing.superseded.values())]
-        room = self.package_bytes - FRAME_BYTES
+        room = self._shelf.budget - FRAME_BYTES
         return room - min(size_of(notes), room // 2)
-
-    def _validated(self, lines: Mapping[str, Line], taken: Sequence[int]) -> tuple[dict[str, Line], dict[str, str]]:
-        """The supplied lines that pass, and why each other does not."""
-        units = {self._shelf[position].unit_id: hydrate_unit(self._snapshot, position) for position in taken}
-        accepted, rejected = {}, {}
-        for unit_id, line in lines.items():
-            title = self._shelf.document(units[unit_id]["document_id"]).get("title", "") if unit_id in units else ""
-            if fault := rationale_fault(line.text, unit_id, units, title=title, ids=self._snapshot.positions):
-                rejected[unit_id] = fault
-            else:
-                accepted[unit_id] = line
-        return accepted, rejected

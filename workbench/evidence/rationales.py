@@ -8,8 +8,6 @@ from workbench.ranking.matches import Matches
 MAX_LENGTH = 200
 #: The rarest terms say most, and each byte here is one less for source text.
 NAMED_TERMS = 3
-#: So that every reader of JSON holds a mask exactly.
-MAX_TERMS = 52
 
 _LINKS = {
     "requires": "Needed with {}.",
@@ -31,8 +29,6 @@ _ROLES = {
 def grounds_of(matches: Matches) -> list[Sequence[int]]:
     """For each candidate: masks of the terms in its text, heading and card, then any similarity in hundredths."""
     masks = [matches.text, matches.heading, matches.card]
-    if len(matches.terms) > MAX_TERMS:
-        masks = [[mask % (1 << MAX_TERMS) for mask in column] for column in masks]
     if matches.similarity is not None:
         masks.append([max(0, round(cosine * 100)) for cosine in matches.similarity])
     return list(zip(*masks, strict=True))

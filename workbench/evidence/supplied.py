@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from workbench.cards.grounding import Source, find_quotation
+from workbench.evidence.hydration import hydrate_unit
 from workbench.evidence.rationales import MAX_LENGTH
+from workbench.evidence.shelf import Shelf
 from workbench.ranking.analyzers import Analyzer
 from workbench.ranking.stopwords import read_stopwords
 from workbench.store.packages import Line
@@ -43,6 +45,13 @@ _COLUMNS = [
 _WRITERS = ("model", "people", "unstated")
 
 
+class Validated(NamedTuple):
+    """By unit id: the lines that pass, and why each other does not."""
+
+    accepted: dict[str, Line]
+    rejected: dict[str, str]
+
+
 class SuppliedRationales(Stored):
     lines: dict[str, dict[str, Line]]
 
@@ -64,8 +73,22 @@ def load_rationales(store: Store, digest: str) -> Supplied:
     return SuppliedRationales.from_bytes(store.get(digest, "supplied rationales"), "The supplied rationales").lines
 
 
+def validated(lines: Mapping[str, Line], positions: Iterable[int], shelf: Shelf) -> Validated:
+    """What becomes of a question's supplied lines in a package of these units."""
+    snapshot = shelf.snapshot
+    units = {shelf[position].unit_id: hydrate_unit(snapshot, position) for position in positions}
+    accepted, rejected = {}, {}
+    for unit_id, line in lines.items():
+        title = shelf.document(units[unit_id]["document_id"]).get("title", "") if unit_id in units else ""
+        if fault := rationale_fault(line.text, unit_id, units, title=title, ids=snapshot.positions):
+            rejected[unit_id] = fault
+        else:
+            accepted[unit_id] = line
+    return Validated(accepted, rejected)
+
+
 def rationale_fault(
-    line: object, unit_id: str, units: Mapping[str, Mapping[str, Any]], *, title: str = "", ids: Collection[str] = ()
+    line: str, unit_id: str, units: Mapping[str, Mapping[str, Any]], *, title: str = "", ids: Collection[str] = ()
 ) -> str | None:
     """Why a line may not stand as a unit's rationale, or `None` if it may. The reason never repeats the line.
 
@@ -73,7 +96,7 @@ def rationale_fault(
     """
     if unit_id not in units:
         return "the package does not cite its unit"
-    if not isinstance(line, str) or not line.strip() or _MARKUP.search(line) or not _is_one_line(line):
+    if not line.strip() or _MARKUP.search(line) or not _is_one_line(line):
         return "it is not one line of plain text"
     if len(line) > MAX_LENGTH:
         return f"it is longer than {MAX_LENGTH} characters"

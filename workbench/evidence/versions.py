@@ -68,9 +68,9 @@ class Versions:
         if not self._numbered or len(copies := self._copies_of(position)) < 2:
             return None
         displaced = resolve([self._hit(copy, 0) for copy in copies], self._policy).displaced.get(copies.index(position))
-        return (
-            copies[displaced.by] if displaced and self._words(copies[displaced.by]) != self._words(position) else None
-        )
+        if displaced is None or self._words(copies[displaced.by]) == self._words(position):
+            return None
+        return copies[displaced.by]
 
     def _hit(self, position: int, score: float) -> Hit:
         metadata = self._metadata_of(position)
@@ -83,6 +83,7 @@ class Versions:
             self._metadata[position] = {
                 **entry.extra,
                 **entry.model_dump(exclude={"extra"}),
+                "scope": "; ".join(entry.scope),
                 **{name: snapshot.column(name)[position] for name in ("unit_id", "label", "heading", "role")},
                 "paragraph": snapshot.unit_ids[copies[0]] if len(copies) > 1 else "",
             }

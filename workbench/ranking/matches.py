@@ -11,8 +11,8 @@ from workbench.ranking.kind import Arm
 from workbench.ranking.postings import Postings
 from workbench.store.questions import Question
 
-#: So that a mask fits an int64. The commonest terms of a longer question are left out.
-MAX_TERMS = 60
+#: So that every reader of JSON holds a mask exactly. The commonest terms of a longer question are left out.
+MAX_TERMS = 52
 _PLACES = {"text": "text", "heading": "heading", "section": "heading"}
 
 
@@ -21,8 +21,6 @@ class Matches(NamedTuple):
 
     #: The question's own words in lower case, and the labels of its concepts, rarest first.
     terms: list[str]
-    #: The terms that are concepts.
-    concepts: int
     text: list[int]
     #: In the governing heading or those above it.
     heading: list[int]
@@ -59,7 +57,6 @@ def find_matches(arm: Arm[Any], questions: Sequence[Question], candidates: Seque
     return [
         Matches(
             [own[row] for row in wanted],
-            sum(1 << bit for bit, row in enumerate(wanted) if row >= len(terms)),
             text[start:end],
             heading[start:end],
             card[start:end],
