@@ -11,7 +11,7 @@ import workbench
 from tests.report.conftest import HOSTILE
 from tests.studies import edit, files_of, tiny_study
 from workbench.errors import InputError
-from workbench.report.latex import escape
+from workbench.report.latex import escape, latex_notices
 from workbench.report.trec import trec_id
 from workbench.review.exporting import export
 from workbench.runs.reanalyse import reanalyse
@@ -46,10 +46,18 @@ def test_in_a_workbook_figures_are_numbers_and_text_stays_text(awkward_run, tmp_
     assert questions == [["01", HOSTILE], ["q 2", "=1+1 abroad"]]
     with zipfile.ZipFile(path) as archive:
         assert not [name for name in archive.namelist() if b"<f>" in archive.read(name)]
+        # The sheet About has sentences that wrap, and LibreOffice would show only their first line.
+        assert b'customHeight="1"' in archive.read("xl/worksheets/sheet7.xml")
 
 
 def test_latex_text_stays_text():
     assert escape("[a_b] $5 & 1% \\x{~}\n#") == r"{[}a\_b{]} \$5 \& 1\% \textbackslash{}x\{\textasciitilde{}\} \#"
+    assert escape('a--b "c" λ') == r'a-{}-b \texttt{"}c\texttt{"} $\lambda$'
+
+
+def test_latex_says_which_characters_need_more_than_its_packages():
+    assert len(latex_notices("plain")) == 1
+    assert "hold é中." in latex_notices("é, é and 中")[1]
 
 
 def test_latex_has_a_row_for_each_arm_and_comparison(awkward_run, tmp_path):

@@ -1,5 +1,6 @@
-"""An analysis as two LaTeX tables. They need the package booktabs."""
+"""An analysis as two LaTeX tables. They need the packages booktabs and graphicx."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from workbench.display import cell_text, printable
@@ -9,15 +10,32 @@ from workbench.store.analysis import Analysis
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "–": "--", "α": r"$\alpha$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "–": r"\textendash{}"}
+    # These would be set as curly quotes.
+    | {'"': r'\texttt{"}', "`": r"\textasciigrave{}"}
+    # Signs that name a setting, and that pdfLaTeX has only in maths.
+    | {"α": r"$\alpha$", "β": r"$\beta$", "λ": r"$\lambda$", "μ": r"$\mu$", "≤": r"$\le$", "≥": r"$\ge$"}
     # After the `\\` that ends a row, these would be read as its options.
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
 )
+_PACKAGES = r"\usepackage{booktabs,graphicx}"
 _MARKS = {1: r"\rlap{$^\uparrow$}", -1: r"\rlap{$^\downarrow$}", 0: ""}
 
 
 def escape(text: str) -> str:
-    return " ".join(printable(text).split()).translate(_ESCAPES)
+    """Text that is set as it was written. Two hyphens would join to a dash."""
+    return re.sub("-(?=-)", "-{}", _one_line(text).translate(_ESCAPES))
+
+
+def latex_notices(latex: str) -> list[str]:
+    """What it takes to compile these tables."""
+    notices = [f"Load {_PACKAGES}."]
+    if others := "".join(dict.fromkeys(character for character in latex if not character.isascii())):
+        notices.append(
+            f"The names hold {others}. pdfLaTeX sets Latin letters with \\usepackage[T1]{{fontenc}}; "
+            "other scripts need XeLaTeX or LuaLaTeX, and a font that has them."
+        )
+    return notices
 
 
 def latex_tables(analysis: Analysis, origin: str) -> str:
@@ -41,8 +59,8 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
     ]
     header = ["arm", *names, "scored", "no results", "verdict"]
     parts = [
-        "% Needs \\usepackage{booktabs}.\n",
-        *(f"% {escape(summary.binding_line(binding))}\n" for binding in analysis.bindings),
+        f"% Needs {_PACKAGES}.\n",
+        *(f"% {_one_line(summary.binding_line(binding))}\n" for binding in analysis.bindings),
         _table(" ".join(notes), "l" + "r" * (len(names) + 2) + "l", header, means),
     ]
     differences = summary.differences_table(analysis)
@@ -54,6 +72,10 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
     return "".join(parts)
 
 
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 def _table(caption: str, columns: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def line(cells: Iterable[str]) -> str:
         return "    " + " & ".join(cells) + r" \\"
@@ -61,14 +83,16 @@ def _table(caption: str, columns: str, header: Sequence[str], rows: Iterable[Seq
     lines = [
         r"\begin{table}",
         r"  \centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"  \caption{{{escape(caption)}}}",
+        rf"  \caption{{{escape(caption)}}}\smallskip",
+        # Long names or many measures shrink the table, which would otherwise run off the page.
+        r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{{columns}}}",
         r"    \toprule",
         line(map(escape, header)),
         r"    \midrule",
         *map(line, rows),
         r"    \bottomrule",
-        r"  \end{tabular}",
+        r"  \end{tabular}}",
         r"\end{table}",
     ]
     return "\n" + "\n".join(lines) + "\n"

@@ -11,7 +11,7 @@ from workbench.errors import InputError, did_you_mean
 from workbench.protocol.opened import OpenProtocol
 from workbench.report.brief import render_brief
 from workbench.report.findings import Findings
-from workbench.report.latex import latex_tables
+from workbench.report.latex import latex_notices, latex_tables
 from workbench.report.privacy import check_brief
 from workbench.report.trec import qrels_text, run_text
 from workbench.report.workbook import findings_workbook
@@ -90,7 +90,8 @@ def _xlsx(findings: Findings, path: Path, _: Sequence[str]) -> Outputs:
 
 def _latex(findings: Findings, path: Path, _: Sequence[str]) -> Outputs:
     origin = f"{findings.run.record.protocol.name}, from {findings.origin}."
-    return {path: latex_tables(findings.analysis, origin).encode()}, []
+    latex = latex_tables(findings.analysis, origin)
+    return {path: latex.encode()}, latex_notices(latex)
 
 
 def _brief(findings: Findings, path: Path, standing: Sequence[str]) -> Outputs:
