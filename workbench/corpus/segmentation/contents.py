@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import NamedTuple
 
 from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.labels import Key, Range, key_of, split_range
@@ -27,7 +26,8 @@ _LINK = re.compile(r"\[(.+)\]\(#[^)]*\)")
 _BULLETS = "•●▪■◦‣·*+–- "
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Entry:
     """A block read as a line of a contents list."""
 
     position: int
@@ -87,7 +87,8 @@ def _entry(position: int, block: Block) -> Entry | None:
 
 
 def _leads_to_text(blocks: Sequence[Block], position: int) -> bool:
-    return any(block.shape in ("prose", "item") for block in blocks[position + 1 : position + 4])
+    shapes = [block.shape for block in blocks[position + 1 : position + 4]]
+    return "prose" in shapes or "item" in shapes
 
 
 def _runs(blocks: Sequence[Block], entries: Sequence[Entry | None]) -> Iterator[list[Entry]]:

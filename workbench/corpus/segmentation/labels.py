@@ -7,7 +7,7 @@ _NUMBER = r"[A-Z]{0,3}\d{1,6}(?:\.\d{1,3})*"
 _SERIAL = r"[A-Z]{1,2}\d{4,5}|\d{5,6}"
 _TO = r"\s*(?:[-–—]|\bto\b)\s*"
 _STATED_RANGE = re.compile(
-    rf"(?:\s|\()(?:[Pp]aras?(?:graphs?)?\.? )?(?:(?P<first>{_NUMBER}){_TO}(?P<last>{_NUMBER})\)?|(?P<only>{_SERIAL}))$"
+    rf"[\s(](?:[Pp]aras?(?:graphs?)?\.? )?(?:(?P<first>{_NUMBER}){_TO}(?P<last>{_NUMBER})\)?|(?P<only>{_SERIAL}))$"
 )
 _YEARS = re.compile(r"(?:19|20)\d\d")
 _CITING = re.compile(r"(?:,|\b[Ss]ee(?: \w+)?)$")

@@ -10,7 +10,7 @@ from workbench.corpus.source import Content, Mark
 
 _BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 #: A line's indent, its words, and the line ends and blank lines after them.
-_LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*\Z|[{_BLANK}]*[\r\n])")
+_LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*(?:\Z|[\r\n]))")
 _PRINTED = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")

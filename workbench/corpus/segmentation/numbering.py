@@ -7,8 +7,9 @@ the outermost one, and the others are its sub-lists.
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from operator import attrgetter
 
 from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.labels import WORD, Key, is_next, is_within, key_of
@@ -37,7 +38,8 @@ _RESERVED = re.compile(
 _HEADING_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s+(?=[A-Z])")
 
 
-class Number(NamedTuple):
+@dataclass(slots=True)
+class Number:
     """A number that opens a block."""
 
     position: int
@@ -59,7 +61,8 @@ class Number(NamedTuple):
         return is_title(self.words) and len(self.words.split()) <= LONGEST_NUMBERED_TITLE
 
 
-class _Chain(NamedTuple):
+@dataclass(slots=True)
+class _Chain:
     score: float
     number: Number
     before: "_Chain | None"
@@ -171,9 +174,9 @@ def _weigh_items(blocks: Sequence[Block], items: Sequence[Number], parent: Numbe
         alike = block.indent <= model.indent + 1 and not (block.gap == 0 < model.gap)
         if parent and is_next(parent.key, item.key) and alike and ends_sentence(blocks[item.position - 1].text):
             parent = item
-            yield item._replace(weight=item.weight + AT_SUB_LIST_END)
+            yield replace(item, weight=item.weight + AT_SUB_LIST_END)
         else:
-            yield item._replace(weight=min(item.weight, OPENS_LINE) + IN_SUB_LIST)
+            yield replace(item, weight=min(item.weight, OPENS_LINE) + IN_SUB_LIST)
 
 
 def _goes_on(blocks: Sequence[Block], items: Sequence[Number], number: Number) -> bool:
@@ -204,11 +207,13 @@ def _best_sequence(blocks: Sequence[Block], numbers: Iterable[Number], scheme: S
         restarts = scheme.like_lists and number.key == (1,) and _below_title(blocks, number.position)
         score, before = (IS_NEXT if number.key[-1] == 1 else scheme.skip), None
         for chain in beam:
+            if chain.score + IS_NEXT < score:
+                break  # The rest score less still, and no step gains more.
             step = chain.score + (0 if restarts else _step(chain.number.last, number, scheme))
             if step > score or (step == score and before is None):
                 score, before = step, chain
         beam.append(_Chain(score + number.weight, number, before))
-        beam.sort(key=lambda chain: -chain.score)
+        beam.sort(key=attrgetter("score"), reverse=True)
         del beam[BEAM:]
     sequence: list[Number] = []
     link = beam[0] if beam and beam[0].score > 0 else None
@@ -237,7 +242,7 @@ def _with_doubts(numbers: Sequence[Number]) -> Iterator[Number]:
     before: Key = ()
     for number in numbers:
         goes_back = len(before) == len(number.key) and before >= number.key != (1,)
-        yield number._replace(doubtful=True) if goes_back or number.weight <= OPENS_LINE + AT_SUB_LIST_END else number
+        yield replace(number, doubtful=True) if goes_back or number.weight <= OPENS_LINE + AT_SUB_LIST_END else number
         before = number.key
 
 
@@ -245,9 +250,9 @@ def _reach(blocks: Sequence[Block], numbers: Sequence[Number], end: int) -> int:
     """The blocks that these paragraphs would hold, each up to the next title. A numbered title holds none."""
     total = 0
     for number, stop in zip(numbers, [number.position for number in numbers[1:]] + [end], strict=False):
-        below = blocks[number.position + 1 : stop]
-        child = number.label + "."
-        heads_others = number.titled and any(b.text.startswith(child) and not b.words[:1].islower() for b in below)
-        if not heads_others and blocks[number.position].marked != "heading":
-            total += 1 + next((at for at, block in enumerate(below) if block.shape == "title"), len(below))
+        below, child = blocks[number.position + 1 : stop], number.label + "."
+        children = [block for block in below if block.text.startswith(child) and not block.words[:1].islower()]
+        if not (children and number.titled) and blocks[number.position].marked != "heading":
+            shapes = [block.shape for block in below]
+            total += 1 + (shapes.index("title") if "title" in shapes else len(below))
     return total

@@ -1,8 +1,8 @@
 """Nests a document's headings, and checks each against the paragraphs below it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import NamedTuple
 
 from workbench.corpus.segmentation.headings import DEEPEST_STACK, Layout
 from workbench.corpus.segmentation.labels import APPENDICES, RANKS, Key, Range, division_of, is_within, split_range
@@ -18,7 +18,8 @@ LONGEST_OWN_TITLE = 8
 DEEPEST_PATH = 12
 
 
-class Heading(NamedTuple):
+@dataclass(slots=True)
+class Heading:
     text: str
     printed: str
     #: A contents list names it, or it states a range.
@@ -52,7 +53,8 @@ class Heading(NamedTuple):
         return bool(self.level or self.bookmark), bool(self.key), self.named, self.height
 
 
-class Place(NamedTuple):
+@dataclass(slots=True)
+class Place:
     """Where a piece stands in the outline."""
 
     heading: str
@@ -93,7 +95,7 @@ def _has_title(layout: Layout, piece: Piece) -> bool:
     number = piece.number
     if piece.role == "heading":
         return number is None or bool(number.words)
-    if not (number and number.titled and piece.stop > piece.start + 1) or len(number.words.split()) > LONGEST_OWN_TITLE:
+    if not (number and piece.stop > piece.start + 1 and number.titled) or len(number.words.split()) > LONGEST_OWN_TITLE:
         return False
     below = layout.blocks[piece.start + 1]
     # Subsections, "(1) A vessel must", are sentences of their own. The items of a list finish the line above.
@@ -152,7 +154,7 @@ def _opened(path: Sequence[Heading], heading: Heading, coming: Key | None, stack
         if above.rank and not (above.level or heading.rank) and len(above.text.split()) == 2:
             # `SCHEDULE 2`, with its name on the next line.
             name = f"{above.text} {heading.text}"
-            return [*path[:-1], above._replace(text=name, printed=name)]
+            return [*path[:-1], replace(above, text=name, printed=name)]
         return [*path] if _restates(heading, above) else [*path, heading]
     return [*takewhile(lambda outer: _encloses(outer, heading, coming), path), heading]
 

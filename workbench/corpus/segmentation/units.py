@@ -91,10 +91,13 @@ def _bookmarked(content: Content, blocks: Sequence[Block], contents: Contents) -
 
 
 def _spans(parts: Iterable[Block | Line]) -> list[Span]:
-    spans: list[Span] = []
+    """Parts that touch make one span."""
+    spans: list[list[int]] = []
+    page = end = 0
     for part in parts:
-        if spans and (spans[-1].page, spans[-1].end) == (part.page, part.start):
-            spans[-1] = Span(part.page, spans[-1].start, part.end)
+        if part.page == page and part.start == end:
+            spans[-1][2] = part.end
         else:
-            spans.append(Span(part.page, part.start, part.end))
-    return spans
+            spans.append([part.page, part.start, part.end])
+        page, end = part.page, part.end
+    return [Span(*span) for span in spans]

@@ -30,11 +30,13 @@ _CITING = re.compile(
 )
 _LAW = re.compile(r"\b(?:Act|[Rr]egs?|Regulations|Order|Sch|s|SI|para|[Aa]rt|v)\b|R\(\w+\)")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_NOT_WORD = re.compile(r"\[[^\]]{0,80}\]|[\W_]")
+_NOTE = re.compile(r"\[[^\]]{0,80}\]")
+_NOT_WORD = re.compile(r"[\W_]")
 
 
 def ends_sentence(text: str) -> bool:
-    return text[-1:] == "." or _SENTENCE_END.search(text[-6:]) is not None
+    last = text[-1:]
+    return last == "." or (not last.isalpha() and _SENTENCE_END.search(text[-6:]) is not None)
 
 
 def is_title(words: str) -> bool:
@@ -42,7 +44,7 @@ def is_title(words: str) -> bool:
     first = words.lstrip("\"'“‘")[:1]
     if not first.isalnum() or first.islower() or len(words) > LONGEST_TITLE:
         return False
-    return not _PUNCTUATED.search(words[-5:]) and _WORD.search(words) is not None
+    return (words[-1].isalpha() or not _PUNCTUATED.search(words[-5:])) and _WORD.search(words) is not None
 
 
 def is_lead_in(text: str) -> bool:
@@ -66,4 +68,4 @@ def has_columns(text: str) -> bool:
 def title_key(text: str) -> str:
     """Equal for two printings of one title, whatever their case, spacing, punctuation and notes in brackets."""
     plain = text.casefold().replace(" ", "")
-    return plain if plain.isalnum() else _NOT_WORD.sub("", plain)
+    return plain if plain.isalnum() else _NOT_WORD.sub("", _NOTE.sub("", plain))
