@@ -10,7 +10,7 @@ import pytest
 
 import workbench
 from workbench import cores
-from workbench.corpus import build
+from workbench.corpus import build, references
 from workbench.protocol import derive
 from workbench.runs import results
 
@@ -81,12 +81,17 @@ def test_ctrl_c_ends_the_copy(forks):
 
 def test_two_processes_freeze_and_run_as_one_does(forks, sample_run, monkeypatch):
     forks.clear()
-    for module, name in ((build, "SHARED_BYTES"), (derive, "SHARED_UNITS"), (results, "SHARED_PACKAGES")):
+    for module, name in (
+        (build, "SHARED_BYTES"),
+        (references, "SHARED_BYTES"),
+        (derive, "SHARED_UNITS"),
+        (results, "SHARED_PACKAGES"),
+    ):
         monkeypatch.setattr(module, name, 0)
     monkeypatch.setattr(results, "BATCH_QUESTIONS", 7)
     assert not workbench.freeze("sample", refresh=True, study=sample_run.study).created
     assert workbench.run("sample", notebook=False, study=sample_run.study).results_digest == sample_run.results_digest
-    assert len(forks) == 3
+    assert len(forks) == 5  # Documents, concepts, references, terms and questions.
 
 
 def test_the_collector_comes_back_after_an_error():

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from workbench.store.links import Form
 
 
-class Citation(NamedTuple):
+@dataclass(slots=True)
+class Citation:
     form: Form
     start: int
     end: int
@@ -23,6 +24,9 @@ class Citation(NamedTuple):
     #: The chapter or appendix in which the number counts: "Schedule 2".
     within: str = ""
 
+
+#: Characters of a law's name, before "Act" or "Regulations".
+_LONGEST_NAME = 100
 
 _DASH = r"[-–—‑]"
 _NUMBER = r"[A-Z]{0,2}\d+[A-Z]{0,2}(?:\.\d+[A-Z]?)*(?!\w|\.\d)(?:\.?\(\w{1,5}\))*"
@@ -67,6 +71,9 @@ _PART = r"(?i:s|ss|section|regs?|regulation|art|article|sch|schedule|part|para|p
 _PROVISION = rf",?\s+{_PART}(?:\s?\(\w{{1,5}}\))*"
 _INSTRUMENT = re.compile(rf"(?P<kind>{_INSTRUMENTS})\b(?P<year>{_YEAR})?(?P<provision>(?:{_PROVISION})*)")
 _NAME_BEFORE = re.compile(rf"(?<![\w(]){_NAME} (?:and |& )?$")
+#: Up to the last thing that no name holds. A name is then sought in a few words, and not from every letter of a line.
+_BEFORE_ANY_NAME = re.compile(r".*(?:[,;]|\s\d+\s|\s[a-z]{4})", re.DOTALL)
+_PROVISION_NUMBER = re.compile(r"\D+(\d.*)")
 _PROVISION_ENDS = re.compile(r"(?:\d\)?[A-Z]?|\b[IVX]+[A-Z]?)[,;]?$")
 _A_LAW = re.compile(rf"(?:{_INSTRUMENTS}|Schedule)\b")
 _CHAPTER_BEFORE = re.compile(r"(Chapter\s+[A-Z]?\d+),?\s+$")
@@ -98,12 +105,11 @@ def _memos(text: str) -> Iterator[Citation]:
 
 
 def _legislation(text: str) -> Iterator[Citation]:
-    for match in _INSTRUMENT.finditer(text) if any(map(text.__contains__, _INSTRUMENTS.split("|"))) else ():
+    for match in _INSTRUMENT.finditer(text):
         if not (match["year"] or match["provision"]):
             continue
-        name = _NAME_BEFORE.search(text, max(0, match.start() - 100), match.start())
-        words = _OPENING_WORDS.sub("", name[0]) if name else ""
-        number = re.fullmatch(r"\D+(\d.*)", match["provision"])
+        words = _name_before(text, match.start())
+        number = _PROVISION_NUMBER.fullmatch(match["provision"])
         yield Citation(
             "legislation",
             match.start() - len(words),
@@ -112,6 +118,13 @@ def _legislation(text: str) -> Iterator[Citation]:
             first=number[1] if number else "",
             work=_one_line(words + match["kind"] + (match["year"] or "")),
         )
+
+
+def _name_before(text: str, end: int) -> str:
+    start = max(0, end - _LONGEST_NAME)
+    passed = _BEFORE_ANY_NAME.match(text, start, end)
+    name = _NAME_BEFORE.search(text, passed.end() if passed else start, end)
+    return _OPENING_WORDS.sub("", name[0]) if name else ""
 
 
 def _numbers(text: str, start: int, stop: int) -> Iterator[Citation]:
@@ -138,7 +151,7 @@ def _numbers(text: str, start: int, stop: int) -> Iterator[Citation]:
 def _introduction(text: str, begin: int) -> tuple[str, str, int]:
     """The cue and the series before a number ("COBS Rule", "see DMG"), and where the citation opens."""
     floor = max(0, begin - 40)
-    earlier, last = (["", "", *text[floor:begin].rsplit(None, 2)])[-2:]
+    earlier, last = ["", "", *text[floor:begin].rsplit(None, 2)][-2:]
     word = last.rpartition("(")[2].lstrip("[")
     if cue := _CUES.get(word.lower()):
         # In "Sch 3, para 4" the paragraph is one of the schedule.

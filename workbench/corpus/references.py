@@ -2,20 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, groupby, takewhile
+from typing import TypeVar
 
+from workbench.cores import in_halves
 from workbench.corpus.citations import Citation, find_citations, names_a_law
 from workbench.corpus.definitions import Term, Terms, definition_links, find_terms
 from workbench.corpus.directory import MAX_TARGETS, Directory
 from workbench.corpus.document_names import DocumentNames
 from workbench.corpus.resolution import Resolver
-from workbench.corpus.updates import Updates, annotations_start
+from workbench.corpus.updates import Mention, Pointer, Updates, annotations_start
 from workbench.progress import track
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Link
 from workbench.store.snapshot import RUNNING, Snapshot
 
+T = TypeVar("T")
+
+#: From this many bytes of text, searching half of it takes several times as long as starting a process for it.
+SHARED_BYTES = 1_000_000
 #: Characters on either side of a citation in which its bearing is looked for.
 _CONTEXT = 70
 #: The patterns below each need one of these, and most citations have none near.
@@ -44,6 +51,16 @@ def find_links(snapshot: Snapshot, catalogue: Catalogue) -> Iterator[tuple[int, 
         yield from _Finder(snapshot, catalogue).links()
 
 
+@dataclass
+class _Found:
+    """What one document says, in a form that a second process can hand over."""
+
+    terms: Terms
+    links: list[tuple[int, Link]] = field(default_factory=list)
+    pointers: list[Pointer] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+
+
 class _Finder:
     def __init__(self, snapshot: Snapshot, catalogue: Catalogue) -> None:
         self.snapshot = snapshot
@@ -51,70 +68,71 @@ class _Finder:
         self.directory = Directory(snapshot)
         self.names = DocumentNames(snapshot.documents, catalogue)
         self.resolver = Resolver(self.directory, self.names)
-        self.updates = Updates(self.directory, snapshot.text)
-        self._offsets: list[int] = snapshot.span_offsets.tolist()
-        spans = snapshot.span_table
-        self._starts, self._ends = (spans[:, 2:] + snapshot.pages[spans[:, 1], 2:3]).T.tolist()
+        self._texts = self._searched()
 
     def links(self) -> Iterator[tuple[int, Link]]:
-        documents = self.snapshot.documents
-        terms: dict[int, Terms] = {}
-        for document in track(range(len(documents)), "Finding references", len(documents)):
-            texts = self._texts(document)
-            for position, text in texts.items():
-                # Every citation has a number, and most units have none.
-                if text.translate(None, _NOT_DIGITS):
-                    yield from self._cited(position, text.decode())
-            rules = self._rules(texts)
-            yield from self._headed_exceptions(list(rules))
-            terms[document] = find_terms(rules, self.directory)
-        yield from self.updates.links()
-        yield from self._definitions(terms)
+        updates = Updates(self.directory, self.snapshot.text)
+        terms: list[Terms] = []
+        for found in self._for_each_document(self._read, "Finding references"):
+            yield from found.links
+            updates.add(found.pointers, found.mentions)
+            terms.append(found.terms)
+        yield from updates.links()
+        shared = self._shared(terms)
 
-    def _texts(self, document: int) -> dict[int, bytes]:
-        """The units that are searched."""
-        directory, flags = self.directory, self.snapshot.column("flags")
-        continuous = self.snapshot.documents[document].continuous
-        return {
-            position: self._text(position)
-            for position in directory.units[document]
-            if directory.roles[position] not in ("contents", "reserved")
-            and RUNNING not in flags[position]
-            and (continuous or directory.labels[position])
-        }
+        def definitions(document: int) -> list[tuple[int, Link]]:
+            usable = {**shared.get(self._series_and_scope(document), {}), **terms[document]}
+            return list(definition_links(self._rules(document), usable, self.directory))
 
-    def _text(self, position: int) -> bytes:
-        first, stop, source = self._offsets[position], self._offsets[position + 1], self.snapshot.text_bytes
-        text = source[self._starts[first] : self._ends[first]]
-        if stop > first + 1:
-            text = b"\n".join([source[self._starts[span] : self._ends[span]] for span in range(first, stop)])
-        # One byte is found many times faster than three.
-        return text.replace(_DIRECTION_MARK, b"") if _DIRECTION_MARK[-1] in text else text
+        yield from chain.from_iterable(self._for_each_document(definitions, "Finding defined terms"))
 
-    def _rules(self, texts: dict[int, bytes]) -> dict[int, bytes]:
-        return {p: text for p, text in texts.items() if self.directory.roles[p] not in ("heading", "front matter")}
+    def _for_each_document(self, function: Callable[[int], T], doing: str) -> Iterator[T]:
+        sizes = [sum(map(len, texts.values())) for texts in self._texts]
+        return track(in_halves(function, range(len(sizes)), sizes, SHARED_BYTES), doing, len(sizes))
 
-    def _cited(self, position: int, text: str) -> Iterator[tuple[int, Link]]:
+    def _searched(self) -> list[dict[int, bytes]]:
+        """For each document, by position, the texts in which links are sought."""
+        directory, documents, flags = self.directory, self.snapshot.documents, self.snapshot.column("flags")
+        searched: list[dict[int, bytes]] = [{} for _ in documents]
+        for position, text in enumerate(self.snapshot.search_texts()):
+            document = directory.documents[position]
+            placed = documents[document].continuous or directory.labels[position]
+            if placed and directory.roles[position] not in ("contents", "reserved") and RUNNING not in flags[position]:
+                searched[document][position] = text.replace(_DIRECTION_MARK, b"")
+        return searched
+
+    def _rules(self, document: int) -> dict[int, bytes]:
+        roles = self.directory.roles
+        return {p: text for p, text in self._texts[document].items() if roles[p] not in ("heading", "front matter")}
+
+    def _read(self, document: int) -> _Found:
+        rules = self._rules(document)
+        found = _Found(find_terms(rules, self.directory))
+        for position, text in self._texts[document].items():
+            # Every citation has a number, and most units have none.
+            if text.translate(None, _NOT_DIGITS):
+                self._add_cited(found, position, text.decode())
+        found.links += self._headed_exceptions(list(rules))
+        return found
+
+    def _add_cited(self, found: _Found, position: int, text: str) -> None:
         citations = find_citations(text)
         if not citations:
             return
         directory = self.directory
-        is_heading = directory.roles[position] == "heading"
         in_memo = self.names.of[directory.documents[position]].is_memo
         listing = annotations_start(text, directory.paths[position]) if in_memo else len(text)
         amid_law = in_memo or any(map(names_a_law, citations))
         for citation in citations:
             if citation.form == "memo" and not in_memo:
-                for rule in self._governed(position) if is_heading else [position]:
-                    yield from self._pointer(rule, citation)
-            elif not self._is_own_number(citation, position, text):
-                link = _without(self.resolver.resolve(citation, position, amid_law), position)
-                if link and in_memo:
-                    self.updates.cited_in_memo(
-                        position, link, citation.start >= listing, text[citation.end :][:_CONTEXT]
-                    )
-                if link:
-                    yield from _with_bearing(position, link, citation, text)
+                self._add_pointer(found, position, citation)
+            elif self._is_own_number(citation, position, text):
+                continue
+            elif link := _without(self.resolver.resolve(citation, position, amid_law), position):
+                found.links += _with_bearing(position, link, citation, text)
+                if in_memo:
+                    after = text[citation.end : citation.end + _CONTEXT]
+                    found.mentions.append(Mention(position, link, citation.start >= listing, after))
 
     def _is_own_number(self, citation: Citation, position: int, text: str) -> bool:
         """A heading's numbers are its own and the range that it covers, and a rule opens with its number."""
@@ -123,12 +141,14 @@ class _Finder:
         label = self.directory.labels[position]
         return label.startswith(citation.first) and citation.start < _CONTEXT and not text[: citation.start].strip()
 
-    def _pointer(self, rule: int, citation: Citation) -> Iterator[tuple[int, Link]]:
-        memos = self.resolver.memos(citation, rule)
-        if len(memos) == 1:
-            self.updates.pointer(rule, memos[0], citation.cited)
-        elif link := self.resolver.resolve(citation, rule):
-            yield rule, link._replace(kind="update")
+    def _add_pointer(self, found: _Found, position: int, citation: Citation) -> None:
+        """In a heading, it is said of every rule below."""
+        memos = self.resolver.memos(citation, position)
+        for rule in self._governed(position) if self.directory.roles[position] == "heading" else [position]:
+            if len(memos) == 1:
+                found.pointers.append(Pointer(rule, memos[0], citation.cited))
+            elif link := self.resolver.resolve(citation, rule):
+                found.links.append((rule, link._replace(kind="update")))
 
     def _governed(self, heading: int) -> list[int]:
         """The units between a heading and the next one."""
@@ -144,17 +164,15 @@ class _Finder:
                 yield before, Link("exception", "mention", "resolved", heading, under[:MAX_TARGETS])
             before = under[-1]
 
-    def _definitions(self, own: dict[int, Terms]) -> Iterator[tuple[int, Link]]:
-        """A document uses its own terms, and those of several words from its series for the same scope."""
+    def _shared(self, own: Sequence[Terms]) -> Mapping[tuple[str, Sequence[str]], Terms]:
+        """By series and scope, the terms of several words, which hold beyond the document that defines them."""
         shared: dict[tuple[str, Sequence[str]], dict[bytes, Term]] = defaultdict(dict)
-        for document, terms in own.items():
+        for document, terms in enumerate(own):
             for key, term in terms.items():
                 if b" " in key and self.names.of[document].series:
                     merged = shared[self._series_and_scope(document)].setdefault(key, term._replace(definitions=[]))
                     merged.definitions.extend(term.definitions)
-        for document, terms in own.items():
-            if usable := {**shared.get(self._series_and_scope(document), {}), **terms}:
-                yield from definition_links(self._rules(self._texts(document)), usable, self.directory)
+        return shared
 
     def _series_and_scope(self, document: int) -> tuple[str, Sequence[str]]:
         return self.names.of[document].series, self.catalogue.of(self.snapshot.documents[document].document_id).scope
@@ -170,12 +188,12 @@ def _without(link: Link | None, position: int) -> Link | None:
 
 def _with_bearing(position: int, link: Link, citation: Citation, text: str) -> Iterator[tuple[int, Link]]:
     """The link, as an exception if the target limits this unit; and a link back if this unit limits the target."""
-    around = text[max(0, citation.start - _CONTEXT) : citation.end + _CONTEXT].lower()
-    if link.form in ("legislation", "chapter") or not any(map(around.__contains__, _BEARING_WORDS)):
+    start, end = max(0, citation.start - _CONTEXT), citation.end + _CONTEXT
+    if link.form in ("legislation", "chapter") or not any(map(text[start:end].lower().__contains__, _BEARING_WORDS)):
         yield position, link
         return
-    before = " ".join(text[max(0, citation.start - _CONTEXT) : citation.start].lower().split()) + " "
-    after = " ".join(text[citation.end : citation.end + _CONTEXT].split())
+    before = " ".join(text[start : citation.start].lower().split()) + " "
+    after = " ".join(text[citation.end : end].split())
     if _OVERRIDES.search(before) or (_IS_DISAPPLIED.match(after) and not _CONDITIONAL.search(before)):
         yield position, link
         back = Link("exception", "mention", "resolved", link.cited, (position,))

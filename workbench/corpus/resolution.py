@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 from workbench.corpus.citations import Citation, names_a_law
@@ -69,7 +70,7 @@ class Resolver:
     def _paragraphs(self, citation: Citation, position: int, is_plain: bool) -> Link | None:
         if citation.form == "legislation" and not citation.first:
             others = [d for d in self._scope(citation, position) if d != self.directory.documents[position]]
-            return _link(citation._replace(form="chapter"), self._openings(others)) if others else None
+            return _link(replace(citation, form="chapter"), self._openings(others)) if others else None
         key = number_key(citation.first)
         if citation.form != "legislation" and not self._may_refer(citation, key, position):
             return None

@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from workbench.corpus.directory import Directory, number_key
 from workbench.store.links import Link
@@ -16,6 +17,25 @@ _ANNOTATES = re.compile(r"\b(?:annotated|noted)\s+(?:against|at|in)\b|\bannotate
 _ANNOTATIONS = re.compile(r"annotations?\b", re.IGNORECASE)
 _OWN_PARAGRAPHS = re.compile(r"\s*\(para(?:graph)?s?\.?\s*([^()]+)\)", re.IGNORECASE)
 _NUMBER_OR_RANGE = re.compile(r"(\d+(?:\.\d+)*)(?:\s*(?:[-–]|to)\s*(\d+(?:\.\d+)*))?")
+
+
+class Pointer(NamedTuple):
+    """A rule says "[See Memo 09-25]"."""
+
+    rule: int
+    memo: int
+    cited: str
+
+
+class Mention(NamedTuple):
+    """A memo's unit cites rules. In passing, that is no update, but it shows where an update lies."""
+
+    position: int
+    link: Link
+    #: It stands in the list of annotations, and so is an update.
+    annotated: bool
+    #: The text after it, which in that list may name the memo's paragraphs: "(Para 15-17)".
+    after: str
 
 
 def annotations_start(text: str, headings: Sequence[str]) -> int:
@@ -36,15 +56,13 @@ class Updates:
         self._lists: set[int] = set()
         self._weights: dict[int, dict[int, dict[str, float]]] = {}
 
-    def pointer(self, rule: int, memo: int, cited: str) -> None:
-        """The rule says "[See Memo 09-25]"."""
-        self._links[rule, memo] = Link("update", "memo", "resolved", cited)
+    def add(self, pointers: Iterable[Pointer], mentions: Iterable[Mention]) -> None:
+        for rule, memo, cited in pointers:
+            self._links[rule, memo] = Link("update", "memo", "resolved", cited)
+        for mention in mentions:
+            self._add_mention(*mention)
 
-    def cited_in_memo(self, position: int, link: Link, annotated: bool, after: str) -> None:
-        """A memo's unit cites rules. In passing, that is no update, but it shows where an update lies.
-
-        In the list of annotations it is one, and the text after it may name the memo's paragraphs: "(Para 15-17)".
-        """
+    def _add_mention(self, position: int, link: Link, annotated: bool, after: str) -> None:
         directory, memo = self._directory, self._directory.documents[position]
         if annotated:
             self._lists.add(position)

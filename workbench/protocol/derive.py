@@ -20,13 +20,13 @@ from workbench.protocol.draft import Draft
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking.arms import freeze_arms, needs_semantic_cards
 from workbench.ranking.stopwords import read_stopwords
-from workbench.store.catalogue import Catalogue, write_catalogue
+from workbench.store.catalogue import write_catalogue
 from workbench.store.protocols import FrozenCorpus
 from workbench.store.questions import Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import PendingStore, Store
 
-#: From this many units, finding their links takes several times as long as starting a second process for it.
+#: From this many units, finding their concepts takes several times as long as starting a second process for it.
 SHARED_UNITS = 1000
 
 
@@ -47,16 +47,16 @@ def derive_retriever(
 
 def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorpus:
     catalogue = read_catalogue(draft.path("corpus.catalogue"))
-    find_links = partial(_links_apart, snapshot, catalogue, draft.path("corpus.links"))
-    with beside(find_links, pays=len(snapshot) >= SHARED_UNITS) as found_links:
-        vocabulary = write_vocabulary(store, draft.path("corpus.vocabulary"), snapshot)
+    find_concepts = partial(_vocabulary_apart, snapshot, draft.path("corpus.vocabulary"))
+    with beside(find_concepts, pays=len(snapshot) >= SHARED_UNITS) as found_concepts:
         structural = write_structural_cards(store, snapshot, catalogue)
         semantic = _semantic_cards(store, draft, snapshot, structural)
-        links = found_links()
+        links = write_links(store, snapshot, catalogue, draft.path("corpus.links"))
+        vocabulary = _taken_over(store, *found_concepts())
     return FrozenCorpus(
         snapshot=snapshot.digest,
         catalogue=write_catalogue(store, catalogue),
-        links=_taken_over(store, *links),
+        links=links,
         vocabulary=vocabulary,
         stopwords=store.put_json(read_stopwords(draft.path("corpus.stopwords")), "stop words"),
         profiles=write_profiles(store, draft.path("corpus.profiles"), snapshot, Vocabulary(store, vocabulary)),
@@ -74,10 +74,10 @@ def _semantic_cards(store: Store, draft: Draft, snapshot: Snapshot, structural: 
     return write_semantic_cards(store, snapshot, structural, table, written_by, prompt)
 
 
-def _links_apart(snapshot: Snapshot, catalogue: Catalogue, table: Path | None) -> tuple[PendingStore, str]:
+def _vocabulary_apart(snapshot: Snapshot, table: Path | None) -> tuple[PendingStore, str]:
     """In a scratch store, which another process can hand over."""
     scratch = PendingStore()
-    return scratch, write_links(scratch, snapshot, catalogue, table)
+    return scratch, write_vocabulary(scratch, table, snapshot)
 
 
 def _taken_over(store: Store, scratch: PendingStore, digest: str) -> str:
