@@ -22,3 +22,8 @@ def test_check_exits_with_1_on_a_fork(cli, tmp_path):
     stage = Stage(tmp_path / "stage")
     stage.fork()
     assert "--supersedes" in cli("manifest", "check", "--study", stage.root, status=1).stdout
+
+
+def test_an_argument_that_is_not_utf_8_is_refused(cli, tmp_path):
+    arguments = ["manifest", "close", Stage(tmp_path).file(FIRST), "--cohort", "caf\udce9", "--regime", "r"]
+    assert "is not UTF-8 text" in cli(*arguments, "--study", tmp_path, status=2).stderr

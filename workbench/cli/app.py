@@ -12,6 +12,10 @@ from workbench.errors import InputError, WorkbenchError
 
 #: The status that typer exits with after Ctrl-C.
 INTERRUPTED = 130
+_ADVICE: dict[int | None, str] = {
+    errno.ENOSPC: "The disk is full. Free some space, and try again.",
+    errno.EROFS: "Read-only file system. This command writes there, so use a copy or a place that can be written.",
+}
 
 app = typer.Typer(
     help="Frozen, sealed and recomputable retrieval experiments over bodies of rules.",
@@ -39,13 +43,14 @@ def main() -> None:
     # A run makes millions of small tuples and no cycles. Searching them at the usual rate doubles its time.
     gc.set_threshold(1_000_000)
     try:
+        _require_utf8(sys.argv[1:])
         app(prog_name="workbench")
     except WorkbenchError as error:
         _fail(str(error), error.exit_status)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        cause = "The disk is full" if error.errno == errno.ENOSPC else error.strerror or error
-        _fail(f"{place}{cause}. Nothing in the study was harmed: mend that, and try again.", InputError.exit_status)
+        advice = _ADVICE.get(error.errno, f"{error.strerror or error}. Mend that, and try again.")
+        _fail(f"{place}{advice} Nothing in the study was harmed.", InputError.exit_status)
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             _fail("Interrupted. Nothing in the study was harmed.", INTERRUPTED)
@@ -53,6 +58,15 @@ def main() -> None:
     finally:
         # Or the interpreter would search all that is left, several times, on its way out.
         gc.freeze()
+
+
+def _require_utf8(arguments: list[str]) -> None:
+    """Names, notes and questions are stored, and other bytes cannot be."""
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{argument!a} is not UTF-8 text. Set the terminal to UTF-8.") from None
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from workbench.errors import CheckError, InputError, at
-from workbench.store.digests import Digest
+from workbench.store.digests import Digest, hex_of
 from workbench.store.records import Stored
 from workbench.store.runs import SEALED_AREAS, RunFiles, RunLike, find_run
 from workbench.store.study import Study, StudyLike
@@ -24,6 +24,17 @@ MAX_BYTES = 8 * 2**30
 MAX_FILES = 100_000
 #: Real bundles shrink to no less than a tenth. Below `SMALL_BYTES` any ratio is harmless.
 MAX_RATIO, SMALL_BYTES = 100, 64 * 2**20
+#: What zipfile raises for bad bytes, a bad header or name, and members whose paths clash.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    UnicodeDecodeError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+)
 
 
 class BundleIndex(Stored):
@@ -59,7 +70,9 @@ def open_sealed(run: RunLike | None, study: StudyLike = None) -> Iterator[RunFil
         index = bundle_index(home)
         if index is None:
             raise InputError(f"{at(path)} has no {INDEX_FILE}, so it is not a bundle. `workbench bundle` makes one.")
-        folders = [folder for area in SEALED_AREAS for folder in home.root.glob(f"{area}/*/*Z-{index.seal[7:15]}")]
+        folders = [
+            folder for area in SEALED_AREAS for folder in home.root.glob(f"{area}/*/*Z-{hex_of(index.seal)[:8]}")
+        ]
         if not folders:
             raise CheckError(f"{at(path)} lacks the run that its {INDEX_FILE} names.")
         yield RunFiles(folders[0], home)
@@ -73,7 +86,7 @@ def _unpack(path: Path, folder: Path) -> None:
             _check_members(path, archive.infolist())
             # zipfile stops each member at its declared size, so the sizes that were checked are those that count.
             archive.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, FileExistsError, IsADirectoryError, NotADirectoryError) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{at(path)} is not a whole zip file. Name a run's folder, or fetch the bundle again."
         ) from error
@@ -92,6 +105,7 @@ def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
         faults = {
             "leads outside the bundle": bool(PureWindowsPath(name).anchor) or ".." in PureWindowsPath(name).parts,
             "is a link or a device": stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR),
+            "has a damaged header": member.header_offset < 0,
             "is encrypted": bool(member.flag_bits & 1),
             "is not deflated": member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED),
             "is there twice": PurePosixPath(name) in seen,
