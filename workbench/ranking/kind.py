@@ -58,7 +58,7 @@ class Arm(ABC, Generic[S]):
 
     def __init__(self, frozen: FrozenArm, collection: Collection, arm_named: Callable[[str], Arm[Any]]) -> None:
         self.frozen = frozen
-        self.settings = self.settings_type.model_validate(frozen.settings)
+        self.settings = self.settings_type.from_stored(frozen.settings, f'The frozen arm "{frozen.name}"')
         self.collection = collection
         self.arm_named = arm_named
 
