@@ -184,3 +184,15 @@ def test_public_collections_have_their_published_counts(data):
     assert len(read_table(data / "obliqa/queries.jsonl", QUESTIONS)) == 2788
     assert len({row["question_id"] for row in read_table(data / "scifact/qrels/test.tsv", JUDGMENTS)}) == 300
     assert sum(row.integer("grade") > 0 for row in read_table(data / "trec-eval/qrels.test", JUDGMENTS)) == 561
+
+
+@pytest.mark.parametrize("form", ["{}", "[{}]"])
+def test_json_that_is_nested_past_all_use_is_refused(read, form):
+    content = form.format('{"id": "q1", "text": "Why?", "more": ' + "[" * 1010 + "]" * 1010 + "}")
+    with pytest.raises(InputError, match=r"^table\.json: .* nested"):
+        read(content, name="table.json")
+
+
+def test_a_comment_above_json_lines_is_named_as_the_cause(read):
+    with pytest.raises(InputError, match='opens with "// exported", which is not JSON'):
+        read('// exported\n{"id": "q1", "text": "Why?"}', name="table.jsonl")

@@ -49,5 +49,7 @@ def test_a_date_is_never_guessed(cell, cause):
 def test_truth_values_and_lists():
     assert [row(cell).boolean("x") for cell in ("TRUE", "Yes.", "0", "")] == [True, True, False, False]
     assert row("a; b\nc;").several("x") == row('["a", "b", "c"]').several("x") == ["a", "b", "c"]
+    assert row("[1.10, null, 7]").several("x") == ["1.10", "7"]
+    assert row("[draft]; final").several("x") == ["[draft]", "final"]
     with pytest.raises(InputError, match="neither true nor false"):
         row("maybe").boolean("x")

@@ -11,21 +11,26 @@ from workbench.errors import InputError, at
 from workbench.tables.columns import NESTED, ColumnSpec, describe_missing, missing
 from workbench.tables.files import read_json, read_text
 from workbench.tables.grid import FENCE
-from workbench.tables.rows import Layout, Row, clean
+from workbench.tables.rows import Layout, Row, as_written, clean
 
 
 def json_lines_rows(path: Path, lines: Iterable[str], columns: Sequence[ColumnSpec]) -> Iterator[Row]:
-    return _rows(path, _parse_lines(path, lines), columns)
+    try:
+        yield from _rows(path, _parse_lines(path, lines), columns)
+    except RecursionError:
+        raise _too_deep(path) from None
 
 
 def json_array_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
     read_json(path)
-    return _rows(path, enumerate(_as_written(read_text(path)), 1), columns)
+    try:
+        yield from _rows(path, enumerate(as_written(read_text(path)), 1), columns)
+    except RecursionError:
+        raise _too_deep(path) from None
 
 
-def _as_written(valid_json: str) -> Any:
-    """Keeps numbers as text, so that the id 1.10 does not become 1.1."""
-    return json.loads(valid_json, parse_float=str, parse_int=str)
+def _too_deep(path: Path) -> InputError:
+    return InputError(f"{at(path)}: a value is nested hundreds of levels deep. Flatten it, or leave it out.")
 
 
 def _parse_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
@@ -38,7 +43,7 @@ def _parse_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
             raise InputError(
                 f"{at(path, number)}: it is not valid JSON ({error.msg}). Write one whole object on each line."
             ) from None
-        yield number, _as_written(line) if _has_fraction(value) else value
+        yield number, as_written(line) if _has_fraction(value) else value
 
 
 def _has_fraction(value: Any) -> bool:

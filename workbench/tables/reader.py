@@ -14,6 +14,7 @@ from workbench.tables.rows import Row
 from workbench.tables.trec import trec_rows
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 #: Lines from which the form of a text file is told.
 _HEAD_LINES = 100
 
@@ -40,9 +41,10 @@ def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
         first = next((line.strip() for line in head if line.strip() and not FENCE.fullmatch(line)), "")
         if "\0" in first:
             raise InputError(f'{at(path)}: it is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").')
+        named_json = path.suffix.lower() in _JSON_SUFFIXES
         if first.startswith("{"):
             yield from json_lines_rows(path, chain(head, file), columns)
-        elif first.startswith("[") and path.suffix.lower() in (".json", ".jsonl"):
+        elif first.startswith("[") and named_json:
             yield from json_array_rows(path, columns)
         else:
             header, separator = find_header(head, columns)
@@ -50,5 +52,7 @@ def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
                 yield from delimited_rows(path, file, header, separator, columns)
             elif (rows := trec_rows(path, file, head, columns)) is not None:
                 yield from rows
+            elif first and named_json:
+                raise InputError(f'{at(path)}: it opens with "{first[:30]}", which is not JSON. Remove that line.')
             else:
                 raise no_header(path, header, columns)

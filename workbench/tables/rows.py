@@ -1,12 +1,13 @@
 """A row of a table: every cell is text, and a wrong one is refused with its file and row."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
-
-import orjson
+from typing import Any
 
 from workbench.errors import InputError, at
 from workbench.tables.columns import ColumnSpec, locate
@@ -28,6 +29,11 @@ def clean(cell: str) -> str:
     """Text as it is compared: without outer or no-break spaces, and with composed accents."""
     text = cell.strip(_PADDING)
     return text if text.isascii() else unicodedata.normalize("NFC", text.replace("\u00a0", " "))
+
+
+def as_written(text: str) -> Any:
+    """JSON with its numbers as text, so that the id 1.10 does not become 1.1."""
+    return json.loads(text, parse_float=str, parse_int=str)
 
 
 class Layout:
@@ -116,8 +122,8 @@ class Row:
     def several(self, name: str) -> list[str]:
         """The values of a cell that lists them: with semicolons, on lines of their own, or as a JSON array."""
         value = self[name]
-        try:
-            parts = orjson.loads(value) if value.startswith("[") else re.split(r"[;\n]", value)
-        except orjson.JSONDecodeError:
-            parts = re.split(r"[;\n]", value)
-        return [text for part in parts if (text := clean(str(part)))]
+        parts = re.split(r"[;\n]", value)
+        if value.startswith("["):
+            with suppress(ValueError, RecursionError):
+                parts = as_written(value)
+        return [text for part in parts if part is not None and (text := clean(str(part)))]
