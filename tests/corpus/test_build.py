@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -92,3 +93,19 @@ def test_a_corpus_that_cannot_be_built_is_refused_by_name(tmp_path, files, messa
 def test_a_missing_file_is_refused_with_the_nearest_name(tmp_path):
     with pytest.raises(InputError, match=r'Did you mean "manual\.txt"'):
         build(write(tmp_path, {"manual.txt": "Text."}) / "manuel.txt")
+
+
+@pytest.mark.parametrize(("name", "mark"), [("a.txt", ""), ("a.md", "# ")])
+def test_decomposed_accents_change_no_id_and_no_heading(tmp_path, name, mark):
+    text = f"{mark}Cafés\n\nA café needs a permit.\n"
+    composed, decomposed = (
+        build(write(tmp_path / form, {name: unicodedata.normalize(form, text)})) for form in ("NFC", "NFD")
+    )
+    assert decomposed.unit_ids == composed.unit_ids
+    assert decomposed.column("heading") == ["Cafés", "Cafés"]
+
+
+def test_a_link_to_a_folder_is_named_and_not_followed(tmp_path, capsys):
+    (write(tmp_path, {"a.txt": "All pay."}) / "again").symlink_to(tmp_path)
+    assert source_files([tmp_path]) == [tmp_path / "a.txt"]
+    assert "again is left out: it is a link to a folder" in capsys.readouterr().err

@@ -64,6 +64,7 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
 
     Raises `InputError` for a file that cannot be read, an id that is repeated, or a corpus without text.
     """
+    # The empty id stands for every document.
     stated = {"": numbering} if isinstance(numbering, str) else numbering or {}
     schemes = {document_id: stated_schemes(example) for document_id, example in stated.items()}
     documents: list[Passages] = []
@@ -78,9 +79,9 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
     for document, noticed in track(read, "Reading sources", len(uncut)):
         documents.append(document)
         notices[document.documents[0].document_id] = noticed
-    for document_id in sorted(schemes.keys() - notices.keys() - {""}):
-        near = did_you_mean(document_id, notices)
-        raise InputError(f'A numbering is stated for "{document_id}", which is not a document of the corpus.{near}')
+    if unknown := min(schemes.keys() - notices.keys() - {""}, default=None):
+        near = did_you_mean(unknown, notices)
+        raise InputError(f'A numbering is stated for "{unknown}", which is not a document of the corpus.{near}')
     parts = sorted(documents, key=lambda part: part.documents[0].document_id) + ready_cut
     if not any(part.text and not part.text.isspace() for part in parts):
         names = ", ".join(at(path) for path in files[:3]) or "No file is named"
@@ -102,7 +103,9 @@ def _in_folder(folder: Path) -> Iterator[Path]:
         return
     # Hidden files and the lock files of open documents are the system's, not the user's.
     for path in sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$"))):
-        if path.is_dir() and not path.is_symlink():
+        if path.is_dir() and path.is_symlink():
+            say(f"{at(path)} is left out: it is a link to a folder. Name it as a source to have it read.")
+        elif path.is_dir():
             yield from _in_folder(path)
         elif is_document(path) or is_passages(path):
             yield path

@@ -58,14 +58,10 @@ class DocumentNames:
         self.of = [names_of(document, catalogue.of(document.document_id)) for document in documents]
         self._by: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, names in enumerate(self.of):
-            for key in {
-                ("work", names.series),
-                ("work", names.title),
-                ("chapter", names.chapter),
-                ("memo", names.memo),
-            }:
-                if key[1]:
-                    self._by[key].append(index)
+            keys = {("work", names.series), ("work", names.title), ("chapter", names.chapter), ("memo", names.memo)}
+            for kind, name in keys:
+                if name:
+                    self._by[kind, name].append(index)
 
     def called(self, work: str) -> Sequence[int]:
         """The documents of a series, or with a title."""

@@ -68,9 +68,8 @@ class _Units:
         if formatted := _AS_AMOUNT.fullmatch(name):
             name = "".join(formatted.groups())
         series, _, number = name.partition(" ")
-        found = self._by_number.get(
-            number_key(number if number and series.isupper() and series.isalpha() else name), []
-        )
+        has_series = number and series.isupper() and series.isalpha()
+        found = self._by_number.get(number_key(number if has_series else name), [])
         found = [p for p in found if document in ("", snapshot.documents[snapshot.unit_documents[p]].document_id)]
         if len(found) > 1:
             ids = ", ".join(f'"{snapshot.unit_ids[position]}"' for position in found[:3])
@@ -87,7 +86,7 @@ def _reviewed(row: Row, units: _Units) -> _Reviewed:
         raise row.error("the source and the target are one unit. Name another target.")
     relation = fold(row["relation"])
     mismatch = row.boolean("scope_mismatch") or relation == "scopemismatch"
-    kind = _KINDS.get(relation) if relation not in ("", "scopemismatch") else "references"
+    kind = "references" if relation in ("", "scopemismatch") else _KINDS.get(relation)
     if kind is None:
         known = [*_KINDS, "scope-mismatch"]
         raise row.error(f'relation "{row["relation"]}" is none of {", ".join(known)}.{did_you_mean(relation, known)}')

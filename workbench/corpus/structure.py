@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median_low
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from workbench.corpus.build import Numbering, build_corpus, say_notices, source_files
 from workbench.corpus.catalogue import catalogue_notices, read_catalogue
+from workbench.corpus.references import find_links
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH
 from workbench.corpus.source import Notice
 from workbench.display import SHOWN_ROWS, Block, Result, Table, plural
@@ -70,7 +71,7 @@ class StructureReport(Result):
 
     snapshot: Snapshot
     catalogue: Catalogue
-    notices: Mapping[str, Sequence[Notice]] = field(default_factory=dict)
+    notices: Mapping[str, Sequence[Notice]]
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -158,8 +159,6 @@ class StructureReport(Result):
 
     def _unresolved_references(self) -> Iterator[dict[str, object]]:
         """Citations of legislation are left out: a manual's footnotes are never in the corpus."""
-        from workbench.corpus.references import find_links
-
         links = find_links(self.snapshot, self.catalogue)
         found = {
             (at, link.cited, link.status)

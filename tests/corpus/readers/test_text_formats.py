@@ -108,3 +108,7 @@ def test_a_table_that_only_sets_numbers_beside_paragraphs_is_read_as_paragraphs(
     assert (clauses.pages, marked(clauses)) == (["5.1 Wear a badge.\n\n5.2 Sign in at the desk.\n\n"], [])
     rates = read("b.html", "<table><tr><td>5.1<td>Small boats<tr><td>5.2<td>Large boats</table>")
     assert marked(rates) == [("table", "5.1 | Small boats\n5.2 | Large boats\n")]
+
+
+def test_a_reversed_list_counts_down(read):
+    assert read("a.html", "<ol reversed><li>Wait.<li>Go.</ol>").pages == ["2. Wait.\n\n1. Go.\n\n"]

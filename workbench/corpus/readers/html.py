@@ -99,7 +99,8 @@ class _Page:
     def _list(self, element: etree._Element) -> None:
         css = element.get("style", "")
         style = next((style for name, style in _LIST_STYLES.items() if name in css), element.get("type", "1")[:1])
-        number = _integer(element.get("start"), 1)
+        step = -1 if "reversed" in element.attrib else 1
+        number = _integer(element.get("start"), len(element.findall("li")) if step < 0 else 1)
         self._depth += 1
         self._words.append(element.text or "")
         for child in element:
@@ -108,7 +109,7 @@ class _Page:
                 number = _integer(child.get("value"), number)
                 marker = f"{numeral(number, style)}. " if element.tag == "ol" else "• "
                 self._marker = "" if re.search(r"list-style(-type)?\s*:\s*none", css) else marker
-                number += 1
+                number += step
             self.element(child)
             self._words.append(child.tail or "")
         self.end_block()

@@ -55,15 +55,19 @@ def _rows(words: Sequence[Word]) -> list[list[Word]]:
     rows: list[list[Word]] = []
     anchor = None
     for word in sorted(words, key=lambda word: (word.baseline, word.left)):
-        if anchor is None or word.baseline - anchor.baseline > SAME_LINE * min(
-            max(word.size, anchor.size), 1.6 * min(word.size, anchor.size)
-        ):
+        if anchor is None or _is_below(word, anchor):
             rows.append([])
             anchor = word
         elif word.size > anchor.size:
             anchor = word
         rows[-1].append(word)
     return [_without_overprints(sorted(row, key=lambda word: word.left)) for row in rows]
+
+
+def _is_below(word: Word, anchor: Word) -> bool:
+    """The larger type sets the em, but only so far: a dropped capital does not gather the lines beside it."""
+    smaller, larger = sorted((word.size, anchor.size))
+    return word.baseline - anchor.baseline > SAME_LINE * min(larger, 1.6 * smaller)
 
 
 def _without_overprints(row: list[Word]) -> list[Word]:

@@ -161,12 +161,12 @@ def _running(pages: Sequence[Page], body: Type) -> list[set[int]]:
 
 def _height_in_margin(page: Page, line: Line) -> int:
     """Points from the top, or negative from the bottom, to the nearest four. 0 outside the margins."""
-    down, up, margin = (
-        line.main.baseline - page.top,
-        page.bottom - line.main.baseline,
-        MARGIN * (page.bottom - page.top),
-    )
-    return max(1, round(down / 4)) if down < margin else -max(1, round(up / 4)) if up < margin else 0
+    baseline, margin = line.main.baseline, MARGIN * (page.bottom - page.top)
+    if (down := baseline - page.top) < margin:
+        return max(1, round(down / 4))
+    if (up := page.bottom - baseline) < margin:
+        return -max(1, round(up / 4))
+    return 0
 
 
 def _overlap(one: Word, other: Word) -> bool:

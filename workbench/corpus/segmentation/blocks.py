@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workbench.corpus.segmentation.labels import division_of, split_range
-from workbench.corpus.segmentation.lines import Line
+from workbench.corpus.segmentation.lines import Line, Printed
 from workbench.corpus.segmentation.wording import (
     ASIDE,
     LONGEST_TITLE,
@@ -17,6 +17,7 @@ from workbench.corpus.segmentation.wording import (
     has_columns,
     is_title,
 )
+from workbench.tables.rows import clean
 
 #: "item" opens with a number or a bullet; "aside" with Note or Example; "pointer" is all in square brackets.
 Shape = Literal["title", "item", "row", "aside", "pointer", "footnote", "prose"]
@@ -47,18 +48,12 @@ _COUNTED_TITLE = re.compile(r"\d{1,3}(?: [a-z]+){1,5}$")
 
 
 @dataclass(slots=True)
-class Block:
-    page: int
-    start: int
-    end: int
-    text: str
-    indent: int
-    gap: int
-    #: What the file's format says that it is, if anything, and the level that it gives a heading.
-    marked: str
-    level: int
+class Block(Printed):
     #: The line above breaks off, so this may be the rest of its sentence.
     runs_on: bool
+    #: What the file's format says that it is, if anything, and the level that it gives a heading.
+    marked: str = ""
+    level: int = 0
     shape: Shape = "prose"
     #: The text after any number or bullet.
     words: str = ""
@@ -76,9 +71,16 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
             blocks[-1].end = line.end
             blocks[-1].text += "" if line.mark else " " + line.text
             continue
-        mark, gap = line.mark, line.gap if same_page else PAGE_TOP
-        text, kind, level = (mark.text or line.text, mark.kind, mark.level) if mark else (line.text, "", 0)
-        blocks.append(Block(line.page, line.start, line.end, text, line.indent, gap, kind, level, runs_on))
+        gap = line.gap if same_page else PAGE_TOP
+        block = Block(line.page, line.start, line.end, line.text, line.indent, gap, runs_on)
+        if mark := line.mark:
+            block.text, block.marked, block.level = clean(mark.text) or line.text, mark.kind, mark.level
+        blocks.append(block)
+    _give_shapes(blocks)
+    return blocks
+
+
+def _give_shapes(blocks: Sequence[Block]) -> None:
     for before, block in zip([None, *blocks], blocks, strict=False):
         # A citation is complete without a full stop, and its own further lines are indented.
         if before and before.shape == "footnote" and block.indent == 0:
@@ -88,7 +90,6 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
         block.shape = _MARKED_SHAPES.get(block.marked, "prose") if block.marked else _shape(block)
         if before and before.shape == "title" and _finishes(before, block):
             before.shape, block.runs_on = "prose", True
-    return blocks
 
 
 def _finishes(before: Block, block: Block) -> bool:
@@ -121,9 +122,8 @@ def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int)
     text = line.text
     if line.gap > 1 or len(block.text) > LONGEST_BLOCK or ASIDE.match(text):
         return False
-    if (above.text[-1] in "-–" and _OPEN_RANGE.search(above.text[-8:])) or (
-        runs_on and _closes_bracket(above.text, text)
-    ):
+    in_range = above.text[-1] in "-–" and _OPEN_RANGE.search(above.text[-8:])
+    if in_range or (runs_on and _closes_bracket(above.text, text)):
         return True
     marked = MARKER.match(text)
     if text[0].islower() and not marked:

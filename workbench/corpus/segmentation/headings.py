@@ -175,9 +175,8 @@ def _opens_text(layout: Layout, survey: _Survey, position: int) -> bool:
     if not _is_short_title(block) or is_lead_in(block.text) or block.runs_on or below.words[:1].islower():
         return False
     inside = position in survey.inside
-    if _is_short_title(below) or (
-        inside and "row" in [other.shape for other in layout.blocks[position + 1 : position + 3]]
-    ):
+    over_table = any(other.shape == "row" for other in layout.blocks[position + 1 : position + 3])
+    if _is_short_title(below) or (inside and over_table):
         return False
     closed = (
         ends_sentence(above.text)

@@ -1,6 +1,7 @@
 """The printed lines of a document, with their places and without what only decorates them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from workbench.corpus.source import Content, Mark
 _BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 #: A line's indent, its words, and the line ends and blank lines after them.
 _LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*(?:\Z|[\r\n]))")
-_PRINTED = re.compile(f"[^{_BLANK}]")
+_VISIBLE = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
 _POINTERS_FIRST = re.compile(rf"^(?:{POINTER.pattern})+\s*(?=[A-Z]?\d[.\d]* [A-Z])")
@@ -20,8 +21,8 @@ _MARGINAL_NOTE = re.compile(r"(SCHEDULE \w+)(?:\t| {3})\s*[A-Z][a-z]+ \d")
 
 
 @dataclass(slots=True)
-class Line:
-    """A line with the blank lines below it. Offsets are bytes, and a page's lines tile it."""
+class Printed:
+    """Whole lines of one page, with the blank lines below them. Offsets are bytes."""
 
     page: int
     start: int
@@ -31,6 +32,12 @@ class Line:
     indent: int
     #: Blank lines above it.
     gap: int
+
+
+@dataclass(slots=True)
+class Line(Printed):
+    """A page's lines tile it."""
+
     mark: Mark | None
     running: bool
 
@@ -44,7 +51,7 @@ def read_lines(content: Content) -> list[list[Line]]:
 
 
 def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:
-    if not _PRINTED.search(text):
+    if not _VISIBLE.search(text):
         return [Line(page, 0, len(text.encode()), "", 0, 0, None, running=True)]
     lines: list[Line] = []
     ahead = sorted(marks, key=lambda mark: mark.start, reverse=True)
@@ -68,9 +75,9 @@ def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:
 
 
 def _undecorated(words: str) -> str:
-    """Without invisible characters, and without what would hide a number at the start."""
+    """With composed accents, and without invisible characters or what would hide a number at the start."""
     if not words.isascii():
-        words = _INVISIBLE.sub("", words).replace("\u00a0", " ")
+        words = unicodedata.normalize("NFC", _INVISIBLE.sub("", words).replace("\u00a0", " "))
     if words[0] in "*_[":
         words = _POINTERS_FIRST.sub("", _EMPHASIS.sub(r"\2", words))
     elif words[0] == "S" and (noted := _MARGINAL_NOTE.match(words)):

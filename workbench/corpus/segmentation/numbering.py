@@ -74,10 +74,12 @@ def find_numbers(
     """By position, the numbers that open paragraphs. Blocks of a contents list (`listed`) are passed over.
 
     `appendices` gives the number or letter of each by its first block. An appendix is numbered in its own way,
-    whatever was stated for the body.
+    whatever was stated for the body. Where no scheme at all is stated, as for "none", nothing is numbered.
     """
+    if stated is not None and not stated:
+        return {}
     numbers: list[Number] = []
-    for start, stop in pairwise([0, *appendices, len(blocks)]) if stated is None or stated else ():
+    for start, stop in pairwise([0, *appendices, len(blocks)]):
         body = [at for at in range(start, stop) if at not in listed and blocks[at].marked in ("", "heading")]
         found = _outermost(blocks, body, stop, stated if stated and not start else SCHEMES)
         if appendices.get(start, "").isalpha():

@@ -146,12 +146,15 @@ def _mark_front_matter(layout: Layout, pieces: Sequence[Piece]) -> None:
     listed = listed if layout.numbers or 4 * listed < len(pieces) else 0
     unheaded = len(list(takewhile(lambda role: role == "rule", roles))) if layout.numbers else 0
     for piece in opening[: max(listed, unheaded)]:
-        piece.role = "front matter" if piece.role == "rule" else piece.role
-    last = pieces[-1] if layout.numbers else None
-    if last and not last.number and last.stop == last.start + 1 and layout.blocks[last.start].shape == "title":
-        last.role = (
-            "front matter" if last.role in ("rule", "unresolved") and pieces[-2].role != "heading" else last.role
-        )
+        if piece.role == "rule":
+            piece.role = "front matter"
+    if layout.numbers and _is_lone_title(layout.blocks, pieces[-1]) and pieces[-2].role != "heading":
+        pieces[-1].role = "front matter"
+
+
+def _is_lone_title(blocks: Sequence[Block], piece: Piece) -> bool:
+    unnumbered_text = piece.role in ("rule", "unresolved") and not piece.number
+    return unnumbered_text and piece.stop == piece.start + 1 and blocks[piece.start].shape == "title"
 
 
 def with_captions(blocks: Sequence[Block], pieces: Sequence[Piece]) -> Iterator[tuple[int, int]]:

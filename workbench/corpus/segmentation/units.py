@@ -8,7 +8,7 @@ from workbench.corpus.segmentation.contents import Contents, find_contents
 from workbench.corpus.segmentation.headings import Layout, division_at, find_headings
 from workbench.corpus.segmentation.ids import name_pieces
 from workbench.corpus.segmentation.labels import APPENDICES
-from workbench.corpus.segmentation.lines import Line, read_lines
+from workbench.corpus.segmentation.lines import Printed, read_lines
 from workbench.corpus.segmentation.numbering import find_numbers
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH, Place, place_pieces
 from workbench.corpus.segmentation.pieces import Piece, cut, with_captions
@@ -17,6 +17,7 @@ from workbench.corpus.segmentation.schemes import Scheme
 from workbench.corpus.segmentation.wording import title_key
 from workbench.corpus.source import Content
 from workbench.store.snapshot import RUNNING, HeadingStatus, Role, Span
+from workbench.tables.rows import clean
 
 
 class Segment(NamedTuple):
@@ -48,12 +49,10 @@ def segment(content: Content, schemes: Sequence[Scheme] | None = None) -> list[S
     pieces = cut(layout, find_headings(layout))
     places = list(place_pieces(layout, pieces))
     names = name_pieces(blocks, pieces, places)
-    segments = [
-        _segment(
-            f"{content.document_id}:{names[index]}", pieces[index], places[index], blocks[start : pieces[index].stop]
-        )
-        for index, start in with_captions(blocks, pieces)
-    ]
+    segments = []
+    for index, start in with_captions(blocks, pieces):
+        unit_id, piece = f"{content.document_id}:{names[index]}", pieces[index]
+        segments.append(_segment(unit_id, piece, places[index], blocks[start : piece.stop]))
     if running := _spans(line for line in lines if line.running):
         name = f"{content.document_id}:{RUNNING}"
         segments.append(Segment(name, "", "front matter", "", "", "unresolved", [], [RUNNING], running))
@@ -82,7 +81,7 @@ def _appendices(blocks: Sequence[Block], contents: Contents) -> dict[int, str]:
 
 def _bookmarked(content: Content, blocks: Sequence[Block], contents: Contents) -> dict[int, int]:
     """The level of each block that the outline names, where its title is printed on the page that it points to."""
-    levels = {(entry.page, title_key(entry.title)): entry.level for entry in content.outline}
+    levels = {(entry.page, title_key(clean(entry.title))): entry.level for entry in content.outline}
     return {
         position: levels.pop(key)
         for position, block in enumerate(blocks if levels else ())
@@ -90,7 +89,7 @@ def _bookmarked(content: Content, blocks: Sequence[Block], contents: Contents) -
     }
 
 
-def _spans(parts: Iterable[Block | Line]) -> list[Span]:
+def _spans(parts: Iterable[Printed]) -> list[Span]:
     """Parts that touch make one span."""
     spans: list[list[int]] = []
     page = end = 0
