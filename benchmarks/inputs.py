@@ -31,26 +31,26 @@ def write_copies(path: Path, copies: int) -> Path:
 
 
 def row(name: str, source: Path) -> str:
-    store, start = PendingStore(), time.process_time()
+    store, start = PendingStore(), time.perf_counter()
     snapshot = build_snapshot(store, source_files([source]))
-    read = time.process_time()
+    read = time.perf_counter()
     links = Links(store, write_links(store, snapshot, Catalogue()))
-    return f"| {name} | {len(snapshot):,} | {read - start:.2f} | {time.process_time() - read:.2f} | {len(links):,} |"
+    return f"| {name} | {len(snapshot):,} | {read - start:.2f} | {time.perf_counter() - read:.2f} | {len(links):,} |"
 
 
 def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
-    print("| Corpus | Units | Snapshot, CPU s | Links, CPU s | Links |\n|---|--:|--:|--:|--:|")
+    print("| Corpus | Units | Snapshot, s | Links, s | Links |\n|---|--:|--:|--:|--:|")
     print(row("dwp", DATA / "dwp/sources"))
     print(row("obliqa", OBLIQA))
     with tempfile.TemporaryDirectory() as folder:
         print(row("obliqa, five times", write_copies(Path(folder) / "copies.jsonl", 5)))
         for size in (count // 10, count):
             print(row("Passages without numbers", write_recombined(Path(folder) / "beir", size)))
-    print("\n| File | Pages | Reading, CPU s |\n|---|--:|--:|")
+    print("\n| File | Pages | Reading, s |\n|---|--:|--:|")
     for path in sorted((DATA / "formats").iterdir()):
-        start = time.process_time()
-        print(f"| {path.name} | {len(read_source(path).pages)} | {time.process_time() - start:.2f} |")
+        start = time.perf_counter()
+        print(f"| {path.name} | {len(read_source(path).pages)} | {time.perf_counter() - start:.2f} |")
 
 
 if __name__ == "__main__":
