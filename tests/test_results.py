@@ -54,6 +54,7 @@ def of_a_run(run):
     yield from (run, corpus, corpus.report, corpus.report.findings, exploration, exploration.ask(AWKWARD, ["cards"]))
     yield from (retriever.rankers.explain("cards", "hospital", retriever.collection.snapshot.positions[HOSPITAL]),)
     yield from (retriever.collection.semantic.report, card_error_rates(), workbench.compute(), workbench.sweep())
+    yield workbench.open_card_review("sample").show(HOSPITAL)
     yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
     yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))
     yield from (workbench.export(run, "latex", "table.tex"), workbench.status(), workbench.supersessions(run))

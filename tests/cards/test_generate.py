@@ -170,3 +170,13 @@ def test_there_is_no_default_endpoint(manual, cli):
         "--endpoint"
         in cli("cards", "generate", manual, "--model", "m", "-o", "c.csv", cwd=manual.parent, status=2).stderr
     )
+
+
+def test_one_source_and_the_other_files_may_be_named_as_text(manual):
+    (prompt := manual.with_name("prompt.txt")).write_text("Describe it.")
+    (catalogue := manual.with_name("documents.csv")).write_text("document_id,scope\nmanual,Fuel Grant\n")
+    output, options = str(manual.with_name("cards.csv")), {"prompt": str(prompt), "catalogue": str(catalogue)}
+    with ScriptedServer(card) as server:
+        assert generate_cards(str(manual), server.endpoint(), output, study=manual.parent, **options).cards == 5
+    assert server.inputs[0]["scope"] == "Fuel Grant"
+    assert server.requests[0]["messages"][0]["content"].startswith("Describe it.")

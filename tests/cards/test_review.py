@@ -114,3 +114,9 @@ def test_a_verdict_that_cannot_be_placed_is_refused(protocol, act):
     with pytest.raises(InputError):
         review.record(act[0] or review.sample[0], *act[1:])
     assert review.store.records(FieldReview) == {}
+
+
+def test_a_card_is_shown_beside_its_unit(frozen):
+    item = open_card_review(frozen).show("ism-chapter-12:12061")
+    assert "12061 The suspension in 12060" in repr(item) and "Its card, by extraction" in repr(item)
+    assert list(item.to_frame()["field"]) == list(item.to_json()["card"]["fields"])

@@ -82,13 +82,13 @@ class Generation(Result):
 
 
 def generate_cards(
-    sources: Sequence[Path | str],
+    sources: Path | str | Sequence[Path | str],
     endpoint: Endpoint,
     output: Path | str,
     *,
-    catalogue: Path | None = None,
+    catalogue: Path | str | None = None,
     numbering: Numbering = None,
-    prompt: Path | None = None,
+    prompt: Path | str | None = None,
     sample: int | None = None,
     dry_run: bool = False,
     study: StudyLike = None,
@@ -98,16 +98,16 @@ def generate_cards(
     `sample` draws that many units, stratified as for review, with the endpoint's seed. `prompt` replaces the
     instructions. Calls are kept in the study's store; outside a study, in a folder beside the output.
     """
-    output, files = Path(output), source_files(sources)
+    named = [sources] if isinstance(sources, Path | str) else sources
+    output, files = Path(output), source_files(named)
     check_output(output)
-    if any(output.resolve().is_relative_to(Path(path).resolve()) for path in (*sources, catalogue, prompt) if path):
+    if any(output.resolve().is_relative_to(Path(path).resolve()) for path in (*named, catalogue, prompt) if path):
         raise InputError(f"{at(output)}: it is one of the inputs, or lies among them. Write the cards elsewhere.")
-    task = card_task(read_instructions(prompt) if prompt else INSTRUCTIONS)
+    task = card_task(read_instructions(Path(prompt)) if prompt else INSTRUCTIONS)
     scratch = PendingStore()
     snapshot = build_snapshot(scratch, files, numbering)
-    structural = StructuralCards(
-        scratch, write_structural_cards(scratch, snapshot, read_catalogue(catalogue)), snapshot
-    )
+    entries = read_catalogue(Path(catalogue) if catalogue else None)
+    structural = StructuralCards(scratch, write_structural_cards(scratch, snapshot, entries), snapshot)
     positions = described_positions(snapshot).tolist()
     if sample is not None:
         positions = sorted(draw(structural, stratify(structural, positions), sample, endpoint.seed))

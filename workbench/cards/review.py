@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
-from workbench.cards.fields import BOUNDS, Draft, FieldName
+from workbench.cards.fields import BOUNDS, WRITERS, Draft, FieldName
 from workbench.cards.sampling import CONFIDENCE, Stratum, draw, error_rate, stratify
 from workbench.cards.semantic import SemanticCard, SemanticCards
 from workbench.cards.structural import StructuralCard, StructuralCards
 from workbench.cards.verdicts import unreplaced
 from workbench.cards.writing import write_card_table
-from workbench.display import Block, Result, Table, plural
+from workbench.display import Block, Heading, Passage, Result, Table, plural
 from workbench.errors import InputError, did_you_mean
 from workbench.store.digests import Digest
 from workbench.store.protocols import FrozenProtocol
@@ -42,13 +42,28 @@ class FieldReview(Record):
     replaces: list[Digest]
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Item(Result):
     """What a reviewer is shown: the card beside its whole unit."""
 
     stratum: Stratum
     card: SemanticCard
     place: StructuralCard
     text: str
+
+    def to_json(self) -> dict[str, Any]:
+        cards = {"card": self.card.model_dump(mode="json"), "place": self.place.model_dump(mode="json")}
+        return {"stratum": self.stratum._asdict(), **cards, "text": self.text}
+
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(f"{self.card.unit_id}  {self.place.heading}".rstrip())
+        yield self.place.document.title
+        yield Passage(self.text.strip("\n"))
+        rows = [
+            {"field": name, "text": field.text, "cites": field.quotation, "not in the source": field.ungrounded}
+            for name, field in self.card.fields.items()
+        ]
+        yield Table(f"Its card, by {WRITERS[self.card.producer.written_by]}", rows)
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,7 +136,8 @@ class CardReview:
         if not reviewer:
             raise InputError("A review needs the name of its reviewer.")
         own = {digest: review for digest, review in self._heads(unit_id, field).items() if review.reviewer == reviewer}
-        if ([(review.verdict, review.note) for review in own.values()] or [("withdraw", note)]) == [(verdict, note)]:
+        said = [(review.verdict, review.note) for review in own.values()]
+        if said == [(verdict, note)] or (verdict == "withdraw" and not said):
             return False
         review = FieldReview(
             cards=self.cards.digest,

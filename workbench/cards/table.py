@@ -94,10 +94,8 @@ class CardTable:
         if position is not None and row["unit_digest"]:
             stale = _stated_digest(row, "unit_digest") != hex_of(snapshot.unit_digest(position))
         else:
-            stale = bool(row["file_sha256"]) and self._files.get(document) not in (
-                None,
-                _stated_digest(row, "file_sha256"),
-            )
+            current = self._files.get(document)
+            stale = bool(row["file_sha256"]) and current not in (None, _stated_digest(row, "file_sha256"))
         if stale:
             return Notice("stale", row.number, place, "", "its source has changed since the card was written")
         if position is None:
