@@ -278,3 +278,9 @@ def test_the_command_prints_the_new_bundle_and_needs_no_study(cli, tmp_path):
     (tmp_path / "hits.json").write_text(json.dumps({"results": [hit("a", RCA), hit("b", CR)]}), encoding="utf-8-sig")
     assert cli("supersede", "hits.json", "--json", cwd=tmp_path).json["results"][1]["superseded"] is True
     assert "1 of 2 hits superseded" in repr(supersede(tmp_path / "hits.json"))
+
+
+def test_a_policy_that_finds_no_group_says_so():
+    bundle = {"results": [hit("a", RCA), hit("b", CR)]}
+    assert "No hit has paragraph in its metadata" in repr(supersede(bundle, "guidance"))
+    assert "No hit has" not in repr(supersede(bundle))

@@ -40,7 +40,10 @@ class SupersededBundle(Result):
             f"{plural(len(hits), 'hit')} superseded, and "
             f"{self.bundle['supersession_relevance_retained_count']:,} kept for being more relevant."
         )
-        yield Table("Hits", [self._row(hit) for hit in hits])
+        rows = [self._row(hit) for hit in hits]
+        if rows and not any(row["group"] for row in rows):
+            yield f"No hit has {' or '.join(self.policy.group_by)} in its metadata, so none was compared with another."
+        yield Table("Hits", rows)
         shown = ("candidate_id", "supporting_count", "best_support_score", "best_source_tier")
         yield Table("Candidates", [{name: row.get(name) for name in shown} for row in self.bundle.get(SUMMARY) or ()])
 

@@ -73,9 +73,11 @@ class _Stated(BaseModel):
 
 def write_profiles(store: Store, path: Path | None, snapshot: Snapshot, vocabulary: Vocabulary) -> str:
     """Freezes a profiles file, if there is one, with its requirements found in the snapshot."""
-    stated = _read(path, vocabulary) if path else []
-    paragraphs = _paragraphs(snapshot, {need.paragraph for profile in stated for need in profile.requires})
-    profiles = tuple(_resolved(profile, paragraphs, snapshot) for profile in stated)
+    profiles: tuple[Profile, ...] = ()
+    if path:
+        stated = _read(path, vocabulary)
+        paragraphs = _paragraphs(snapshot, {need.paragraph for profile in stated for need in profile.requires})
+        profiles = tuple(_resolved(profile, paragraphs, snapshot) for profile in stated)
     return store.put(Profiles(profiles=profiles).to_bytes(), "profiles")
 
 
@@ -119,9 +121,7 @@ def _fault(profile: _Stated, earlier: Sequence[_Stated], vocabulary: Vocabulary)
 def _paragraphs(snapshot: Snapshot, labels: set[str]) -> dict[tuple[str, str], str]:
     """Unit ids by document and label. Where a number recurs, as in an appendix, the first rule is meant."""
     found: dict[tuple[str, str], str] = {}
-    positions = (
-        [position for position, label in enumerate(snapshot.column("label")) if label in labels] if labels else []
-    )
+    positions = [position for position, label in enumerate(snapshot.column("label")) if label in labels]
     for position in sorted(positions, key=lambda position: snapshot.column("role")[position] != "rule"):
         document = snapshot.documents[snapshot.unit_documents[position]]
         found.setdefault((document.document_id, snapshot.column("label")[position]), snapshot.unit_ids[position])

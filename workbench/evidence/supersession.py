@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -19,7 +20,8 @@ TOLERANCE = 1e-9
 _UTC_NAME = re.compile(r" ?(?:z|UTC|GMT)$")
 
 
-class Hit(NamedTuple):
+@dataclass(slots=True)
+class Hit:
     hit_id: str
     #: The score that it had before any supersession.
     score: float
@@ -87,9 +89,10 @@ def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]
     # A bundle has few kinds of hit, so each kind meets the policy once.
     kinds: dict[tuple[Any, ...], int | None] = {}
     groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, (_, _, group, metadata) in enumerate(hits):
-        if not group:
+    for index, hit in enumerate(hits):
+        if not hit.group:
             continue
+        metadata = hit.metadata
         kind = tuple(map(metadata.get, fields))
         try:
             tier = kinds[kind]
@@ -98,7 +101,7 @@ def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]
         except TypeError:
             tier = _tier(metadata, policy)
         if tier is not None:
-            groups[group][tier].append(index)
+            groups[hit.group][tier].append(index)
     return iter(groups.values())
 
 
@@ -167,11 +170,10 @@ def _by_date(tier: list[int], hits: Sequence[Hit], policy: Policy, outcome: Outc
 
 
 def _relevance(hit: Hit, fields: Sequence[str]) -> float:
-    _, score, _, metadata = hit
     for name in fields:
-        if name in metadata and is_number(metadata[name]):
-            return float(metadata[name])
-    return score
+        if name in hit.metadata and is_number(hit.metadata[name]):
+            return float(hit.metadata[name])
+    return hit.score
 
 
 def _is_newer(hit: Hit, other: Hit, policy: Policy) -> bool:
