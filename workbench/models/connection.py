@@ -96,9 +96,9 @@ class Connection:
             ) from None
         except openai.APIStatusError as error:
             outcome = self._refusal(error)
-        texts = {name: self._without_key(value) for name, value in outcome.items() if isinstance(value, str)}
+        outcome |= {name: self._without_key(value) for name, value in outcome.items() if isinstance(value, str)}
         seconds = round(time.monotonic() - started, 3)
-        return ModelCall(request=request, called_at=called_at, seconds=seconds, **outcome | texts)
+        return ModelCall(request=request, called_at=called_at, seconds=seconds, **outcome)
 
     def _refusal(self, error: openai.APIStatusError) -> dict[str, Any]:
         status = error.status_code

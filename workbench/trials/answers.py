@@ -7,7 +7,7 @@ import orjson
 from pydantic import Field
 
 from workbench.cards.grounding import Source, find_quotation, is_too_short
-from workbench.models.task import Task, Words
+from workbench.models.task import Words
 from workbench.store.records import Model
 
 #: Of `check_claim`. A released version keeps its behaviour.
@@ -52,10 +52,6 @@ class CheckedClaim(Model):
     citations: list[Citation]
     standing: Standing
     faults: list[str]
-
-
-def answer_task(instructions: str) -> Task[AnswerReply]:
-    return Task("Answering", instructions, AnswerReply, MAX_TOKENS)
 
 
 def package_input(question: str, package: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """`workbench trial`: freeze the file, ask for every answer, check each claim, and seal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,14 +11,14 @@ from workbench.errors import CheckError, InputError
 from workbench.models.calls import ModelCall, Reply, usage_of
 from workbench.models.client import Client
 from workbench.models.endpoint import Endpoint
-from workbench.models.task import Estimate
+from workbench.models.task import Estimate, Task
 from workbench.protocol.toml_file import TomlFile, read_toml
 from workbench.runs.sealing import staged
 from workbench.store.records import now
 from workbench.store.seals import Seal, object_input, record_input
 from workbench.store.store import PendingStore
 from workbench.store.study import Study, StudyLike, open_study, study_holding
-from workbench.trials.answers import CHECKS, AnswerReply, answer_task, check_claim, package_input
+from workbench.trials.answers import CHECKS, AnswerReply, check_claim, package_input
 from workbench.trials.frozen import Case, FrozenTrial, freeze_trial
 from workbench.trials.report import TrialReport
 from workbench.trials.sealed import FOLDER, Answer, Condition, TrialFiles, TrialRecord, delivered_units
@@ -53,18 +53,22 @@ def trial(
     reason: str = "",
     freeze_only: bool = False,
     dry_run: bool = False,
+    workers: int = Endpoint.workers,
+    timeout: float = Endpoint.timeout,
+    retries: int = Endpoint.retries,
+    retry_failed: bool = False,
     study: StudyLike = None,
-    **calling: Any,
 ) -> TrialReport | TrialFreeze | Estimate:
     """Freezes a trial file, runs it, and seals it under `trials/`. Run it again to resume.
 
-    `endpoint` serves the models for which the file names none. `calling` takes an `Endpoint`'s `workers`, `timeout`,
-    `retries` and `retry_failed`. A dry run sends and writes nothing.
+    `endpoint` serves the models for which the file names none. `workers`, `timeout`, `retries` and
+    `retry_failed` are those of an `Endpoint`. A dry run sends and writes nothing.
     """
     toml = read_toml(Path(file))
     home = open_study(study or study_holding(toml.path.parent))
     if freeze_only and dry_run:
         raise InputError("A dry run freezes nothing. Give --freeze-only or --dry-run, and not both.")
+    calling = {"workers": workers, "timeout": timeout, "retries": retries, "retry_failed": retry_failed}
     readers = [] if freeze_only else list(_readers(toml, endpoint, calling))
     pending = PendingStore(home.store)
     digest, frozen = freeze_trial(pending, home, toml, "A dry run needs no reason." if dry_run else reason)
@@ -74,7 +78,7 @@ def trial(
         return TrialFreeze(digest, frozen)
     if frozen.checks != CHECKS:
         raise CheckError(f"The trial needs version {frozen.checks} of the claim checks, which this release lacks.")
-    task = replace(answer_task(frozen.instructions), max_tokens=frozen.max_tokens)
+    task = Task("Answering", frozen.instructions, AnswerReply, frozen.max_tokens)
     inputs = [package_input(case.question, pending.get(case.package, "a delivered package")) for case in frozen.cases]
     if dry_run:
         return Estimate.total([Client(reader.endpoint, home.store).estimate(task, inputs) for reader in readers])
@@ -90,11 +94,10 @@ def _readers(toml: TomlFile, url: str | None, calling: Mapping[str, Any]) -> Ite
             raise InputError(
                 f'{toml.at(["models", index])}: "{model.name}" has no endpoint. Add it, or give --endpoint.'
             )
-        settings = model.model_dump(exclude={"name", "endpoint"}) | stated.model_dump(
-            include={"temperature", "max_tokens"}
-        )
+        settings = {"temperature": stated.temperature, "max_tokens": stated.max_tokens, **calling}
+        settings |= model.model_dump(exclude={"name", "endpoint"})
         for repeat in range(stated.repeats):
-            yield _Reader(repeat + 1, Endpoint(address, model.name, seed=stated.seed + repeat, **settings, **calling))
+            yield _Reader(repeat + 1, Endpoint(address, model.name, seed=stated.seed + repeat, **settings))
 
 
 def _seal(

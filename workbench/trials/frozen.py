@@ -117,7 +117,8 @@ def _design(file: TomlFile, stated: TrialFile, run: RunFiles, prompt: str | None
 def _among(file: TomlFile, key: str, chosen: Sequence[str], known: Sequence[str]) -> list[str]:
     """The chosen ones in the run's order."""
     wanted = set(chosen)
-    for name in sorted(wanted.difference(known)):
+    if unknown := wanted.difference(known):
+        name = min(unknown)
         raise InputError(f'{file.at([key])}: "{name}" is not among the run\'s {key}.{did_you_mean(name, known)}')
     return [name for name in known if name in wanted]
 

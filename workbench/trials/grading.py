@@ -93,10 +93,6 @@ class Grading:
         self._claims = {claim_id(answer, claim): (answer, claim) for answer in trial.answers for claim in answer.claims}
         #: In the blind order: an id is a digest, and so says nothing of arm or model.
         self.claim_ids = sorted(self._claims)
-        self.refresh()
-
-    def refresh(self) -> None:
-        """Takes in what others have written since."""
         self._grades: dict[str, dict[str, ClaimGrade]] = {}
         for digest, grade in self.trial.store.records(ClaimGrade).items():
             if grade.trial == self.trial.seal_digest:
@@ -149,6 +145,14 @@ class Grading:
         )
         self._grades.setdefault(claim, {})[self.trial.store.append(record)] = record
         return True
+
+    def undo(self, grader: str) -> None:
+        """Withdraws the grader's latest grade that still stands."""
+        standing = (grade for grades in self._grades.values() for grade in unreplaced(grades).values())
+        own = [grade for grade in standing if grade.grader == _name(grader) and grade.grade != "withdrawn"]
+        if not own:
+            raise InputError(f'"{_name(grader)}" has no grade in this trial to undo.')
+        self.grade(max(own, key=lambda grade: grade.graded_at).claim_id, "withdrawn", grader)
 
 
 def grade_claim(

@@ -13,7 +13,7 @@ from workbench.errors import InputError, did_you_mean
 from workbench.evidence.package import Package
 from workbench.evidence.rationales import MAX_LENGTH
 from workbench.evidence.supplied import rationale_fault
-from workbench.models.calls import Reply, Usage, usage_of
+from workbench.models.calls import Usage, usage_of
 from workbench.models.client import Client
 from workbench.models.endpoint import Endpoint
 from workbench.models.task import Estimate, Task, text_within
@@ -93,8 +93,9 @@ def model_rationales(
     opened = OpenProtocol(files.store, files.record.protocol_digest)
     name = opened.frozen.arm(arm or opened.frozen.arms[-1].name).name
     texts = {question.question_id: question.text for question in opened.questions}
-    for unknown in sorted(set(questions) - texts.keys()):
-        raise InputError(f'The run has no question "{unknown}".{did_you_mean(unknown, texts)}')
+    for question_id in questions:
+        if question_id not in texts:
+            raise InputError(f'The run has no question "{question_id}".{did_you_mean(question_id, texts)}')
     packages = [
         opened.retriever.packer.hydrate(record, texts[record.question_id])
         for record in files.packages
@@ -104,8 +105,15 @@ def model_rationales(
     if dry_run:
         return client.estimate(_TASK, inputs)
     replies = client.ask(_TASK, inputs)
-    rows = [row for pair in zip(packages, replies, strict=True) for row in _rows(*pair, opened.snapshot)]
-    accepted = [{key: value for key, value in row.items() if key != "because"} for row in rows if not row["because"]]
+    accepted, rejected = [], []
+    for package, reply in zip(packages, replies, strict=True):
+        for unit_id, line, fault in _checked(package, reply.value, opened.snapshot):
+            pair = {"question_id": package.record.question_id, "unit_id": unit_id}
+            if fault:
+                rejected.append(pair | {"because": fault})
+            else:
+                provenance = {"written_by": "model", "producer": endpoint.model, "call": reply.digest}
+                accepted.append(pair | {"rationale": line} | provenance)
     if accepted:
         write_rows(output, accepted)
     return ModelRationales(
@@ -113,7 +121,7 @@ def model_rationales(
         model=endpoint.model,
         units=sum(len(package.units) for package in packages),
         accepted=len(accepted),
-        rejected=[{key: row[key] for key in ("question_id", "unit_id", "because")} for row in rows if row["because"]],
+        rejected=rejected,
         usage=usage_of(replies, endpoint),
     )
 
@@ -123,18 +131,16 @@ def _input(package: Package) -> bytes:
     return orjson.dumps({"units": units, "question": package.question})
 
 
-def _rows(package: Package, reply: Reply[RationaleReply], snapshot: Snapshot) -> Iterator[dict[str, str]]:
+def _checked(
+    package: Package, reply: RationaleReply | None, snapshot: Snapshot
+) -> Iterator[tuple[str, str, str | None]]:
+    """Each unit's id, its line, and what the validator finds wrong with that."""
     units = {unit["unit_id"]: unit for unit in package.units}
     titles = {unit_id: package.documents[unit["document_id"]].get("title", "") for unit_id, unit in units.items()}
-    lines = {line.unit_id: line.rationale.strip() for line in reply.value.rationales} if reply.value else {}
+    lines = {line.unit_id: line.rationale.strip() for line in reply.rationales} if reply else {}
     for unit_id, line in lines.items():
-        yield {
-            "question_id": package.record.question_id,
-            "unit_id": unit_id,
-            "rationale": line,
-            "written_by": "model",
-            "producer": reply.call.request.model,
-            "call": reply.digest,
-            "because": rationale_fault(line, unit_id, units, title=titles.get(unit_id, ""), ids=snapshot.positions)
-            or "",
-        }
+        yield (
+            unit_id,
+            line,
+            rationale_fault(line, unit_id, units, title=titles.get(unit_id, ""), ids=snapshot.positions),
+        )
