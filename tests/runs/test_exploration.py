@@ -82,3 +82,15 @@ def test_a_protocol_leads_to_its_own_run_or_to_advice(tiny, tmp_path):
     newest = workbench.run(other, notebook=False)
     assert workbench.explore(study=tmp_path).run.run_id == newest.run_id
     assert workbench.explore(protocol="tiny", study=tmp_path).run.run_id == tiny.run.run_id
+
+
+def test_a_reanalysis_is_explored_with_its_own_questions_grades_and_measures(tiny):
+    root = tiny.run.study.root
+    edit(root / "data/judgments.csv", "q2,Part 6.(a),2", "q2,007,2")
+    edit(root / "data/questions.csv", "q4,the award", "q5,a new question")
+    workbench.freeze(root / "protocols/tiny.toml", reason="Corrected.")
+    again = workbench.explore(workbench.reanalyse(tiny.run, corrected_as_of="now").analysis_id, study=root)
+    changes = {question.question_id: change for question, change in again.changes("bm25", "baseline", "nDCG@10")}
+    assert changes == {"01": 0, "q3": 0, "q2": pytest.approx(1 / math.log2(3) - 1)}
+    assert [each.grade for each in again.question("q2", ARMS).sides[1].placings] == [None, 2]
+    assert "reanalysis" in str(again)

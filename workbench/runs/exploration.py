@@ -1,4 +1,4 @@
-"""Exploring a sealed run: which questions gained or lost, what each arm made of one, and why a unit is there."""
+"""Exploring a run or a reanalysis: what gained or lost, what each arm made of a question, and why a unit is there."""
 
 from __future__ import annotations
 
@@ -21,13 +21,15 @@ from workbench.ranking.collection import STRUCTURAL_FIELDS
 from workbench.report.charts import differences_chart, question_changes, questions_chart
 from workbench.report.findings import Findings
 from workbench.report.provenance import labellers
+from workbench.runs.analyses import Reanalysis
 from workbench.runs.ask import typed_question
+from workbench.runs.export import find_findings
 from workbench.runs.sides import Answer, Side, side_of
 from workbench.store.arms import Ranking
 from workbench.store.catalogue import Catalogue, load_catalogue
 from workbench.store.packages import PackageRecord
 from workbench.store.questions import Judgment, Question
-from workbench.store.runs import RunFiles, RunLike, find_run, runs_of
+from workbench.store.runs import RunFiles, RunLike, runs_of
 from workbench.store.snapshot import Unit
 from workbench.store.study import StudyLike, open_study
 
@@ -61,11 +63,15 @@ class CardText(NamedTuple):
 class Exploration(Result):
     """It shows each arm's gains and losses by question. Keep it for more questions: it keeps its indexes."""
 
-    run: RunFiles
+    findings: Findings
 
-    @cached_property
+    @property
+    def run(self) -> RunFiles:
+        return self.findings.run
+
+    @property
     def opened(self) -> OpenProtocol:
-        return OpenProtocol(self.run.store, self.run.record.protocol_digest)
+        return self.findings.opened
 
     @property
     def parents(self) -> dict[str, str | None]:
@@ -75,18 +81,18 @@ class Exploration(Result):
     @property
     def provenance(self) -> str:
         """Who gave the grades, in a sentence."""
-        if self.opened.frozen.judgments is None:
+        if len(self.opened.bindings) == 1:
             return "This run has no judgments."
-        return f"{labellers(Findings.of_run(self.run, self.opened))} A unit without one is not yet judged."
+        return f"{labellers(self.findings)} A unit without one is not yet judged."
 
     def changes(self, arm: str, against: str, measure: str, order: Order = "gains") -> list[Change]:
         """Every question. Those without a score come last, and ties keep the order of the file."""
         self._check_arms([arm, against])
-        if measure not in (measures := self.run.record.analysis.measures):
+        if measure not in (measures := self.findings.analysis.measures):
             raise InputError(f'The run has no measure "{measure}". It has: {", ".join(measures)}.')
         changes = []
-        for question in self.opened.questions:
-            own, other = (self._sealed[name, question.question_id][2][measure] for name in (arm, against))
+        for question in self.findings.asked.values():
+            own, other = (self._measures[name, question.question_id][measure] for name in (arm, against))
             changes.append(
                 Change(question, None if own is None else (round(own * SCALE) - round(other * SCALE)) / SCALE)
             )
@@ -96,12 +102,14 @@ class Exploration(Result):
     def question(self, question_id: str, arms: Sequence[str]) -> Answer:
         """What the run holds for one of its questions."""
         self._check_arms(arms)
-        if question_id not in self._questions:
-            raise InputError(f'The run has no question "{question_id}".{did_you_mean(question_id, self._questions)}')
-        question, packer = self._questions[question_id], self.opened.retriever.packer
+        asked = self.findings.asked
+        if question_id not in asked:
+            raise InputError(f'The run has no question "{question_id}".{did_you_mean(question_id, asked)}')
+        question, packer = asked[question_id], self.opened.retriever.packer
         sides = []
-        for ranking, record, row in (self._sealed[arm, question_id] for arm in arms):
-            measures = {name: row[name] for name in self.run.record.analysis.measures}
+        for key in ((arm, question_id) for arm in arms):
+            (ranking, record), row = self._sealed[key], self._measures[key]
+            measures = {name: row[name] for name in self.findings.analysis.measures}
             sides.append(self._side(ranking, packer.hydrate(record, question), measures))
         return Answer(question, sides)
 
@@ -110,7 +118,7 @@ class Exploration(Result):
         self._check_arms(arms)
         question, retriever = typed_question(text), self.opened.retriever
         record_exposure(self.run.store, [question.text], settings_digest(self.opened.frozen), how="explorer")
-        if known := next((known for known in self.opened.questions if known.text == question.text), None):
+        if known := next((known for known in self.findings.asked.values() if known.text == question.text), None):
             return self.question(known.question_id, arms)
         rankings = [retriever.rankers.rank(arm, [question], retriever.candidates)[0] for arm in arms]
         packages = [retriever.packer.package(retriever.rankers, each.arm, question, each) for each in rankings]
@@ -150,7 +158,7 @@ class Exploration(Result):
 
     def to_json(self) -> list[dict[str, Any]]:
         """A row for each question and each arm that has a parent."""
-        measure = self.run.record.analysis.deciding_measure
+        measure = self.findings.analysis.deciding_measure
         return [
             {"arm": arm, "parent": parent, "question_id": question.question_id, "text": question.text}
             | {"measure": measure, "difference": difference}
@@ -165,22 +173,22 @@ class Exploration(Result):
         return pd.DataFrame(self.to_json())
 
     def blocks(self) -> Iterator[Block]:
-        analysis, protocol = self.run.record.analysis, self.run.record.protocol
+        analysis, protocol = self.findings.analysis, self.run.record.protocol
         measure = analysis.deciding_measure
         rows = [{"arm": arm, "builds on": self.parents[arm], **means} for arm, means in analysis.means.items()]
         counts = analysis.arms[0].counts
-        yield f"{protocol.name}, version {protocol.version}: run {self.run.run_id}."
+        yield f"{protocol.name}, version {protocol.version}: {self.findings.origin}."
         yield Table(f"Means over the {plural(counts.scored, 'scored question')} of {counts.asked:,}", rows)
         yield self.provenance
         if not counts.scored:
             yield (
                 "No question of this run has a positive judgment, so none gains or loses. Judge a pool in "
-                "5-judge.ipynb, name its closed batch under [judgments] in the protocol, and freeze and run again."
+                "5-judge.ipynb, write its brief, and explore the reanalysis that it names."
             )
         if chart := differences_chart(analysis):
             yield chart
             last = analysis.comparisons[-1]
-            yield questions_chart(question_changes(self.run.measures, last, measure), last, measure)
+            yield questions_chart(question_changes(self.findings.rows, last, measure), last, measure)
 
     def _side(self, ranking: Ranking, package: Package, measures: Mapping[str, float | None]) -> Side:
         judgments = self._judgments.get(ranking.question_id, [])
@@ -201,10 +209,6 @@ class Exploration(Result):
         return load_catalogue(self.run.store, self.opened.frozen.corpus.catalogue)
 
     @cached_property
-    def _questions(self) -> dict[str, Question]:
-        return {question.question_id: question for question in self.opened.questions}
-
-    @cached_property
     def _judgments(self) -> dict[str, list[Judgment]]:
         grouped = defaultdict(list)
         for judgment in self.opened.judgments:
@@ -212,15 +216,21 @@ class Exploration(Result):
         return grouped
 
     @cached_property
-    def _sealed(self) -> dict[tuple[str, str], tuple[Ranking, PackageRecord, dict[str, Any]]]:
-        lines = zip(self.run.rankings, self.run.packages, self.run.measures, strict=True)
+    def _sealed(self) -> dict[tuple[str, str], tuple[Ranking, PackageRecord]]:
+        lines = zip(self.run.rankings, self.run.packages, strict=True)
         return {(line[0].arm, line[0].question_id): line for line in lines}
 
+    @cached_property
+    def _measures(self) -> dict[tuple[str, str], Mapping[str, Any]]:
+        return {(row["arm"], row["question_id"]): row for row in self.findings.rows}
 
-def explore(run: RunLike | None = None, *, protocol: ProtocolLike = None, study: StudyLike = None) -> Exploration:
-    """Opens a sealed run: the one that is named, or else the newest of the protocol or of the study."""
+
+def explore(
+    run: RunLike | Reanalysis | None = None, *, protocol: ProtocolLike = None, study: StudyLike = None
+) -> Exploration:
+    """Opens the run or reanalysis that is named, or else the newest run of the protocol or of the study."""
     if run is not None:
-        return Exploration(find_run(run, study))
+        return Exploration(find_findings(run, study))
     home, digest = (open_study(study), None) if protocol is None else find_frozen(protocol, study)
     sealed = [(each.seal.started_at, each) for each in runs_of(home) if each.seal]
     sealed = [pair for pair in sealed if digest is None or pair[1].record.protocol_digest == digest]
@@ -229,4 +239,4 @@ def explore(run: RunLike | None = None, *, protocol: ProtocolLike = None, study:
             "There is no sealed run to explore. Freeze a protocol in 2-protocol.ipynb and run it in run.ipynb, "
             "or use `workbench freeze` and `workbench run`."
         )
-    return Exploration(max(sealed, key=lambda pair: pair[0])[1])
+    return Exploration(find_findings(max(sealed, key=lambda pair: pair[0])[1]))
