@@ -1,4 +1,4 @@
-"""The notebooks as they are committed, and three of them through papermill."""
+"""The notebooks as they are committed, and through papermill."""
 
 import json
 
@@ -43,7 +43,7 @@ def test_on_the_sample_they_show_their_widgets_and_a_second_time_changes_nothing
     assert files_of(root) == before
 
 
-def test_they_lead_from_a_users_files_without_judgments_to_an_explored_run(tmp_path):
+def test_they_lead_from_a_users_files_without_judgments_to_a_run_and_on(tmp_path):
     study = workbench.init(tmp_path).study
     tiny_study(tmp_path).unlink()
     files = {"sources": "data/corpus.jsonl", "questions": "data/questions.csv"}
@@ -53,6 +53,9 @@ def test_they_lead_from_a_users_files_without_judgments_to_an_explored_run(tmp_p
     shown = execute(tmp_path, "4-explore", protocol="mine", question="capital abroad")
     assert "This run has no judgments." in shown
     assert "<mark>abroad</mark>" in shown
+    assert "Graded: 0." in execute(tmp_path, "5-judge", depth="2", assessor="Ann")
+    assert "mine-questions" in execute(tmp_path, "6-lineage")
+    assert "No recomputation of this run is on record." in execute(tmp_path, "7-review")
 
 
 def test_under_papermill_a_refused_freeze_stops_the_notebook(tmp_path):
@@ -73,7 +76,12 @@ def test_judging_lineage_and_review_change_nothing_on_the_sample_once_its_pool_i
     assert files_of(root) == before
 
 
-@pytest.mark.parametrize("name", ["5-judge", "6-lineage"])
+@pytest.mark.parametrize("name", ["5-judge", "6-lineage", "7-review"])
 def test_without_a_run_they_say_what_to_do(tmp_path, name):
     workbench.init(tmp_path)
     assert "workbench run" in execute(tmp_path, name)
+
+
+def test_a_depth_that_is_no_number_is_refused_by_name():
+    with pytest.raises(workbench.InputError, match='"depth" must be a whole number'):
+        workbench.check_parameters(run=None, counts={"depth": "ten"})

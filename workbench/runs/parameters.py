@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections.abc import Mapping
 
 from workbench.errors import CheckError, InputError, did_you_mean
 
@@ -9,16 +10,20 @@ from workbench.errors import CheckError, InputError, did_you_mean
 _INJECTED = "# Parameters\n"
 
 
-def check_parameters(**declared: object) -> None:
+def check_parameters(*, counts: Mapping[str, object] | None = None, **texts: object) -> None:
     """Refuses a misspelt papermill parameter, and text that papermill turned into a number (007 into 7).
 
-    Pass every parameter of the notebook by name. Each must be text or `None`.
+    Pass every parameter of the notebook by name. Each must be text or `None`, and each under `counts` a whole number.
     """
+    declared = {**texts, **(counts or {})}
     for name in _injected_names() or ():
         if name not in declared:
             advice = did_you_mean(name, declared) or f" It has: {', '.join(declared)}."
             raise InputError(f'This notebook has no parameter "{name}".{advice}')
-    for name, value in declared.items():
+    for name, value in (counts or {}).items():
+        if not str(value).isdecimal():
+            raise InputError(f'The parameter "{name}" must be a whole number, and is {value!r}.')
+    for name, value in texts.items():
         if not isinstance(value, str | None):
             raise InputError(f'The parameter "{name}" must be text, and is {value!r}. Pass it with `papermill -r`.')
 
