@@ -147,7 +147,7 @@ def _html(block: Block) -> str:
         case Heading(text):
             return f"<h4>{escape(text)}</h4>"
         case Passage(text):
-            return f'<pre style="white-space:pre-wrap;margin:.5em 1em">{escape(text)}</pre>'
+            return f'<pre style="white-space:pre-wrap;word-break:break-word;margin:.5em 1em">{escape(text)}</pre>'
         case Chart(svg, description):
             return f"<figure>{svg}<figcaption>{escape(description)}</figcaption></figure>"
         case Table():

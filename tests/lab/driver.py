@@ -80,6 +80,14 @@ class Lab:
         self.perform(f"await {NOTEBOOK}.sessionContext.restartKernel()")
         self.wait_until_idle()
 
+    def save(self, path):
+        """Saves the open notebook, with its widgets' state, and gives the file as it then is."""
+        toggle = "@jupyter-widgets/jupyterlab-manager:saveWidgetState"
+        self.command(toggle)
+        self.perform(f"await {NOTEBOOK}.context.save()")
+        self.command(toggle)
+        return nbformat.read(path, as_version=4)
+
     def set_theme(self, theme):
         """`theme` is "light" or "dark"."""
         name = f"JupyterLab {theme.title()}"

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import workbench
 from tests.models.scripted import ScriptedServer
 from tests.studies import edit
+from tests.widgets.reading import AWKWARD
 from workbench.trials.execute import trial
 from workbench.trials.grading import Grading
 from workbench.trials.sealed import find_trial
@@ -63,6 +64,34 @@ def test_claims_are_graded_by_keyboard_without_sight_of_arm_or_model(lab, lab_st
     grading = Grading(find_trial(None, lab_study))
     assert [grading.grades(claim)["Ann"] for claim in grading.claim_ids[:3]] == ["correct", "incorrect", "not sure"]
     assert not any(word in lab.outputs.inner_html() for word in ("stemmed", "small-model"))
+    see(lab, "It stops.")
+    saved = str(lab.save(lab_study / "cells.ipynb"))
+    assert "You have graded 3 of" in saved and "It stops." not in saved
+    lab.restart_kernel()
+    lab.run_all()
+    press(lab, "Undo")
+    see(lab, "You have graded 2 of")
+
+
+def test_the_saved_state_holds_no_comment_and_does_not_grow_when_a_cell_runs_again(lab, lab_study):
+    def saved_state():
+        return lab.save(lab_study / "cells.ipynb").metadata.widgets["application/vnd.jupyter.widget-state+json"].state
+
+    lab.run_code(lab_study, "from workbench.widgets import review_panel\nreview_panel(author='Ann')")
+    text = lab.outputs.get_by_label("Text", exact=True)
+    text.fill(f"A posted comment {AWKWARD}")
+    press(lab, "Comment")
+    see(lab, f"A posted comment {AWKWARD}")
+    expect(lab.outputs.locator("mjx-container, img")).to_have_count(0)
+    text.fill("An unsent comment")
+    press(lab, "Bundle")
+    see(lab, "Wrote")
+    first = saved_state()
+    assert "Open debates" in str(first)
+    assert not any(words in str(first) for words in ("A posted comment", "An unsent comment"))
+    lab.run_all()
+    expect(text).to_have_value("")
+    assert len(saved_state()) == len(first)
 
 
 def test_a_refutation_in_the_panel_ends_in_a_correction_that_the_lineage_shows(lab, lab_study):

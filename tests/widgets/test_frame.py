@@ -10,6 +10,7 @@ from workbench.widgets.frame import MAX_OPTIONS, Frame
 from workbench.widgets.guidance import NotYet
 from workbench.widgets.markup import MAX_SHOWN, highlighted, html, link, spaced, tag
 from workbench.widgets.picker import Picker
+from workbench.widgets.unsaved import field
 
 LINE = "A gift of money counts as capital from the day when it is paid in"
 
@@ -47,12 +48,12 @@ def test_an_error_in_a_callback_is_shown_until_the_next_action(frame, error, mes
 def test_the_saved_state_holds_no_private_path_or_credential(frame, private):
     picker = Picker(frame, "item", print)
     picker.fill([f"See {private}"], 0)
-    frame.lay_out(frame.view, picker.list)
+    frame.lay_out(frame.view, picker.list, field("Typed", private))
     frame.show(frame.view, f"See {private}", highlighted(f"See {private}", [(6, 9)]), NotYet(f"See {private}"))
     frame.button("Fail", lambda: fail(OSError(private))).click()
     assert private not in saved_state(frame) + frame.static_html()
-    assert private not in words(frame.view)
-    assert saved_state(frame).count("withheld]") == 5
+    assert private not in words(frame.view) + words(frame.message)
+    assert saved_state(frame).count("withheld]") == 4
 
 
 def test_a_cut_says_how_much_it_left_out(frame):

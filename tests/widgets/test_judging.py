@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
@@ -15,8 +17,8 @@ def pool_of(run):
 def test_keys_label_and_undo_and_the_saved_state_is_blind(sample_run):
     widget = judge(pool_of(sample_run), assessor="Ann")
     widget.note.value = "a private note"
-    for key in "a2n0u":
-        widget.keys.field.value += key
+    assert "a private note" not in saved_state(widget)
+    widget.shortcuts.enter("a2n0u")
     stored = workbench.open_pool(study=sample_run.study)
     labels = [stored.label_by(Assessor("Ann"), pair) for pair in stored.pairs[:3]]
     assert [one and (one.grade, one.role) for one in labels] == [(2, "answers"), (None, ""), None]
@@ -69,6 +71,8 @@ def test_the_panel_leads_to_a_correction_which_only_the_corrected_view_shows(sam
     panel.confirm()
     panel.emit()
     assert "It opened the debate" in words(panel.thread)
+    assert "This is wrong" in words(panel.thread)
+    assert "This is wrong" not in saved_state(panel) + panel.static_html()
     assert "Facts for the Expert" in parsed(panel.thread).find(".//details").text_content()
     for turn in ("It stands.", "It does not.", "The unit is about something else."):
         panel.text.value = turn
@@ -97,4 +101,23 @@ def test_a_brief_is_written_without_naming_an_arm_in_the_widget(sample_run):
     widget.write_brief()
     (brief,) = sample_run.study.root.glob("brief-*.html")
     assert "stemmed" in brief.read_text()
-    assert "stemmed" not in saved_state(widget)
+    assert "stemmed" not in saved_state(widget) + widget.overview.value
+    assert workbench.explore(
+        re.search('run = "(.+?)"', words(widget.overview))[1], study=widget.study
+    ).findings.reanalysis_id
+
+
+def test_the_panel_bundles_replies_and_tries_a_pass_without_opening_a_debate(sample_run):
+    panel = review_panel(sample_run, author="Ann")
+    panel.bundle()
+    assert workbench.verify(sample_run.study.root / f"{sample_run.run_id}.zip").ok
+    panel.text.value, panel.label.value = "Unit ism-chapter-12:12062 does not help with q01.", "refutation"
+    panel.comment()
+    refutation = panel.chosen.value
+    panel.author.value, panel.text.value = "Ben", "I think so too."
+    panel.comment(refutation)
+    assert "I think so too." in words(panel.thread)
+    assert [one.comment.reply_to is None for one in workbench.comments(study=panel.study).comments] == [True, False]
+    panel.emit(dry_run=True)
+    assert "1 would open a debate" in words(panel.outcome)
+    assert not workbench.debate_status(panel.study).rows

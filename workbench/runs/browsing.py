@@ -13,6 +13,7 @@ from workbench.corpus.structure import StructureReport, units
 from workbench.display import Block, Result, Table
 from workbench.errors import InputError
 from workbench.protocol.lookup import ProtocolLike, find_draft
+from workbench.store.files import expanded
 from workbench.store.snapshot import Unit
 from workbench.store.study import Study, StudyLike, open_study
 
@@ -44,7 +45,8 @@ class Defect(NamedTuple):
     page_index: int
     #: Empty where it concerns the page.
     unit_id: str
-    detail: str
+    #: Where it is and what is wrong, in a line.
+    summary: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +78,9 @@ class OpenCorpus(Result):
                     f"{value}" if name in ("opening", "note") else f"{name}: {value}" for name, value in details.items()
                 )
                 index = self.page_index(str(row["document"]), int(str(row["page"])))
-                found.append(Defect(kind, index, str(row.get("unit", "")), ", ".join(said)))
+                unit_id = str(row.get("unit", ""))
+                where = unit_id or f"{row['document']}, page {row['page']}"
+                found.append(Defect(kind, index, unit_id, " · ".join(filter(None, (where, ", ".join(said))))))
         return found
 
     def defect_kinds(self, unit_id: str) -> list[str]:
@@ -131,5 +135,5 @@ def open_corpus(
 
 def within(study: Study, path: Path | str) -> Path:
     """A path as a person types it in a notebook: from the study's folder if it is there, or else from this one."""
-    typed = Path(path).expanduser()
+    typed = expanded(path)
     return typed if typed.exists() and not (study.root / typed).exists() else study.root / typed

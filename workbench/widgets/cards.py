@@ -16,6 +16,7 @@ from workbench.store.study import Study, StudyLike
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import badge, card_title, tag, unit_view
 from workbench.widgets.picker import Picker
+from workbench.widgets.unsaved import field
 
 
 class FieldRow:
@@ -29,24 +30,20 @@ class FieldRow:
 class CardReviewer(Frame):
     """A reviewer sees only their own verdicts, so that a second review is an independent one."""
 
-    def __init__(self, review: CardReview, reviewer: str) -> None:
+    def __init__(self, review: CardReview, reviewer: str | None) -> None:
         super().__init__("Card review", Study(review.store.root.parent))
         self.review = review
-        self.reviewer = ipywidgets.Text(
-            reviewer, description="Reviewer", placeholder="your name", continuous_update=False
-        )
+        self.reviewer = field("Reviewer", reviewer, hint="your name")
         self.watch(self.reviewer, self._draw)
         self.card = Picker(self, "card", lambda _: self._draw())
         self.unit, self.card_head = self.pane(), self.pane()
         self.fields = {name: FieldRow(self, name) for name in BOUNDS}
-        self.note = ipywidgets.Text(description="Note", placeholder="optional, for the next verdict").add_class(
-            "wb-grow"
-        )
+        self.note = field("Note", hint="optional, for the next verdict").add_class("wb-grow")
         self.accept_rest = self.button("Accept the rest", self._accept_rest)
         self.onward = self.button("Next unreviewed", self._resume, button_style="primary")
         self.rates = self.pane()
         self.keep = self.button("Write the reviewed card set", self._keep)
-        card = ipywidgets.VBox([self.card_head, *(field.box for field in self.fields.values())]).add_class("wb-card")
+        card = ipywidgets.VBox([self.card_head, *(each.box for each in self.fields.values())]).add_class("wb-card")
         self.lay_out(
             row(self.reviewer, *self.card.controls),
             ipywidgets.Box([self.unit, card]).add_class("wb-columns"),
@@ -68,7 +65,7 @@ class CardReviewer(Frame):
 
     def static_panes(self) -> list[Markup]:
         unit, head, rates = super().static_panes()
-        fields = (Markup(field.text.value) for field in self.fields.values())
+        fields = (Markup(each.text.value) for each in self.fields.values())
         return [tag("div.columns", unit, tag("div.card", head, fields)), rates]
 
     @property
@@ -105,9 +102,9 @@ class CardReviewer(Frame):
         self.show(self.unit, unit_view(unit), tag("p.muted", where, badge(", ".join(filter(None, item.stratum)))))
         self.show(self.card_head, card_title("Semantic card", WRITERS[item.card.producer.written_by]))
         for name, controls in self.fields.items():
-            field, verdict = item.card.fields.get(name), self._verdict(name)
-            controls.box.layout.display = None if field else "none"
-            self.show(controls.text, field and _field_view(name, field, verdict))
+            written, verdict = item.card.fields.get(name), self._verdict(name)
+            controls.box.layout.display = None if written else "none"
+            self.show(controls.text, written and _field_view(name, written, verdict))
             controls.accept.button_style = "success" if verdict == "accept" else ""
             controls.reject.button_style = "danger" if verdict == "reject" else ""
         self.show(self.rates, self.review.error_rates())
@@ -132,4 +129,4 @@ def card_review(
     study: StudyLike = None,
 ) -> CardReviewer:
     """Reviews a frozen protocol's semantic cards. Each verdict is saved at once, and a seed keeps its sample."""
-    return CardReviewer(open_card_review(protocol, size=size, seed=seed, study=study), reviewer or "")
+    return CardReviewer(open_card_review(protocol, size=size, seed=seed, study=study), reviewer)

@@ -1,17 +1,18 @@
 """Grading the claims of an answer trial, blind to arm, model and what the check found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import ipywidgets
+from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.store.study import StudyLike
-from workbench.trials.grading import GRADES, Grading
+from workbench.trials.grading import GRADES, BlindClaim, Grading
 from workbench.trials.sealed import TrialLike, find_trial
 from workbench.widgets.frame import Frame, row
-from workbench.widgets.keys import Keys
-from workbench.widgets.markup import tag
+from workbench.widgets.markup import badge, html, progress, spaced, tag
+from workbench.widgets.unsaved import field
 
 
 def judge_claims(trial: TrialLike = None, *, assessor: str | None = None, study: StudyLike = None) -> "ClaimJudging":
@@ -23,19 +24,19 @@ class ClaimJudging(Frame):
     def __init__(self, grading: Grading, assessor: str | None) -> None:
         super().__init__("Blind grading of claims", grading.trial.study)
         self.grading = grading
-        self._graded: list[tuple[str, str]] = []
-        self.claim = self.pane()
-        self.name = ipywidgets.Text(assessor or "", description="Assessor", continuous_update=False)
-        self.note = ipywidgets.Text(description="Note", placeholder="Optional").add_class("wb-grow")
+        self.progress, self.claim = self.pane(), self.unsaved_pane()
+        self.name = field("Assessor", assessor)
+        self.note = field("Note", hint="optional").add_class("wb-grow")
         named: dict[str, Callable[[], object]] = {
             grade: partial(self.grade, grade) for grade in GRADES if grade != "withdrawn"
         }
         named["undo"] = self.undo
-        self.keys = Keys(self, {name[0]: action for name, action in named.items()})
+        self.shortcuts = self.keys({name[0]: action for name, action in named.items()})
         self.watch(self.name, self.advance)
         self.lay_out(
             row(self.name, self.note),
-            row(*(self.button(name.capitalize(), action) for name, action in named.items()), self.keys.field),
+            self.progress,
+            row(*(self.button(name.capitalize(), action) for name, action in named.items()), self.shortcuts),
             ipywidgets.HTML(str(tag("p.muted", " · ".join(f"{name[0]} {name}" for name in named)))),
             self.message,
             self.claim,
@@ -47,21 +48,42 @@ class ClaimJudging(Frame):
         if claim is None:
             raise InputError("No claim is left to grade.")
         self.grading.grade(claim.claim_id, grade, self.name.value, self.note.value)
-        self._graded.append((claim.claim_id, self.name.value))
         self.advance()
-        self.keys.take_focus()
+        self.shortcuts.focus()
 
     def undo(self) -> None:
-        if not self._graded:
-            raise InputError("No grade that was given in this widget is left to undo.")
-        claim, grader = self._graded.pop()
-        self.grading.grade(claim, "withdrawn", grader)
+        self.grading.undo(self.name.value)
         self.advance()
-        self.keys.take_focus()
+        self.shortcuts.focus()
 
     def advance(self) -> None:
-        self.note.value = ""
-        if self.name.value.strip():
-            self.show(self.claim, self.grading.turn(self.name.value))
+        self.note.value = self.claim.value = ""
+        if not self.name.value.strip():
+            self.show(self.progress, tag("p.note", "Give your name as the assessor, and press Enter."))
+            return
+        turn = self.grading.turn(self.name.value)
+        self.show(
+            self.progress, progress(turn.graded, turn.claims, f"You have graded {turn.graded:,} of {turn.claims:,}.")
+        )
+        self.show(
+            self.claim, _claim_view(turn.next) if turn.next else tag("p.note.good", "You have graded every claim.")
+        )
+
+
+def _claim_view(claim: BlindClaim) -> Iterator[Markup]:
+    yield tag("div.title", claim.question)
+    yield tag(
+        "div.card", tag("div", tag("b", "Claim"), " ", badge("written by a model", "warn")), tag("div.text", claim.text)
+    )
+    if not claim.cited:
+        yield tag("p.note.warn", "It cites no unit.")
+    for cited in claim.cited:
+        yield tag("p", tag("b", "Cites "), tag("code", cited.unit_id), f", quoting “{cited.quotation}”")
+        if cited.text.strip():
+            yield tag(
+                "div.unit",
+                tag("div.path", cited.heading),
+                tag("div.text", spaced(html(cited.text.rstrip()), rewrap=True)),
+            )
         else:
-            self.show(self.claim, "Give your name as the assessor to see the first claim.")
+            yield tag("p.note.warn", "The model was given no such unit.")

@@ -12,6 +12,7 @@ from workbench.runs.browsing import OpenCorpus, Piece, open_corpus
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, unit_view
 from workbench.widgets.picker import Picker
+from workbench.widgets.unsaved import field
 
 #: Units shown of one page, around the chosen one. A file without page breaks is one page, however long it is.
 SHOWN_UNITS = 40
@@ -22,7 +23,7 @@ _HEADINGS = {"checked": "good", "detected": "", "unresolved": "warn"}
 
 
 class CorpusBrowser(Frame):
-    def __init__(self, corpus: OpenCorpus, reviewer: str) -> None:
+    def __init__(self, corpus: OpenCorpus, reviewer: str | None) -> None:
         super().__init__("Corpus browser", corpus.study)
         self.corpus = corpus
         self._document_ids = list(corpus.documents)
@@ -41,8 +42,8 @@ class CorpusBrowser(Frame):
         self.watch(self.kind, self._choose_kind)
 
         self.unit = Picker(self, "unit", lambda _: self._draw())
-        self.reviewer = ipywidgets.Text(reviewer, description="Reviewer", placeholder="your name")
-        self.note = ipywidgets.Text(description="Note", placeholder="optional").add_class("wb-grow")
+        self.reviewer = field("Reviewer", reviewer, hint="your name")
+        self.note = field("Note", hint="optional").add_class("wb-grow")
         self.right = self.button("Boundaries are right", lambda: self._review("right"))
         self.wrong = self.button("Boundaries are wrong", lambda: self._review("wrong"))
         self.view = self.pane()
@@ -86,7 +87,7 @@ class CorpusBrowser(Frame):
 
     def _list_defects(self) -> None:
         self._defects = [defect for defect in self.corpus.defects if defect.kind == self.kind.value]
-        self.defect.fill([" · ".join(filter(None, (each.unit_id, each.detail))) for each in self._defects], None)
+        self.defect.fill([each.summary for each in self._defects], None)
 
     def _choose_kind(self) -> None:
         self._list_defects()
@@ -139,4 +140,4 @@ class CorpusBrowser(Frame):
 
 def corpus_browser(corpus: OpenCorpus | None = None, *, reviewer: str | None = None) -> CorpusBrowser:
     """Browses what `workbench.open_corpus` returns; by default the sources of the study's only protocol."""
-    return CorpusBrowser(corpus or open_corpus(), reviewer or "")
+    return CorpusBrowser(corpus or open_corpus(), reviewer)

@@ -12,6 +12,7 @@ from workbench.widgets.frame import Frame, options, row
 from workbench.widgets.markup import tag
 from workbench.widgets.picker import Picker
 from workbench.widgets.sides import SHOWN_PLACINGS, question_view, side_foot, side_head, side_rows, unit_reasons
+from workbench.widgets.unsaved import field
 
 _ORDERS = [("greatest gain first", "gains"), ("greatest loss first", "losses"), ("as in the file", "file")]
 
@@ -34,18 +35,14 @@ class Explorer(Frame):
     def __init__(self, exploration: Exploration, question: str | None) -> None:
         super().__init__("Explorer", exploration.run.study)
         self.exploration = exploration
-        names, analysis = list(exploration.parents), exploration.run.record.analysis
+        names, analysis = list(exploration.parents), exploration.findings.analysis
         arms = options((name, name) for name in names)
         self.arm = ipywidgets.Dropdown(options=arms, value=names[-1], description="Arm")
         self.against = ipywidgets.Dropdown(options=arms, value=self._parent(), description="against")
         self.measure = ipywidgets.Dropdown(options=analysis.measures, value=analysis.deciding_measure, description="on")
         self.order = ipywidgets.Dropdown(options=_ORDERS, description="Order")
         self.question = Picker(self, "question", self._pick)
-        self.typed = ipywidgets.Text(
-            description="Or type one",
-            placeholder="Enter asks it. The study then counts the question as seen.",
-            continuous_update=False,
-        ).add_class("wb-grow")
+        self.typed = field("Or type one", hint="Enter asks it. The study then counts the question as seen.")
         self.watch(self.arm, self._choose_arm)
         self.watch(self.typed, self._ask)
         for control in (self.against, self.measure):
@@ -60,7 +57,7 @@ class Explorer(Frame):
         self.lay_out(
             row(self.arm, self.against, self.measure, self.order).add_class("wb-compact"),
             row(*self.question.controls),
-            row(self.typed),
+            row(self.typed.add_class("wb-grow")),
             self.message,
             self.heading,
             ipywidgets.Box([column.box for column in self.columns]).add_class("wb-columns"),

@@ -1,7 +1,7 @@
 """The frame that every widget stands in: its style, its messages, its static view and the limits of its state."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
@@ -15,7 +15,9 @@ from workbench.display import NO_MATHS
 from workbench.errors import WorkbenchError
 from workbench.report.privacy import MAX_BRIEF_BYTES, private_values
 from workbench.store.study import Study
+from workbench.widgets.cells import replace_earlier
 from workbench.widgets.markup import Content, html, shown, tag
+from workbench.widgets.unsaved import Keys, Unsaved
 
 #: JupyterLab can save a widget's state in the notebook. No widget has more than four panes that quote sources.
 MAX_PANE_BYTES = MAX_BRIEF_BYTES // 5
@@ -28,6 +30,7 @@ class Frame:
     """A titled widget. A subclass makes its panes and controls with these methods, then calls `lay_out`.
 
     Users' text goes only into panes and options: ipywidgets typesets a `Label` or a `description` as maths.
+    What a person types goes into an `unsaved.field`, and a comment, note or model's output into an `unsaved_pane`.
     """
 
     def __init__(self, title: str, study: Study) -> None:
@@ -41,8 +44,9 @@ class Frame:
             for text, kind in private_values(study.root)
             for form in {text, str(escape(text))}
         ]
-        self.message = self.pane(static=False)
+        self.message = self.unsaved_pane()
         self.box = ipywidgets.VBox()
+        replace_earlier(self.box)
         self._twin = f"wb-twin-{self.box.model_id}"
         for name in ("wb", *NO_MATHS.split()):
             self.box.add_class(name)
@@ -59,7 +63,13 @@ class Frame:
             self._static.append(made)
         return made
 
-    def show(self, pane: ipywidgets.HTML, *content: Content) -> None:
+    def unsaved_pane(self) -> Unsaved:
+        """A place for `show` that is neither in the static view nor in the saved state."""
+        made = Unsaved()
+        made.add_class("wb-pane")
+        return made
+
+    def show(self, pane: ipywidgets.HTML | Unsaved, *content: Content) -> None:
         page = self.withheld(str(html(content)))
         if (size := len(page.encode())) > MAX_PANE_BYTES:
             page = tag("p.note.warn", f"This is too large for a widget to show ({size:,} bytes).")
@@ -93,6 +103,9 @@ class Frame:
         made = ipywidgets.Button(description=label, **traits)
         made.on_click(self.guarded(action))
         return made
+
+    def keys(self, actions: Mapping[str, Callable[[], object]]) -> Keys:
+        return Keys({key: self.guarded(action) for key, action in actions.items()})
 
     def watch(self, control: ipywidgets.Widget, action: Callable[[], object]) -> None:
         """Calls the action when the control's value changes, except within `quietly`."""

@@ -1,12 +1,12 @@
 """For the notebooks that a person works through: a refusal is advice on what to do next, not a traceback."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from workbench.display import Block, Heading, Result
 from workbench.errors import InputError
+from workbench.widgets.cells import unattended
 from workbench.widgets.markup import shown
 
 Made = TypeVar("Made")
@@ -45,12 +45,6 @@ def guided(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYe
 def required(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
     """As `guided`, for a step that must not fail unseen: under papermill, a refusal stops the notebook."""
     made = guided(step, *args, **kwargs)
-    if isinstance(made, NotYet) and _unattended():
+    if isinstance(made, NotYet) and unattended():
         raise InputError(made.advice)
     return made
-
-
-def _unattended() -> bool:
-    """A front end with nobody at it tells the kernel that it may not ask for input."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return getattr(shell, "parent_header", {}).get("content", {}).get("allow_stdin") is False

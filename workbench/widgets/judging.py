@@ -16,8 +16,8 @@ from workbench.runs.reanalyse import reanalyse
 from workbench.store.digests import short
 from workbench.store.study import StudyLike, open_study
 from workbench.widgets.frame import Frame, row
-from workbench.widgets.keys import Keys
-from workbench.widgets.markup import html, spaced, tag
+from workbench.widgets.markup import html, progress, spaced, tag
+from workbench.widgets.unsaved import field
 
 JUDGE, REVISIT, SETTLE = "Judge", "Revisit not sure", "Settle differences"
 #: Each task, and what is said when it is done.
@@ -38,19 +38,17 @@ class PoolJudging(Frame):
         self.judging = open_pool(pool, study)
         super().__init__("Blind judging", open_study(self.judging.store.root.parent))
         self.pair: Pair | None = None
-        self.progress, self.unit, self.overview = self.pane(), self.pane(), self.pane(static=False)
-        self.name = ipywidgets.Text(assessor or "", description="Assessor", continuous_update=False)
+        self.progress, self.unit, self.overview = self.pane(), self.pane(), self.unsaved_pane()
+        self.name = field("Assessor", assessor)
         self.by_model = ipywidgets.Checkbox(description="is a model", indent=False, layout={"width": "auto"})
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
-        self.note = ipywidgets.Text(description="Note", placeholder="Optional").add_class("wb-grow")
-        self.sheet = ipywidgets.Text(f"pool-{short(self.judging.digest)}.xlsx", description="Sheet").add_class(
-            "wb-grow"
-        )
+        self.note = field("Note", hint="optional").add_class("wb-grow")
+        self.sheet = field("Sheet", f"pool-{short(self.judging.digest)}.xlsx").add_class("wb-grow")
         grades = {str(grade): partial(self.grade, grade) for grade in range(self.judging.pool.top_grade + 1)}
         roles = {role[0]: partial(setattr, self.role, "value", role) for role in ROLES}
         not_sure = partial(self.grade, None)
-        self.keys = Keys(self, grades | roles | {"n": not_sure, "u": self.undo})
+        self.shortcuts = self.keys(grades | roles | {"n": not_sure, "u": self.undo})
         legend = f"0–{len(grades) - 1} grade and go on · n not sure · u undo · before a grade, a role: "
         self.watch(self.name, self.advance)
         self.watch(self.mode, self.advance)
@@ -71,7 +69,7 @@ class PoolJudging(Frame):
                 *(self.button(f"Grade {key}", action, button_style="primary") for key, action in grades.items()),
                 self.button("Not sure", not_sure),
                 self.button("Undo", self.undo),
-                self.keys.field,
+                self.shortcuts,
             ),
             ipywidgets.HTML(str(tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))),
             self.message,
@@ -101,7 +99,7 @@ class PoolJudging(Frame):
             self.judging.settle(assessor, self.pair, grade, self.role.value, self.note.value)
         self.say(f"Saved {'not sure' if grade is None else f'grade {grade}'} for {self.pair[1]}.")
         self.advance()
-        self.keys.take_focus()
+        self.shortcuts.focus()
 
     def undo(self) -> None:
         pair = self.judging.undo(self.assessor)
@@ -109,7 +107,7 @@ class PoolJudging(Frame):
             raise InputError("You have no label in this pool to undo.")
         self.say(f"Withdrew your label of {pair[1]}.")
         self._present(pair)
-        self.keys.take_focus()
+        self.shortcuts.focus()
 
     def advance(self) -> None:
         if not self.name.value.strip():
@@ -136,7 +134,8 @@ class PoolJudging(Frame):
         analysis = reanalyse(self.judging.pool.request.run, corrected_as_of="now", study=self.study)
         name = f"brief-{analysis.analysis_id}.html"
         export(analysis, "brief", self.study.root / name, study=self.study)
-        self.show(self.overview, tag("p.note.good", f"Scored the run with the closed batches, and wrote {name}."))
+        done = f'Wrote {name}. To see why, set run = "{analysis.analysis_id}" in 4-explore.ipynb.'
+        self.show(self.overview, tag("p.note.good", f"Scored the run with the closed batches. {done}"))
 
     def write_sheet(self) -> None:
         export_pool(self.study.root / self.sheet.value, pool=self.judging)
@@ -149,7 +148,7 @@ class PoolJudging(Frame):
 
     def _present(self, pair: Pair | None) -> None:
         self.pair = pair
-        # Other assessors' labels must not stay in sight, nor a note in the saved state.
+        # Other assessors' labels must not stay in sight.
         self.role.value = self.note.value = self.overview.value = ""
         self.show(self.progress, self._progress())
         if not self.name.value.strip():
@@ -164,8 +163,7 @@ class PoolJudging(Frame):
             return tag("p", f"Differences left: {len(self.judging.differences()):,}.")
         total = len(self.judging.pairs)
         graded, not_sure, left = self.judging.progress(self.assessor) if self.name.value.strip() else (0, 0, total)
-        bar = tag("progress", value=str(total - left), max=str(total))
-        return tag("p", bar, f" Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}.")
+        return progress(total - left, total, f"Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}.")
 
     def _labels(self, pair: Pair) -> Markup:
         return tag("p.note.warn", "\n".join(sorted(map(said, self.judging.labels(pair).values()))))

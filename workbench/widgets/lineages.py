@@ -18,6 +18,7 @@ from workbench.store.study import StudyLike
 from workbench.widgets.folding import folded
 from workbench.widgets.frame import Frame, options, row
 from workbench.widgets.markup import tag
+from workbench.widgets.unsaved import field
 
 #: Pixels from one version to the next, and from one side of a fork to the other.
 STEP, LANE = 190, 64
@@ -41,7 +42,7 @@ class LineageBrowser(Frame):
         first = pooled[0].lineage_id if pooled else bound[-1].lineage_id
         self.cohort = ipywidgets.Dropdown(options=choices, value=first, description="Cohort")
         self.view = ipywidgets.Dropdown(options=["corrected-as-of", "as-recorded"], description="View")
-        self.cutoff = ipywidgets.Text("now", description="Cutoff", continuous_update=False)
+        self.cutoff = field("Cutoff", "now")
         for control in (self.cohort, self.view, self.cutoff):
             self.watch(control, self.refresh)
         self.lay_out(row(self.cohort, self.view, self.cutoff), self.message, self.graph, self.delta, self.measures)
@@ -50,11 +51,12 @@ class LineageBrowser(Frame):
     def refresh(self) -> None:
         found = Ledger(self.run.store).find(self.cohort.value)
         bound = next((one for one in self.run.record.manifests if one.lineage_id == found.lineage_id), None)
-        self.cutoff.disabled = self.view.value == "as-recorded"
+        as_recorded = self.view.value == "as-recorded"
+        self.cutoff.layout.display = "none" if as_recorded else None
         # A refused cutoff or a fork leaves the graph, and no figures of another view.
         self.delta.value = self.measures.value = ""
         self.show(self.graph, _graph(found, None))
-        if self.cutoff.disabled:
+        if as_recorded:
             if bound is None:
                 raise InputError("The run bound no version of this cohort. Choose corrected-as-of.")
             seen = view(found.lineage_id, as_recorded=self.run)
@@ -70,13 +72,10 @@ class LineageBrowser(Frame):
             tag("h4", f"Since {'the run' if bound else 'the first version'}"),
             folded(changes, "Versions", "When each version was recorded"),
         )
-        self._show_measures()
-
-    def _show_measures(self) -> None:
-        if self.cutoff.disabled:
+        if as_recorded:
             self.show(self.measures, Run(self.run.folder, self.study))
         else:
-            corrected = preview(self.run, corrected_as_of=self.cutoff.value)
+            corrected = preview(self.run, corrected_as_of=seen.binding.cutoff)
             self.show(self.measures, folded(corrected, "Changes", "The questions that moved, and the whole analysis"))
 
 
@@ -93,7 +92,8 @@ def _graph(found: Lineage, chosen: str | None) -> Markup:
             parts.append(tag("path", d=f"M{start_x + 8} {start_y}L{x - 8} {y}", stroke="currentColor"))
         fill = "currentColor" if digest == chosen else "none"
         parts.append(tag("circle", cx=str(x), cy=str(y), r="8", fill=fill, stroke="currentColor"))
-        lines = (f"v{manifest.version} {short(digest)}", f"{manifest.entry_count:,} entries, {manifest.regime[:16]}")
+        regime = f", {manifest.regime[:16]}" if len(found.regimes) > 1 else ""
+        lines = (f"v{manifest.version} {short(digest)}", f"{manifest.entry_count:,} entries{regime}")
         for offset, line in zip((24, 39), lines, strict=True):
             parts.append(tag("text", line, x=str(x - 8), y=str(y + offset), fill="currentColor", font_size="12"))
     width, height = max(x for x, _ in places.values()) + STEP, max(y for _, y in places.values()) + 46

@@ -62,6 +62,10 @@ def badge(text: str, tone: str = "") -> Markup:
     return tag(f"span.badge.{tone}" if tone else "span.badge", text)
 
 
+def progress(done: int, total: int, words: str) -> Markup:
+    return tag("p", tag("progress", value=str(done), max=str(total)), f" {words}")
+
+
 def link(text: str, address: str) -> Markup:
     """A link where the address is public http or https, and otherwise the text alone."""
     public = public_link(address)

@@ -20,6 +20,7 @@ from workbench.store.study import StudyLike
 from workbench.widgets.folding import folded
 from workbench.widgets.frame import MAX_OPTIONS, Frame, options, row
 from workbench.widgets.markup import tag
+from workbench.widgets.unsaved import field
 
 
 def review_panel(run: RunLike | None = None, *, author: str | None = None, study: StudyLike = None) -> "ReviewPanel":
@@ -28,14 +29,12 @@ def review_panel(run: RunLike | None = None, *, author: str | None = None, study
 
 
 class ReviewPanel(Frame):
-    """Comments and turns show only once one is chosen, so a notebook that was merely run holds none of their text."""
-
     def __init__(self, run: RunFiles, author: str | None) -> None:
         super().__init__("Review", run.study)
         self.run = run
-        self.standing, self.outcome, self.thread = self.pane(), self.pane(static=False), self.pane(static=False)
-        self.author = ipywidgets.Text(author or "", description="Author")
-        self.text = ipywidgets.Textarea(description="Text", placeholder="A comment, a turn or a verdict's reasons")
+        self.standing, self.outcome, self.thread = self.pane(), self.unsaved_pane(), self.unsaved_pane()
+        self.author = field("Author", author)
+        self.text = field("Text", hint="A comment, a turn or a verdict's reasons", lines=True)
         self.label = ipywidgets.Dropdown(
             options=[("suggest one", ""), *zip(LABELS, LABELS, strict=True)], description="Label"
         )

@@ -1,0 +1,61 @@
+"""Panes and fields whose content a notebook never saves.
+
+JupyterLab and papermill can write every widget's state into the notebook, with the value of each `HTML` and `Text`.
+That must hold no comment, note, path or model's output. So `value` here travels in messages, outside the state.
+"""
+
+from collections.abc import Callable, Mapping
+from importlib.resources import files
+from typing import Any
+
+from anywidget import AnyWidget
+from traitlets import Unicode, observe
+
+
+class Unsaved(AnyWidget):
+    _esm = files("workbench.widgets").joinpath("unsaved.js").read_text("utf-8")
+    #: "pane", "line", "lines" or "keys".
+    kind = Unicode("pane").tag(sync=True)
+    description = Unicode().tag(sync=True)
+    placeholder = Unicode().tag(sync=True)
+    value = Unicode()
+
+    def __init__(self, **traits: str) -> None:
+        super().__init__(**traits)
+        self.on_msg(self._receive)
+
+    def enter(self, typed: str) -> None:
+        self.value = typed
+
+    @observe("value")
+    def _send_value(self, _: object = None) -> None:
+        self.send({"value": self.value})
+
+    def _receive(self, _: object, message: Mapping[str, Any], __: object) -> None:
+        """A view that has just been drawn sends an empty message, to ask for the value."""
+        if "typed" in message:
+            self.enter(message["typed"])
+        else:
+            self._send_value()
+
+
+def field(description: str, value: str | None = None, *, hint: str = "", lines: bool = False) -> Unsaved:
+    """A text field. Its value arrives when the person presses Enter, or leaves it."""
+    return Unsaved(kind="lines" if lines else "line", description=description, value=value or "", placeholder=hint)
+
+
+class Keys(Unsaved):
+    """A field in which each key acts at once. Jupyter's own shortcuts are off while a field has the focus.
+
+    So call `focus` after a click on a button: there, Jupyter would take `1` as its shortcut and change the cell.
+    """
+
+    def __init__(self, actions: Mapping[str, Callable[[], object]]) -> None:
+        super().__init__(kind="keys", description="Keys")
+        self._actions = actions
+        self.add_class("wb-keys")
+
+    def enter(self, typed: str) -> None:
+        for key in typed.lower():
+            if key in self._actions:
+                self._actions[key]()
