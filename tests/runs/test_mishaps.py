@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -60,3 +61,16 @@ def test_init_can_be_tried_again_after_a_write_was_cut_short(tmp_path):
     cut = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert "File too large" in cut.stderr
     assert workbench.init(tmp_path).protocol.is_file()
+
+
+def test_a_disk_that_fills_while_papermill_saves_gives_one_message(tmp_path, monkeypatch, capsys):
+    def cut_short(_, output, **settings):
+        Path(output).write_text('{"cells": [')
+        raise MISHAPS[0][0]
+
+    protocol = tiny_study(tmp_path)
+    workbench.freeze(protocol)
+    monkeypatch.setattr("papermill.execute_notebook", cut_short)
+    assert command(monkeypatch, "run", protocol) == 2
+    assert "disk is full" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.glob("runs/tiny/*/data/*")] == ["run.json"]

@@ -49,7 +49,7 @@ def execute_notebook(staging: Staging, parameters: dict[str, str]) -> None:
     except RuntimeError as error:
         raise CheckError(f"The kernel of run.ipynb stopped: {error}.") from None
     finally:
-        executed = _tidy(staging) if output.is_file() else None
+        executed = _tidy(staging)
     # papermill passes over sys.exit(0), and over an error that a widget caught and displayed.
     if shown := next(_errors(executed), None):
         raise CheckError(f"run.ipynb did not finish cleanly: {shown['ename']}: {shown['evalue']}")
@@ -74,8 +74,15 @@ def _own_kernel(staging: Staging) -> type[AsyncKernelManager]:
 
 
 def _tidy(staging: Staging) -> Any:
-    """Rewrites the executed notebook without the paths of this machine."""
-    executed = nbformat.read(staging.payload / "run.ipynb", as_version=4)  # type: ignore[no-untyped-call]
+    """Rewrites the executed notebook without the paths of this machine, or else removes it."""
+    path = staging.payload / "run.ipynb"
+    try:
+        executed = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    except (FileNotFoundError, ValueError):
+        # papermill failed before or while it wrote the file, and its error is the one to report.
+        return None
+    finally:
+        path.unlink(missing_ok=True)
     executed.metadata.papermill.update(input_path="notebooks/run.ipynb", output_path="data/run.ipynb")
     text = nbformat.writes(executed)  # type: ignore[no-untyped-call]
     staging.write("run.ipynb", without_paths(text, staging.study).encode())
