@@ -47,7 +47,7 @@ def main() -> None:
         run = workbench.run(path, notebook=False)
         opened = OpenProtocol(run.store, run.record.protocol_digest)
         analysing = processor_seconds(lambda: opened.analyse(run.rankings, run.packages, held_out=False))
-        writing = processor_seconds(lambda: render_brief(Findings.of_run(run, opened)))
+        writing = processor_seconds(lambda: render_brief(Findings(run, opened, run.record.analysis, run.measures)))
         size = len(run.read("brief.html"))
     print("| obliqa, two arms | Measured | Target |\n|---|---|---|")
     print(f"| Three measures with tests and intervals, processor time | {analysing:.2f} s | {TARGET_SECONDS} s |")

@@ -100,6 +100,7 @@ def test_a_protocol_saved_on_windows_is_the_same_protocol(protocol):
         ("nDCG@10", "nDGC@10", r"row 3: .*nDGC@10"),
         ('kind = "baseline"', 'kind = "baseline"\nbuilds_on = "bm25"', r"row \d+: .*loop"),
         ("questions.csv", "question.csv", r'row 9: there is no file.*Did you mean "questions\.csv"'),
+        ("../data/questions.csv", "~old.csv", r'row 9: there is no file "~old\.csv"'),
         ('labelled_by = "model"\n', "", r'row 11: "judgments\.labelled_by" is missing'),
         ('name = "tiny"', 'name = "../tiny"', r'row 1: "name": it names a folder'),
         ('name = "tiny"', "name = “tiny”", r"not valid TOML.*line 1"),

@@ -61,7 +61,7 @@ def test_a_draft_with_an_external_arm_can_be_asked(protocol):
     assert [unit["unit_id"] for unit in workbench.ask(protocol, "going abroad", draft=True).units] == ["007"]
 
 
-@pytest.mark.parametrize("returned", [None, "007", []])
+@pytest.mark.parametrize("returned", [None, "007", [], {"007": None}, [("007", 1, 2)], ["007", "007"]])
 def test_a_function_that_returns_no_ranking_writes_nothing(protocol, returned):
     with pytest.raises(workbench.InputError, match="ranker"):
         workbench.write_external_run(protocol, "mine", lambda text: returned)

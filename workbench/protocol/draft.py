@@ -18,6 +18,7 @@ from workbench.protocol.schema import MAX_DEPTH, ProtocolFile
 from workbench.protocol.toml_file import Key, read_toml
 from workbench.ranking.arms import arm_inputs, resolve_arms
 from workbench.store.digests import digest_file
+from workbench.store.files import expanded
 from workbench.store.protocols import InputFile
 from workbench.store.questions import Question
 
@@ -148,7 +149,7 @@ class Draft:
         return TemporaryDirectory()
 
     def _existing(self, stated: str | Path, key: Key) -> Path:
-        path = self.base / Path(stated).expanduser()
+        path = self.base / expanded(stated)
         if not path.exists():
             beside = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
             advice = did_you_mean(path.name, beside) or " Paths are relative to the protocol file."

@@ -28,10 +28,8 @@ class Findings:
     packages: Sequence[PackageRecord] = ()
 
     @classmethod
-    def of_run(cls, run: RunFiles, opened: OpenProtocol | None = None) -> Self:
-        """Pass the protocol if it is open already, so that nothing is loaded twice."""
-        opened = opened or OpenProtocol(run.store, run.record.protocol_digest)
-        return cls(run, opened, run.record.analysis, run.measures)
+    def of_run(cls, run: RunFiles) -> Self:
+        return cls(run, OpenProtocol(run.store, run.record.protocol_digest), run.record.analysis, run.measures)
 
     @property
     def origin(self) -> str:

@@ -20,6 +20,7 @@ from workbench.evaluation.judgments import questions_of
 from workbench.models.calls import ModelCall
 from workbench.store.catalogue import load_catalogue
 from workbench.store.debates import Comment, Turn
+from workbench.store.files import expanded
 from workbench.store.pools import Label
 from workbench.store.runs import RunFiles
 from workbench.store.snapshot import Snapshot
@@ -80,7 +81,7 @@ def withhold_secrets(text: str) -> str:
 
 def private_values(root: Path) -> Iterator[tuple[str, str]]:
     """This machine's own private texts, each with its kind: the study's and the home folder, and secret variables."""
-    for folder in (root, Path("~").expanduser()):
+    for folder in (root, expanded("~")):
         # A single name, such as /data, is as likely to be part of a public address.
         if len(folder.parts) > 2:
             yield str(folder), PATH

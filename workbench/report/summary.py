@@ -100,7 +100,7 @@ def delivery_table(analysis: Analysis) -> Table:
 
 def controls_table(analysis: Analysis) -> Table:
     rows = [
-        {"kind": kind} | {arm.name: share(arm.controls[kind]) for arm in analysis.arms}
+        {"kind of control": kind} | {arm.name: share(arm.controls[kind]) for arm in analysis.arms}
         for kind in CONTROL_KINDS
         if kind in analysis.arms[0].controls
     ]

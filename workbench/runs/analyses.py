@@ -23,7 +23,7 @@ from workbench.store.study import Study, StudyLike
 from workbench.store.views import Binding, Correction, JudgmentReport
 
 #: Beside `runs/`, so that nothing is ever added to a run's folder.
-FOLDER = "analyses"
+FOLDER = FOLDERS["analysis"]
 RECORD_FILE = "analysis.json"
 
 

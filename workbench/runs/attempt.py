@@ -10,6 +10,7 @@ from workbench.progress import say
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.scaffold import PACKAGE
 from workbench.runs.sealing import Staging, staged
+from workbench.store.files import expanded
 from workbench.store.records import now
 from workbench.store.runs import FailedRun
 from workbench.store.study import Study
@@ -47,7 +48,7 @@ def attempt(study: Study, opened: OpenProtocol) -> Iterator[Staging]:
 def without_paths(text: str, study: Study) -> str:
     """The text with this machine's folders replaced by what they are, as a traceback needs before it is stored."""
     folders = {study.root: "<study>", PACKAGE.parent: "<code>", Path(sys.prefix): "<python>"}
-    folders |= {Path(sys.base_prefix): "<python>", Path.home(): "~"}
+    folders |= {Path(sys.base_prefix): "<python>", expanded("~"): "~"}
     for folder in sorted(folders, key=lambda folder: -len(folder.parts)):
         if len(folder.parts) > 1:
             text = text.replace(f"{folder}/", f"{folders[folder]}/")

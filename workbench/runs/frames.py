@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -106,9 +107,12 @@ def _in_order(question_id: str, found: Iterable[Any]) -> list[str]:
         raise InputError(f'For question "{question_id}" the ranker gave {found!r:.40}. Return a list of unit ids.')
     hits = found.items() if isinstance(found, Mapping) else found
     pairs = [hit if isinstance(hit, tuple | list) else (hit, 0) for hit in hits]
+    for pair in pairs:
+        if len(pair) != 2 or not isinstance(pair[1], Real) or math.isnan(pair[1]):
+            raise InputError(f'For question "{question_id}" the ranker gave {pair!r:.60}, not a unit id and a score.')
     unit_ids = [_text(unit_id) for unit_id, _ in sorted(pairs, key=lambda pair: -pair[1])]
-    if len(set(unit_ids)) < len(unit_ids) or any(math.isnan(score) for _, score in pairs):
-        raise InputError(f'The ranking for question "{question_id}" repeats a unit, or has a score that is no number.')
+    if len(set(unit_ids)) < len(unit_ids):
+        raise InputError(f'For question "{question_id}" the ranker gave a unit twice.')
     return unit_ids
 
 

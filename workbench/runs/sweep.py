@@ -31,6 +31,7 @@ from workbench.store.files import write_atomically
 from workbench.store.protocols import FrozenProtocol, SweepPlan, heads_of
 from workbench.store.questions import Question
 from workbench.store.records import Model, Stored, now
+from workbench.store.runs import FOLDERS
 from workbench.store.seals import SEAL_FILE
 from workbench.store.study import StudyLike
 from workbench.store.views import Binding
@@ -120,7 +121,7 @@ def sweep(protocol: ProtocolLike = None, *, scheduler: str | None = None, study:
         staging.write("sweep.json", record.to_bytes())
         staging.write_lines("values.jsonl", values)
         staging.write("surface.svg", _surface(record).svg.encode())
-        parent, inputs = home.root / "sweeps" / draft.name, inputs_of(opened.store, opened.digest)
+        parent, inputs = home.root / FOLDERS["sweep"] / draft.name, inputs_of(opened.store, opened.digest)
         folder = staging.seal(parent, kind="sweep", name=draft.name, started_at=started_at, inputs=inputs)
     return Sweep(record, folder, _write_draft(draft, record, digest_file(folder / SEAL_FILE)))
 

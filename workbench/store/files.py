@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or absent."""
+"""Writing a file so that it is either whole or absent, and reading a path as a person types it."""
 
 import os
 import uuid
@@ -29,3 +29,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+def expanded(path: Path | str) -> Path:
+    """With the home folder for `~`. Unlike pathlib's, it leaves `~old.csv`, or `~` without a home, as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
