@@ -39,5 +39,7 @@ class Exposure(Model):
                 "Flagged as near-duplicates of development questions, since new wording alone holds nothing out: "
                 f'{plural(len(self.near_duplicates), "question")}, such as "{first.question_id}" ({first.resembles}).'
             )
+        if not (self.earlier_versions or self.earlier_runs):
+            return [*said, "No protocol version or run came before this run on these questions."]
         before = f"{plural(self.earlier_versions, 'protocol version')} and {plural(self.earlier_runs, 'run')}"
         return [*said, f"{before} came before this run on these questions."]
