@@ -35,6 +35,7 @@ def test_every_setting_has_a_default():
         ({"k1": float("nan")}, "arms/1/k1"),
         ({"k1": True}, "arms/1/k1: .*number"),
         ({"name": "stemmed"}, 'arms/1/name: two arms are named "stemmed"'),
+        ({"name": "Stemmed"}, 'arms/1/name: two arms are named "stemmed"'),
         ({"name": 7}, 'arms/1/name: arm 2 needs "name" as text'),
         ({"builds_on": "stemed"}, 'arms/1/builds_on: .*Did you mean "stemmed"'),
         ({"builds_on": "cards"}, "arms/1/builds_on: .*loop: cards → cards"),

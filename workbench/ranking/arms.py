@@ -36,10 +36,14 @@ def resolve_arms(stated: Sequence[Stated], where: Where) -> list[FrozenArm]:
     if not stated:
         raise InputError(f"{where(('arms',))}: there are no arms. Add an [[arms]] table with a name and a kind.")
     tables = [_Table(values, index, where) for index, values in enumerate(stated)]
-    named: dict[str, _Table] = {}
+    # An arm's name becomes a file's in an export, and many file systems ignore case.
+    folded: dict[str, _Table] = {}
     for table in tables:
-        if named.setdefault(table.name, table) is not table:
-            raise table.error("name", f'two arms are named "{table.name}". Give each a name of its own.')
+        if (first := folded.setdefault(table.name.casefold(), table)) is not table:
+            raise table.error(
+                "name", f'two arms are named "{first.name}". Give each a name of its own, beyond its case.'
+            )
+    named = {table.name: table for table in tables}
     arms: dict[str, FrozenArm] = {}
     for name in _in_order({name: table.parents for name, table in named.items()}, named, "builds_on"):
         table = named[name]
