@@ -14,7 +14,6 @@ from workbench.report.findings import Findings
 from workbench.report.privacy import MAX_BRIEF_BYTES
 
 REPEATS = 5
-TARGET_SECONDS = 0.5
 PROTOCOL = f"""
 name = "obliqa"
 hypothesis = "Stemming finds more."
@@ -50,7 +49,7 @@ def main() -> None:
         writing = processor_seconds(lambda: render_brief(Findings(run, opened, run.record.analysis, run.measures)))
         size = len(run.read("brief.html"))
     print("| obliqa, two arms | Measured | Target |\n|---|---|---|")
-    print(f"| Three measures with tests and intervals, processor time | {analysing:.2f} s | {TARGET_SECONDS} s |")
+    print(f"| Three measures with tests and intervals, processor time | {analysing:.2f} s | |")
     print(f"| Writing the brief, processor time | {writing:.2f} s | |")
     print(f"| The brief | {size:,} bytes | Under {MAX_BRIEF_BYTES:,} |")
 

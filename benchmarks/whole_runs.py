@@ -31,7 +31,7 @@ name = "two-arms"
 measures = ["nDCG@10", "R@16", "AP@10"]
 corpus.sources = [{corpus}]
 questions.path = {queries}
-judgments = {{ path = {qrels}, labelled_by = "people" }}
+judgments = {{ path = {qrels}, labelled_by = "model" }}
 arms = [
     {{ name = "lucene", kind = "length-aware", analyzer = "english", k1 = 1.2, b = 0.75 }},
     {{ name = "anserini", kind = "length-aware", builds_on = "lucene", k1 = 0.9, b = 0.4 }},
