@@ -3,6 +3,7 @@ from markupsafe import escape
 
 import workbench
 from tests.studies import PROTOCOL, tiny_study
+from tests.widgets.reading import saved_state
 from workbench.errors import CheckError
 from workbench.evaluation.judging import Assessor
 from workbench.report.brief import render_brief
@@ -12,6 +13,7 @@ from workbench.runs import execute
 from workbench.runs.pools import make_pool
 from workbench.store.debates import Comment
 from workbench.store.records import now
+from workbench.widgets import explorer
 
 SECRET = "made-up-value-7"
 NOTE = "Ann's remark on a claimant & her <case>."
@@ -108,3 +110,15 @@ def test_a_run_whose_brief_holds_the_prompt_is_not_sealed(tmp_path, monkeypatch)
     with pytest.raises(CheckError, match="holds a prompt"):
         workbench.run(path, notebook=False)
     assert not list(tmp_path.glob("runs/*/*/seal.json"))
+
+
+def test_the_words_of_a_path_or_credential_in_a_question_do_not_come_out_as_a_gap(tmp_path):
+    asked = "question_id,text\n01,token=Zx81qqLmn0pw /home/adalovelace/merger.txt savings for zebras\n"
+    path = tiny_study(tmp_path, questions=asked, judgments="question_id,unit_id,grade\n01,1.10,2\n")
+    workbench.freeze(path)
+    run = workbench.run(path, notebook=False)
+    for page in (run.read("brief.html").decode(), saved_state(explorer(workbench.explore(run)))):
+        assert "[a credential, withheld]; [a private path, withheld]; zebras" in page
+        assert not any(word in page.lower() for word in ("zx81qq", "adalovelace", "merger"))
+    with pytest.raises(CheckError, match="holds a credential"):
+        check_brief("<p>zx81qqlmn0pw</p>", run)

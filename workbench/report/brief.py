@@ -84,7 +84,7 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
         featured=arm,
         exhibits=list(exhibits.exhibits(findings, records, extent.exhibits, extent.units)),
         statuses=exhibits.status_counts(records),
-        gaps=exhibits.gap_counts(records),
+        gaps=exhibits.gap_counts(findings, records),
         authorship=list(provenance.authorship(findings)),
         digests=provenance.digests(findings),
         commands=provenance.commands(findings),

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 from workbench.evaluation.delivery import what_is_known
 from workbench.evaluation.judging import page_range
-from workbench.evidence.gaps import DETAILS, describe
+from workbench.evidence.gaps import DETAILS
 from workbench.evidence.package import WRITERS
 from workbench.report.findings import Findings
-from workbench.report.privacy import public_link
+from workbench.report.privacy import described, public_link
 from workbench.store.analysis import Analysis
 from workbench.store.packages import Gap, PackageRecord
 from workbench.store.questions import Judgment, Question
@@ -73,18 +73,18 @@ def exhibits(findings: Findings, records: Sequence[PackageRecord], count: int, u
             _cite(unit, package.documents[unit["document_id"]], judgments[key].get(unit["unit_id"]), paged)
             for unit in package.units[:units]
         ]
-        gaps = [describe(gap) for gap in record.gaps if gap.kind != "no-profile"]
+        gaps = [_in_words(findings, key, gap) for gap in record.gaps if gap.kind != "no-profile"]
         yield Exhibit(questions[key], chosen_as, record, citations, gaps[:SHOWN_GAPS])
 
 
-def gap_counts(records: Sequence[PackageRecord]) -> list[GapCount]:
+def gap_counts(findings: Findings, records: Sequence[PackageRecord]) -> list[GapCount]:
     """For each kind of gap, how many of these packages have one."""
     by_kind: dict[str, dict[str, Gap]] = {kind: {} for kind in DETAILS}
     for record in records:
         for gap in record.gaps:
             by_kind[gap.kind].setdefault(record.question_id, gap)
     return [
-        GapCount(kind, len(found), first, describe(gap))
+        GapCount(kind, len(found), first, _in_words(findings, first, gap))
         for kind, found in by_kind.items()
         for first, gap in islice(found.items(), 1)
     ]
@@ -93,6 +93,10 @@ def gap_counts(records: Sequence[PackageRecord]) -> list[GapCount]:
 def status_counts(records: Sequence[PackageRecord]) -> str:
     counts = Counter(record.status for record in records)
     return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+
+
+def _in_words(findings: Findings, question_id: str, gap: Gap) -> str:
+    return described(gap, findings.asked[question_id].text, findings.run.study.root)
 
 
 def _choose(findings: Findings, arm: str, packed: Mapping[str, PackageRecord]) -> Iterator[tuple[str, str]]:
@@ -126,5 +130,5 @@ def _cite(unit: Mapping[str, Any], document: Mapping[str, str], judgment: Judgme
         place=page_range(first, last) if has_pages else f"passage {unit['unit_id']}",
         link=link,
         rationale=unit["rationale"] + WRITERS[unit["rationale_by"]],
-        judged=(judgment.role or f"grade {judgment.grade}") if judgment else "",
+        judged=f"grade {judgment.grade} {judgment.role}".rstrip() if judgment else "",
     )

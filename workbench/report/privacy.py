@@ -17,10 +17,12 @@ from markupsafe import escape
 
 from workbench.errors import CheckError
 from workbench.evaluation.judgments import questions_of
+from workbench.evidence.gaps import describe
 from workbench.models.calls import ModelCall
 from workbench.store.catalogue import load_catalogue
 from workbench.store.debates import Comment, Turn
 from workbench.store.files import expanded
+from workbench.store.packages import Gap
 from workbench.store.pools import Label
 from workbench.store.runs import RunFiles
 from workbench.store.snapshot import Snapshot
@@ -79,6 +81,16 @@ def withhold_secrets(text: str) -> str:
     return text
 
 
+def described(gap: Gap, question: str, root: Path) -> str:
+    """A gap in words. The words that the corpus lacks may be pieces of a path or a credential in the question."""
+    private = list(_private_parts(question, root)) if gap.kind == "unknown-words" else []
+
+    def shown(word: str) -> str:
+        return next((f"[{kind}, withheld]" for text, kind in private if word in text.lower()), word)
+
+    return describe(gap._replace(items=tuple(dict.fromkeys(map(shown, gap.items)))) if private else gap)
+
+
 def private_values(root: Path) -> Iterator[tuple[str, str]]:
     """This machine's own private texts, each with its kind: the study's and the home folder, and secret variables."""
     for folder in (root, expanded("~")):
@@ -104,12 +116,24 @@ def _words(html: str) -> str:
     return unescape("\n".join(dict.fromkeys(words or attribute for words, attribute in pieces)))
 
 
+def _private_parts(text: str, root: Path) -> Iterator[tuple[str, str]]:
+    """Each private path and credential in plain text, and its kind."""
+    for kind, pattern in _PATTERNS.items():
+        yield from ((found, kind) for found in pattern.findall(text))
+    yield from ((value, kind) for value, kind in private_values(root) if value in text)
+
+
 def _private_texts(html: str, run: RunFiles) -> Iterator[tuple[str, str]]:
     """Each private text in the page's words or links, and its kind."""
     page = _words(html)
-    for kind, pattern in _PATTERNS.items():
-        yield from ((found, kind) for found in pattern.findall(page))
-    yield from ((value, kind) for value, kind in private_values(run.study.root) if value in page)
+    yield from _private_parts(page, run.study.root)
+    asked = "\n".join(question.text for question in questions_of(run.store, run.record.protocol.questions.binding))
+    for text, kind in _private_parts(asked, run.study.root):
+        # What ranking makes of a credential in a question. Plain words and numbers could be in a brief by chance.
+        pieces = (piece for piece in re.findall(r"[^\W_]+", text.lower()) if not (piece.isalpha() or piece.isdigit()))
+        yield from (
+            (piece, kind) for piece in pieces if kind == CREDENTIAL and len(piece) >= MIN_SECRET and piece in page
+        )
     for written, kind in _private_writing(run):
         text = " ".join(written.split())
         if len(text) >= MIN_TELLING and text in page and not _is_quotation(text, run):

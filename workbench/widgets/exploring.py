@@ -42,7 +42,7 @@ class Explorer(Frame):
         self.measure = ipywidgets.Dropdown(options=analysis.measures, value=analysis.deciding_measure, description="on")
         self.order = ipywidgets.Dropdown(options=_ORDERS, description="Order")
         self.question = Picker(self, "question", self._pick)
-        self.typed = field("Or type one", hint="Enter asks it. The study then counts the question as seen.")
+        self.typed = field("Or type one", hint="Enter asks it. The study then counts it as seen.", kind="request")
         self.watch(self.arm, self._choose_arm)
         self.watch(self.typed, self._ask)
         for control in (self.against, self.measure):
@@ -119,7 +119,7 @@ class Explorer(Frame):
         self.show(self.heading, question_view(answer.question, self.exploration.provenance))
         for column, side in zip(self.columns, answer.sides, strict=True):
             self.show(column.head, side_head(side))
-            self.show(column.foot, side_foot(side))
+            self.show(column.foot, side_foot(side, answer.question, self.study))
             with self.quietly():
                 column.choice.options = [(f"row {at + 1}", at) for at in range(len(side.placings[:SHOWN_PLACINGS]))]
         first = (placing.unit_id for side in reversed(answer.sides) for placing in side.placings)

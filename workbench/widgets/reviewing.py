@@ -34,7 +34,7 @@ class ReviewPanel(Frame):
         self.run = run
         self.standing, self.outcome, self.thread = self.pane(), self.unsaved_pane(), self.unsaved_pane()
         self.author = field("Author", author)
-        self.text = field("Text", hint="A comment, a turn or a verdict's reasons", lines=True)
+        self.text = field("Text", hint="A comment, a turn or a verdict's reasons", kind="lines")
         self.label = ipywidgets.Dropdown(
             options=[("suggest one", ""), *zip(LABELS, LABELS, strict=True)], description="Label"
         )

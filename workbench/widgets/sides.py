@@ -8,9 +8,11 @@ from workbench.cards.bounds import clip
 from workbench.display import cell_text, plural
 from workbench.evidence.gaps import describe
 from workbench.evidence.package import REASONS, WRITERS
+from workbench.report.privacy import described
 from workbench.runs.exploration import Exploration, FieldScore
 from workbench.runs.sides import Answer, Placing, Side
 from workbench.store.questions import Question
+from workbench.store.study import Study
 from workbench.widgets.markup import MAX_SHOWN, Content, badge, card_title, highlighted, tag, unit_view
 
 #: Rows of one arm's list, and lines under it. `Answer.to_frame` has them all.
@@ -40,12 +42,12 @@ def side_rows(side: Side, other: Side, chosen: str | None) -> Content:
     return [rows, _more(side.placings)]
 
 
-def side_foot(side: Side) -> Iterator[Markup]:
+def side_foot(side: Side, question: Question, study: Study) -> Iterator[Markup]:
     record = side.package.record
     size = f" {plural(len(record.unit_ids), 'unit')} in {record.bytes:,} bytes"
     yield tag("p.muted", "Package ", badge(record.status, _STATUSES[record.status]), size)
     kinds = ", ".join(dict.fromkeys(gap.kind for gap in record.gaps))
-    yield _folded("gap", [f"{gap.kind}: {describe(gap)}" for gap in record.gaps], kinds)
+    yield _folded("gap", [f"{gap.kind}: {described(gap, question.text, study.root)}" for gap in record.gaps], kinds)
     yield _folded(
         "superseded hit", [f"{hit.unit_id}, by {hit.superseded_by} ({hit.rule})" for hit in record.superseded]
     )

@@ -6,7 +6,7 @@ That must hold no comment, note, path or model's output. So `value` here travels
 
 from collections.abc import Callable, Mapping
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 from anywidget import AnyWidget
 from traitlets import Unicode, observe
@@ -14,7 +14,7 @@ from traitlets import Unicode, observe
 
 class Unsaved(AnyWidget):
     _esm = files("workbench.widgets").joinpath("unsaved.js").read_text("utf-8")
-    #: "pane", "line", "lines" or "keys".
+    #: "pane", "keys", a kind of `field`, or "clicks", which shows nothing and looks after its frame's buttons.
     kind = Unicode("pane").tag(sync=True)
     description = Unicode().tag(sync=True)
     placeholder = Unicode().tag(sync=True)
@@ -39,15 +39,17 @@ class Unsaved(AnyWidget):
             self._send_value()
 
 
-def field(description: str, value: str | None = None, *, hint: str = "", lines: bool = False) -> Unsaved:
-    """A text field. Its value arrives when the person presses Enter, or leaves it."""
-    return Unsaved(kind="lines" if lines else "line", description=description, value=value or "", placeholder=hint)
+def field(
+    description: str, value: str | None = None, *, hint: str = "", kind: Literal["line", "lines", "request"] = "line"
+) -> Unsaved:
+    """A text field. Its value arrives on Enter or when the person leaves it; that of a "request" only on Enter."""
+    return Unsaved(kind=kind, description=description, value=value or "", placeholder=hint)
 
 
 class Keys(Unsaved):
     """A field in which each key acts at once. Jupyter's own shortcuts are off while a field has the focus.
 
-    So call `focus` after a click on a button: there, Jupyter would take `1` as its shortcut and change the cell.
+    It takes the focus from controls of the class `wb-to-keys`: on a button, Jupyter would take `1` and change the cell.
     """
 
     def __init__(self, actions: Mapping[str, Callable[[], object]]) -> None:
