@@ -20,6 +20,8 @@ NO_MATHS = "tex2jax_ignore mathjax_ignore"
 #: Control characters in a source could drive the reader's terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
+Rows = Sequence[Mapping[str, object]]
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -38,7 +40,7 @@ class Table:
     """Rows that share their keys. A table without rows shows nothing."""
 
     title: str
-    rows: Sequence[Mapping[str, object]]
+    rows: Rows
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,17 @@ class Result(ABC):
         return True
 
     def to_frame(self) -> DataFrame:
-        """The main table, whole. Unless a result says otherwise, that is its first, or else its JSON as a row."""
-        import pandas as pd
+        """The main table, whole. A result without one gives its JSON as a row."""
+        from pandas import json_normalize
 
-        tables = (block.rows for block in self.blocks() if isinstance(block, Table))
-        rows = next(tables, None)
-        return pd.json_normalize(self.to_json()) if rows is None else pd.DataFrame([dict(row) for row in rows])
+        from workbench.dataframe import TextFrame
+
+        rows = self._main_rows()
+        return TextFrame(json_normalize(self.to_json()) if rows is None else [dict(row) for row in rows])
+
+    def _main_rows(self) -> Rows | None:
+        """Unless a result says otherwise, those of its first table."""
+        return next((block.rows for block in self.blocks() if isinstance(block, Table)), None)
 
     def _repr_html_(self) -> str:
         return to_html(self.blocks())

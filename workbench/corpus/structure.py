@@ -8,20 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median_low
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from workbench.corpus.build import Numbering, build_corpus, say_notices, source_files
 from workbench.corpus.catalogue import catalogue_notices, read_catalogue
 from workbench.corpus.references import find_links
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH
 from workbench.corpus.source import Notice
-from workbench.display import SHOWN_ROWS, Block, Result, Table, plural
+from workbench.display import SHOWN_ROWS, Block, Result, Rows, Table, plural
 from workbench.store.catalogue import Catalogue
 from workbench.store.snapshot import DOUBTFUL_BOUNDARY, Role, Snapshot, Unit
 from workbench.store.store import PendingStore
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 #: A quarter of a package's default budget: a few such units leave no room for their qualifications.
 OVERSIZED_BYTES = 8192
@@ -52,10 +49,8 @@ class Findings(Result):
     def to_json(self) -> list[dict[str, object]]:
         return [{"finding": name, **row} for name, rows in self.rows.items() for row in rows]
 
-    def to_frame(self) -> DataFrame:
-        import pandas as pd
-
-        return pd.DataFrame(self.to_json())
+    def _main_rows(self) -> Rows:
+        return self.to_json()
 
     def blocks(self) -> Iterator[Block]:
         yield Table("Findings", [{"finding": name, "count": len(rows)} for name, rows in self.rows.items()])
@@ -102,10 +97,8 @@ class StructureReport(Result):
     def to_json(self) -> list[dict[str, Any]]:
         return [vars(unit) | {"spans": [span._asdict() for span in unit.spans]} for unit in self.units]
 
-    def to_frame(self) -> DataFrame:
-        import pandas as pd
-
-        return pd.DataFrame(self.to_json())
+    def _main_rows(self) -> Rows:
+        return self.to_json()
 
     def blocks(self) -> Iterator[Block]:
         counts = [(self.units, "unit"), (self.snapshot.documents, "document"), (self.snapshot.pages, "page")]

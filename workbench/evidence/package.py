@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from workbench.display import Block, Heading, Passage, Result, Table, plural
+from workbench.display import Block, Heading, Passage, Result, Rows, Table, plural
 from workbench.evidence.gaps import describe
 from workbench.evidence.hydration import DATE_ROLES
 from workbench.evidence.layout import NOTICE, Json
 from workbench.store.digests import short
 from workbench.store.packages import Omission, PackageRecord
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 REASONS = {
     "too-large": "too large for any package; `workbench read` gives it in parts",
@@ -45,10 +42,8 @@ class Package(Result):
     def to_json(self) -> Json:
         return self.delivered
 
-    def to_frame(self) -> DataFrame:
-        import pandas as pd
-
-        return pd.DataFrame(self.units)
+    def _main_rows(self) -> Rows:
+        return self.units
 
     def blocks(self) -> Iterable[Block]:
         record = self.record

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from workbench.display import Block, Result, Table
+from workbench.display import Block, Result, Rows, Table
 from workbench.errors import InputError
 from workbench.lineage.entries import Entries
 from workbench.lineage.ledger import Ledger
@@ -19,9 +19,6 @@ from workbench.store.runs import RunLike, find_run
 from workbench.store.store import Store
 from workbench.store.study import StudyLike, open_study
 from workbench.store.views import Binding
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 #: A run's id begins with a time too, but goes on with its seal.
 _TIME = re.compile(r"now|\d{4}-\d\d-\d\d[^/]*|\d{8}T\d{6}(Z|[+-][\d:]+)?", re.IGNORECASE)
@@ -58,10 +55,8 @@ class View(Result):
             "entries": self.entries.rows(),
         }
 
-    def to_frame(self) -> DataFrame:
-        import pandas as pd
-
-        return pd.DataFrame(self.entries.rows())
+    def _main_rows(self) -> Rows:
+        return self.entries.rows()
 
     def blocks(self) -> Iterator[Block]:
         binding = self.binding

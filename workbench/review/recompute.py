@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from workbench.display import Block, Result, Table
+from workbench.display import Block, Result, Rows, Table
 from workbench.errors import CheckError, InputError
 from workbench.progress import say
 from workbench.review.stages import Stages
@@ -19,9 +19,6 @@ from workbench.store.records import now
 from workbench.store.reviews import Review, Stage
 from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.study import StudyLike
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,11 +50,9 @@ class Recomputation(Result):
             "record": self.record and str(self.record),
         }
 
-    def to_frame(self) -> "DataFrame":
+    def _main_rows(self) -> Rows:
         """A row for each stage."""
-        import pandas as pd
-
-        return pd.DataFrame(self.to_json()["stages"])
+        return list(self.to_json()["stages"])
 
     def blocks(self) -> Iterator[Block]:
         yield from self.verification.blocks()

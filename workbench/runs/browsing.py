@@ -6,19 +6,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.corpus.boundaries import Standing, Verdict, boundary_verdicts, review_boundary
 from workbench.corpus.structure import StructureReport, units
-from workbench.display import Block, Result, Table
+from workbench.display import Block, Result, Rows, Table
 from workbench.errors import InputError
 from workbench.protocol.lookup import ProtocolLike, find_draft
 from workbench.store.files import expanded
 from workbench.store.snapshot import Unit
 from workbench.store.study import Study, StudyLike, open_study
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Piece(NamedTuple):
@@ -110,8 +107,8 @@ class OpenCorpus(Result):
     def to_json(self) -> list[dict[str, Any]]:
         return self.report.to_json()
 
-    def to_frame(self) -> DataFrame:
-        return self.report.to_frame()
+    def _main_rows(self) -> Rows:
+        return self.to_json()
 
     def blocks(self) -> Iterator[Block]:
         """The counts alone: the browser leads to each finding."""

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from workbench.cards.fields import WRITERS
-from workbench.display import Block, Result, Table, plural
+from workbench.display import Block, Result, Rows, Table, plural
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.statistics import SCALE
 from workbench.evidence.package import Package
@@ -32,9 +32,6 @@ from workbench.store.questions import Judgment, Question
 from workbench.store.runs import RunFiles, RunLike, runs_of
 from workbench.store.snapshot import Unit
 from workbench.store.study import StudyLike, open_study
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 Order = Literal["gains", "losses", "file"]
 
@@ -167,10 +164,8 @@ class Exploration(Result):
             for question, difference in self.changes(arm, parent, measure)
         ]
 
-    def to_frame(self) -> DataFrame:
-        import pandas as pd
-
-        return pd.DataFrame(self.to_json())
+    def _main_rows(self) -> Rows:
+        return self.to_json()
 
     def blocks(self) -> Iterator[Block]:
         analysis, protocol = self.findings.analysis, self.run.record.protocol
