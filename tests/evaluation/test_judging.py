@@ -60,7 +60,7 @@ def test_the_order_depends_on_the_seed_and_not_on_arm_or_rank():
 
 def test_an_assessor_sees_the_whole_unit_under_its_headings(judging):
     shown = judging.show(("01", "Part 6.(a)"))
-    assert shown == ("01", "=SUM(A1)", "Part 6.(a)", "The manual", ["Capital", "Savings"], [3], LONG.strip())
+    assert shown == ("01", "=SUM(A1)", "Part 6.(a)", "The manual", ["Capital", "Savings"], [3], "rule", LONG.strip())
 
 
 def test_labels_survive_a_restart_and_judging_resumes_after_them(judging):
@@ -83,9 +83,10 @@ def test_undo_walks_back_through_changes_and_removes_no_file(judging):
     judging.label(BEN, second, 0)
     files = set(judging.store.root.rglob("*.json"))
 
-    assert judging.undo(ANN) == first
+    assert judging.undo(ANN).unit_id == first[1]
     assert reopened(judging).label_by(ANN, first).grade == 1
-    assert [judging.undo(ANN) for _ in range(3)] == [second, first, None]
+    undone = [judging.undo(ANN) for _ in range(3)]
+    assert [one and (one.question_id, one.unit_id) for one in undone] == [second, first, None]
     assert [label.assessor for label in reopened(judging).labels().values()] == ["Ben"]
     assert files < set(judging.store.root.rglob("*.json"))
 

@@ -69,6 +69,14 @@ def test_the_explorer_answers_a_typed_question_and_keeps_its_text_as_text(lab, l
     assert [sighting.how for sighting in Study(lab_study).store.records(Sighting).values()] == ["explorer"]
 
 
+def test_a_results_frame_keeps_its_text_as_text(lab, lab_study):
+    ask = 'workbench.explore().ask("capital", ["cards"]).to_frame().assign(why="$5 and $6").head(1)'
+    lab.run_code(lab_study, f"import workbench\n{ask}", "import pandas\npandas.DataFrame(['$x$'])")
+    expect(lab.outputs.last.locator("mjx-container")).to_have_count(1)
+    expect(lab.outputs.get_by_role("cell", name="$5 and $6")).to_be_visible()
+    expect(lab.outputs.locator("mjx-container")).to_have_count(1)
+
+
 def test_a_saved_notebook_shows_a_static_view_once_its_kernel_has_gone(lab, lab_study):
     static, path = lab.page.locator(".wb-static"), lab_study / "notebooks/4-explore.ipynb"
     lab.run(path, question="Is it $5 and $6 for the ferry?")

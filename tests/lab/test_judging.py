@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 import workbench
+from tests.lab.driver import NOTEBOOK
 from tests.models.scripted import ScriptedServer
 from tests.studies import edit
 from tests.widgets.reading import AWKWARD
@@ -27,7 +28,7 @@ def test_three_labels_survive_a_restart_and_close_as_the_first_judgments_of_a_ru
     workbench.run(protocol, notebook=False)
     lab.run(lab_study / "notebooks/5-judge.ipynb", assessor="Ann", depth=2)
     lab.outputs.get_by_label("Note").fill("plainly so")
-    press(lab, "Grade 2")
+    lab.outputs.get_by_role("button", name="Grade 2").dblclick()
     expect(lab.outputs.get_by_label("Keys")).to_be_focused()
     lab.page.keyboard.type("t0nuh1")
     see(lab, "Saved grade 1")
@@ -43,6 +44,37 @@ def test_three_labels_survive_a_restart_and_close_as_the_first_judgments_of_a_ru
     ]
     press(lab, "Close the batch")
     see(lab, "Closed 3 pairs")
+
+
+def test_a_note_typed_while_the_kernel_is_busy_stays_a_note_and_a_restart_leaves_the_static_view(lab, lab_study):
+    lab.run_code(
+        lab_study,
+        """
+import pathlib, time, workbench
+from workbench.widgets import judge
+widget = judge(workbench.make_pool(depth=2), assessor="Ann")
+advance = widget.advance
+def slowly():
+    while not pathlib.Path("go").exists():
+        time.sleep(0.05)
+    advance()
+widget.advance = slowly
+widget""",
+    )
+    note = lab.outputs.get_by_label("Note")
+    note.fill("first")
+    press(lab, "Grade 1")
+    note.fill("see ")
+    (lab_study / "go").touch()
+    see(lab, "Graded: 1.")
+    lab.page.keyboard.type("1.20 under it\n2")
+    see(lab, "Graded: 2.")
+    pool = workbench.open_pool(study=lab_study)
+    labels = [label for pair in pool.pairs for label in pool.labels(pair).values()]
+    assert [(one.grade, one.note) for one in labels] == [(1, "first"), (2, "see 1.20 under it")]
+    lab.perform(f"await {NOTEBOOK}.sessionContext.restartKernel()")
+    expect(lab.page.get_by_text("A static view")).to_be_visible()
+    expect(note).to_be_hidden()
 
 
 def test_claims_are_graded_by_keyboard_without_sight_of_arm_or_model(lab, lab_study):

@@ -28,12 +28,14 @@ def test_keys_label_and_undo_and_the_saved_state_is_blind(sample_run):
 
 def test_a_difference_is_settled_and_closed_and_the_sheet_goes_out_and_back(sample_run):
     widget = judge(pool_of(sample_run), assessor="Ann")
+    widget.note.value = "plainly"
     widget.grade(2)
     widget.name.value = "Ben"
     widget.grade(0)
     assert "Ann" not in saved_state(widget)
     widget.mode.value = "Settle differences"
-    assert "Ann: 2 Ben: 0" in words(widget.unit)
+    assert words(widget.others) == "Ann: 2 (plainly) Ben: 0"
+    assert "plainly" not in saved_state(widget) + widget.static_html()
     widget.grade(1)
     widget.close_batch()
     assert "Closed 1 pair" in words(widget.overview)
@@ -47,6 +49,18 @@ def test_a_difference_is_settled_and_closed_and_the_sheet_goes_out_and_back(samp
     widget.read_sheet()
     assert Assessor("Cy", "model") in widget.judging.assessors
     assert "Saved 2 labels" in words(widget.overview)
+    assert judge(widget.judging, assessor="Cy").by_model.value
+
+
+def test_undo_gives_back_the_role_and_the_note(sample_run):
+    widget = judge(pool_of(sample_run), assessor="Ann")
+    widget.note.value = "see the exception"
+    widget.shortcuts.enter("h1u")
+    assert (widget.pair, widget.role.value, widget.note.value) == (
+        widget.judging.pairs[0],
+        "helps",
+        "see the exception",
+    )
 
 
 def test_units_marked_not_sure_come_round_until_they_are_graded(sample_run):

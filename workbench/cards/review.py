@@ -91,7 +91,9 @@ class CardReview:
 
     def __init__(self, store: Store, protocol: FrozenProtocol, size: int = SAMPLE_SIZE, seed: int = 0) -> None:
         if protocol.corpus.semantic_cards is None:
-            raise InputError(f'The protocol "{protocol.name}" has no semantic cards. Add [cards], and freeze it.')
+            raise InputError(
+                f'The protocol "{protocol.name}" has no semantic cards. Freeze it with [cards] or a semantic arm.'
+            )
         self.store = store
         self.structural = StructuralCards(store, protocol.corpus.structural_cards)
         self.snapshot = self.structural.snapshot

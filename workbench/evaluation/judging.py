@@ -49,6 +49,7 @@ class BlindUnit(NamedTuple):
     heading_path: Sequence[str]
     #: Empty for a ready-cut passage, which has none.
     pages: Sequence[int]
+    unit_role: str
     text: str
 
     @property
@@ -106,6 +107,7 @@ class Judging:
             document=self._titles.get(unit.document_id) or document.title or unit.document_id,
             heading_path=[heading for heading in dict.fromkeys([*unit.section_path, unit.heading]) if heading],
             pages=[] if document.ready_cut else sorted({span.page for span in unit.spans}),
+            unit_role=unit.role,
             text=unit.text,
         )
 
@@ -169,22 +171,24 @@ class Judging:
             raise InputError(f'Nobody has labelled "{pair[1]}" for "{pair[0]}", so there is nothing to settle.')
         self._save(assessor, pair, grade, role, note, replaces=rulings, settles=given)
 
-    def undo(self, assessor: Assessor) -> Pair | None:
-        """Withdraws the assessor's latest label or settlement, and returns its pair; `None` where there is none."""
+    def undo(self, assessor: Assessor) -> Label | None:
+        """Withdraws the assessor's latest label or settlement, and returns it; `None` where there is none."""
         own = {digest: label for digest, label in self.labels().items() if label.assessor == assessor.name}
         if not own:
             return None
         digest = max(own, key=lambda digest: own[digest].labelled_at)
         self.store.append(Undo(label=digest, undone_at=now()))
         self._undone.add(digest)
-        return own[digest].question_id, own[digest].unit_id
+        return own[digest]
 
     def check(self, assessor: Assessor, pair: Pair, grade: int | None, role: str = "", note: str = "") -> None:
         """Raises `InputError` for a label that could not be saved."""
         self._check_pair(pair)
         if self._kinds.get(assessor.name, assessor.kind) != assessor.kind:
             kind = self._kinds[assessor.name]
-            raise InputError(f'"{assessor.name}" has labelled this pool as a {kind}. Use another name.')
+            raise InputError(
+                f'"{assessor.name}" has labelled this pool as a {kind}. Label as that, or use another name.'
+            )
         if grade is not None and grade not in range(self.pool.top_grade + 1):
             raise InputError(f"The grade {grade} is not on this pool's scale, from 0 to {self.pool.top_grade}.")
         if role and role not in ROLES:

@@ -75,10 +75,10 @@ def label_pair(
 def undo_label(assessor: Assessor, *, pool: PoolLike = None, study: StudyLike = None) -> NextUnit:
     """Withdraws the assessor's latest label, and shows its unit again."""
     judging = open_pool(pool, study)
-    pair = judging.undo(assessor)
-    if pair is None:
+    label = judging.undo(assessor)
+    if label is None:
         raise InputError(f'"{assessor.name}" has no label in this pool to undo.')
-    return _showing(judging, assessor, pair)
+    return _showing(judging, assessor, (label.question_id, label.unit_id))
 
 
 def settle_pair(
@@ -101,7 +101,7 @@ def export_pool(output: Path | str, *, pool: PoolLike = None, study: StudyLike =
     path = Path(output)
     if path.suffix.lower() != ".xlsx" or path.exists():
         raise InputError(
-            f'"{path}" {"exists already" if path.exists() else "does not end in .xlsx"}. Name a new .xlsx file.'
+            f'"{path.name}" {"exists already" if path.exists() else "does not end in .xlsx"}. Name a new .xlsx file.'
         )
     judging = open_pool(pool, study)
     advice = f"When it is filled in: workbench pool import FILE --pool {PoolStatus(judging).pool_id} --assessor NAME"

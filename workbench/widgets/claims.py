@@ -26,17 +26,18 @@ class ClaimJudging(Frame):
         self.grading = grading
         self.progress, self.claim = self.pane(), self.unsaved_pane()
         self.name = field("Assessor", assessor)
-        self.note = field("Note", hint="optional").add_class("wb-grow")
+        self.note = field("Note", hint="optional").add_class("wb-grow").add_class("wb-to-keys")
         named: dict[str, Callable[[], object]] = {
             grade: partial(self.grade, grade) for grade in GRADES if grade != "withdrawn"
         }
         named["undo"] = self.undo
         self.shortcuts = self.keys({name[0]: action for name, action in named.items()})
         self.watch(self.name, self.advance)
+        buttons = (self.button(name.capitalize(), action) for name, action in named.items())
         self.lay_out(
             row(self.name, self.note),
             self.progress,
-            row(*(self.button(name.capitalize(), action) for name, action in named.items()), self.shortcuts),
+            row(*buttons, self.shortcuts).add_class("wb-to-keys"),
             ipywidgets.HTML(str(tag("p.muted", " · ".join(f"{name[0]} {name}" for name in named)))),
             self.message,
             self.claim,
@@ -49,12 +50,10 @@ class ClaimJudging(Frame):
             raise InputError("No claim is left to grade.")
         self.grading.grade(claim.claim_id, grade, self.name.value, self.note.value)
         self.advance()
-        self.shortcuts.focus()
 
     def undo(self) -> None:
         self.grading.undo(self.name.value)
         self.advance()
-        self.shortcuts.focus()
 
     def advance(self) -> None:
         self.note.value = self.claim.value = ""

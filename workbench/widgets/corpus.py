@@ -10,7 +10,7 @@ from workbench.corpus.boundaries import Verdict
 from workbench.errors import InputError
 from workbench.runs.browsing import OpenCorpus, Piece, open_corpus
 from workbench.widgets.frame import Frame, row
-from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, unit_view
+from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, text_style, unit_view
 from workbench.widgets.picker import Picker
 from workbench.widgets.unsaved import field
 
@@ -31,8 +31,8 @@ class CorpusBrowser(Frame):
         self.document.fill(self._document_ids, 0)
         self.page_number = ipywidgets.IntText(1, description="Page", layout={"width": "8em"})
         self.watch(self.page_number, self._open_page)
-        self.previous = self.button("‹", lambda: self._turn(-1), tooltip="Previous page")
-        self.next = self.button("›", lambda: self._turn(1), tooltip="Next page")
+        self.previous = self.stepper("‹", lambda: self._turn(-1), tooltip="Previous page")
+        self.next = self.stepper("›", lambda: self._turn(1), tooltip="Next page")
 
         kinds = Counter(defect.kind for defect in corpus.defects)
         self.kind = ipywidgets.Dropdown(
@@ -123,7 +123,11 @@ class CorpusBrowser(Frame):
         classes = {"chosen": chosen, "opens": piece.opens, "closes": piece.closes, unit.role.replace(" ", "-"): True}
         text = shown(piece.text.strip("\n"), min(room, MAX_SHOWN // 2))
         selector = ".".join(["div.piece", *(name for name, holds in classes.items() if holds)])
-        return tag(selector, tag("div.margin", self._margin(piece)), tag("div.text", spaced(html(text), rewrap=False)))
+        return tag(
+            selector,
+            tag("div.margin", self._margin(piece)),
+            tag(text_style(unit.role), spaced(html(text), rewrap=False)),
+        )
 
     def _margin(self, piece: Piece) -> Iterator[Markup]:
         unit = piece.unit

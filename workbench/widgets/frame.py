@@ -47,14 +47,15 @@ class Frame:
         self.message = self.unsaved_pane()
         self.box = ipywidgets.VBox()
         replace_earlier(self.box)
-        self._twin = f"wb-twin-{self.box.model_id}"
-        for name in ("wb", *NO_MATHS.split()):
+        self._live, self._twin = f"wb-live-{self.box.model_id}", f"wb-twin-{self.box.model_id}"
+        for name in ("wb", self._live, *NO_MATHS.split()):
             self.box.add_class(name)
 
     def lay_out(self, *children: ipywidgets.Widget) -> None:
         """Puts the children under the title. Messages show at the foot unless `self.message` is among them."""
         foot = [] if self.message in children else [self.message]
-        self.box.children = [ipywidgets.HTML(self._head(f".{self._twin} {{ display: none; }}")), *children, *foot]
+        hidden = f":root:has(.{self._live}:not(.jupyter-widgets-disconnected)) .{self._twin} {{ display: none; }}"
+        self.box.children = [ipywidgets.HTML(self._head(hidden)), *children, *foot, Unsaved(kind="clicks")]
 
     def pane(self, *, static: bool = True) -> ipywidgets.HTML:
         """A place for `show`. The static view holds the static panes, in the order in which they were made."""
@@ -107,6 +108,10 @@ class Frame:
     def keys(self, actions: Mapping[str, Callable[[], object]]) -> Keys:
         return Keys({key: self.guarded(action) for key, action in actions.items()})
 
+    def stepper(self, label: str, action: Callable[[], object], tooltip: str) -> ipywidgets.Button:
+        """A button that may be clicked in quick succession. Any other takes a double click as one."""
+        return self.button(label, action, tooltip=tooltip).add_class("wb-step")
+
     def watch(self, control: ipywidgets.Widget, action: Callable[[], object]) -> None:
         """Calls the action when the control's value changes, except within `quietly`."""
         callback = self.guarded(action)
@@ -127,7 +132,7 @@ class Frame:
 
     def static_html(self) -> str:
         """What the widget shows now, for readers without a kernel."""
-        foot = tag("p.muted", "A static view. Run this cell in JupyterLab to use the controls.")
+        foot = tag("p.muted", "A static view, as this first appeared. Run this cell in JupyterLab to use the controls.")
         classes = f"wb wb-static {self._twin} {NO_MATHS}"
         return f'<div class="{classes}">{self._head()}{html(self.static_panes())}{foot}</div>'
 
@@ -137,7 +142,7 @@ class Frame:
     def _ipython_display_(self) -> None:
         """Two outputs, since JupyterLab shows an error for a widget whose kernel has gone, and never its HTML.
 
-        The live widget hides its static twin for as long as it is on the page.
+        The live widget hides its static twin for as long as it is on the page and has its kernel.
         """
         live = {**self.box._repr_mimebundle_(), "text/plain": repr(self)}
         display(live, {"text/html": self.static_html(), "text/plain": ""}, raw=True)  # type: ignore[no-untyped-call]

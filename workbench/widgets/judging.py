@@ -16,7 +16,7 @@ from workbench.runs.reanalyse import reanalyse
 from workbench.store.digests import short
 from workbench.store.study import StudyLike, open_study
 from workbench.widgets.frame import Frame, row
-from workbench.widgets.markup import html, progress, spaced, tag
+from workbench.widgets.markup import html, progress, spaced, tag, text_style
 from workbench.widgets.unsaved import field
 
 JUDGE, REVISIT, SETTLE = "Judge", "Revisit not sure", "Settle differences"
@@ -38,19 +38,20 @@ class PoolJudging(Frame):
         self.judging = open_pool(pool, study)
         super().__init__("Blind judging", open_study(self.judging.store.root.parent))
         self.pair: Pair | None = None
-        self.progress, self.unit, self.overview = self.pane(), self.pane(), self.unsaved_pane()
+        self.progress, self.unit = self.pane(), self.pane()
+        self.overview, self.others = self.unsaved_pane(), self.unsaved_pane()
         self.name = field("Assessor", assessor)
         self.by_model = ipywidgets.Checkbox(description="is a model", indent=False, layout={"width": "auto"})
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
-        self.note = field("Note", hint="optional").add_class("wb-grow")
+        self.note = field("Note", hint="optional").add_class("wb-grow").add_class("wb-to-keys")
         self.sheet = field("Sheet", f"pool-{short(self.judging.digest)}.xlsx").add_class("wb-grow")
         grades = {str(grade): partial(self.grade, grade) for grade in range(self.judging.pool.top_grade + 1)}
         roles = {role[0]: partial(setattr, self.role, "value", role) for role in ROLES}
         not_sure = partial(self.grade, None)
         self.shortcuts = self.keys(grades | roles | {"n": not_sure, "u": self.undo})
         legend = f"0–{len(grades) - 1} grade and go on · n not sure · u undo · before a grade, a role: "
-        self.watch(self.name, self.advance)
+        self.watch(self.name, self._greet)
         self.watch(self.mode, self.advance)
         self.lay_out(
             row(self.name, self.by_model, self.mode),
@@ -70,12 +71,13 @@ class PoolJudging(Frame):
                 self.button("Not sure", not_sure),
                 self.button("Undo", self.undo),
                 self.shortcuts,
-            ),
+            ).add_class("wb-to-keys"),
             ipywidgets.HTML(str(tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))),
             self.message,
+            self.others,
             self.unit,
         )
-        self.advance()
+        self._greet()
 
     @property
     def assessor(self) -> Assessor:
@@ -99,15 +101,14 @@ class PoolJudging(Frame):
             self.judging.settle(assessor, self.pair, grade, self.role.value, self.note.value)
         self.say(f"Saved {'not sure' if grade is None else f'grade {grade}'} for {self.pair[1]}.")
         self.advance()
-        self.shortcuts.focus()
 
     def undo(self) -> None:
-        pair = self.judging.undo(self.assessor)
-        if pair is None:
+        label = self.judging.undo(self.assessor)
+        if label is None:
             raise InputError("You have no label in this pool to undo.")
-        self.say(f"Withdrew your label of {pair[1]}.")
-        self._present(pair)
-        self.shortcuts.focus()
+        self.say(f"Withdrew your label of {label.unit_id}.")
+        self._present((label.question_id, label.unit_id))
+        self.role.value, self.note.value = label.role, label.note
 
     def advance(self) -> None:
         if not self.name.value.strip():
@@ -146,17 +147,25 @@ class PoolJudging(Frame):
         self.advance()
         self.show(self.overview, read)
 
+    def _greet(self) -> None:
+        """An assessor who has labelled before is of the same kind again."""
+        for known in self.judging.assessors:
+            if known.name.split() == self.name.value.split():
+                self.by_model.value = known.kind == "model"
+        self.advance()
+
     def _present(self, pair: Pair | None) -> None:
         self.pair = pair
         # Other assessors' labels must not stay in sight.
-        self.role.value = self.note.value = self.overview.value = ""
+        self.role.value = self.note.value = self.overview.value = self.others.value = ""
         self.show(self.progress, self._progress())
         if not self.name.value.strip():
             self.show(self.unit, tag("p.note", "Give your name as the assessor, and press Enter."))
         elif pair is None:
             self.show(self.unit, tag("p.note.good", f"{TASKS[self.mode.value]} Close the batch to use the labels."))
         else:
-            self.show(self.unit, self._labels(pair) if self.settling else None, _blind_view(self.judging.show(pair)))
+            self.show(self.others, self._labels(pair) if self.settling else None)
+            self.show(self.unit, _blind_view(self.judging.show(pair)))
 
     def _progress(self) -> Markup:
         if self.settling:
@@ -166,14 +175,18 @@ class PoolJudging(Frame):
         return progress(total - left, total, f"Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}.")
 
     def _labels(self, pair: Pair) -> Markup:
-        return tag("p.note.warn", "\n".join(sorted(map(said, self.judging.labels(pair).values()))))
+        lines = (said(one) + (f" ({one.note})" if one.note else "") for one in self.judging.labels(pair).values())
+        return tag("p.note.warn", "\n".join(sorted(lines)))
 
 
 def _blind_view(unit: BlindUnit) -> Markup:
     body = tag(
         "div.unit",
         tag("div.path", " › ".join(unit.heading_path)),
-        tag("div.text", spaced(html(unit.text.rstrip()), rewrap=bool(unit.pages))),
+        tag(
+            text_style(unit.unit_role),
+            spaced(html(unit.text.rstrip()), rewrap=bool(unit.pages) and unit.unit_role != "table"),
+        ),
         tag("div.muted", tag("code", unit.unit_id), f" · {unit.place}"),
     )
     return tag("div.title", f"{unit.question_id}: {unit.question}") + body

@@ -102,13 +102,18 @@ def place(unit: Unit) -> str:
     return f"{unit.document_id}, page {first}" if first == last else f"{unit.document_id}, pages {first}–{last}"
 
 
+def text_style(role: str) -> str:
+    """The selector for a unit's text. A table's columns are made of spaces, and line up only at a fixed width."""
+    return "div.text.tabular" if role == "table" else "div.text"
+
+
 def unit_view(unit: Unit, *, marks: Iterable[tuple[int, int]] = (), url: str = "") -> Markup:
     """A whole unit under its heading path, with its id and place. `marks` are character ranges to highlight."""
     role = badge(unit.role) if unit.role != "rule" else None
     return tag(
         "div.unit",
         tag("div.path", " › ".join(unit.section_path)),
-        tag("div.text", spaced(highlighted(unit.text.rstrip(), marks), rewrap=unit.role == "rule")),
+        tag(text_style(unit.role), spaced(highlighted(unit.text.rstrip(), marks), rewrap=unit.role == "rule")),
         tag("div.muted", tag("code", unit.unit_id), " · ", link(place(unit), url), " ", role),
     )
 

@@ -17,8 +17,8 @@ class Picker:
         #: The items that the list shows by name. Choosing the entry at either end of them moves the window there.
         self._named = range(0)
         self.list = ipywidgets.Dropdown(description=noun.capitalize()).add_class("wb-grow")
-        self.previous = frame.button("‹", lambda: self._step(-1), tooltip=f"Previous {noun}")
-        self.next = frame.button("›", lambda: self._step(1), tooltip=f"Next {noun}")
+        self.previous = frame.stepper("‹", lambda: self._step(-1), tooltip=f"Previous {noun}")
+        self.next = frame.stepper("›", lambda: self._step(1), tooltip=f"Next {noun}")
         self.controls = (self.list, self.previous, self.next)
         frame.watch(self.list, lambda: self.pick(self.list.value))
 
