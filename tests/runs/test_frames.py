@@ -26,7 +26,16 @@ def test_another_system_gets_the_units_and_questions_before_anything_is_frozen(p
 
 
 @pytest.mark.parametrize(
-    "hits", [["Part 6.(a)", "007"], {"007": 0.5, "Part 6.(a)": 2}, [("Part 6.(a)", 1.0), ("007", 1.0)]]
+    "hits",
+    [
+        ["Part 6.(a)", "007"],
+        {"007": 0.5, "Part 6.(a)": 2},
+        [("Part 6.(a)", 1.0), ("007", 1.0)],
+        pd.DataFrame({"docno": ["007", "Part 6.(a)"], "score": [0.5, 2]}),
+        pd.DataFrame({"qid": "1", "docno": ["007", "Part 6.(a)"], "score": 1, "rank": [1, 0]}),
+        pd.Series({"007": 0.5, "Part 6.(a)": 2}),
+        pd.Series(["Part 6.(a)", "007"]),
+    ],
 )
 def test_a_function_serves_as_an_arm(protocol, hits):
     found = rankings(protocol, lambda text: hits if "abroad" in text else [])[1]
@@ -61,8 +70,25 @@ def test_a_draft_with_an_external_arm_can_be_asked(protocol):
     assert [unit["unit_id"] for unit in workbench.ask(protocol, "going abroad", draft=True).units] == ["007"]
 
 
-@pytest.mark.parametrize("returned", [None, "007", [], {"007": None}, [("007", 1, 2)], ["007", "007"]])
-def test_a_function_that_returns_no_ranking_writes_nothing(protocol, returned):
+@pytest.mark.parametrize(
+    "returned",
+    [
+        None,
+        "007",
+        [],
+        {"007": None},
+        [("007", 1, 2)],
+        ["007", "007"],
+        ["007", ""],
+        {"007", "1.10"},
+        ["no such unit"],
+        pd.DataFrame(),
+        pd.DataFrame({"id": ["007"], "score": [1]}),
+    ],
+)
+def test_a_function_that_returns_no_ranking_leaves_the_earlier_run(protocol, returned):
+    path = workbench.write_external_run(protocol, "mine", lambda text: ["1.10"])
+    before = path.read_bytes()
     with pytest.raises(workbench.InputError, match="ranker"):
         workbench.write_external_run(protocol, "mine", lambda text: returned)
-    assert not (protocol.parents[1] / "data/mine.trec").exists()
+    assert path.read_bytes() == before

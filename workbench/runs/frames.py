@@ -24,7 +24,7 @@ from workbench.store.runs import RunLike, find_run
 from workbench.store.store import PendingStore
 from workbench.store.study import StudyLike
 
-#: From a question's text to unit ids, best first; or to their scores, as a mapping or as pairs.
+#: From a question's text to unit ids, best first; or to their scores, as a mapping, pairs, a series or a frame.
 RankingFunction = Callable[[str], Iterable[Any]]
 
 
@@ -67,6 +67,7 @@ def write_external_run(
     """Writes the TREC run at the `path` of an `external` arm, for `freeze` to take in.
 
     `ranker` is a frame with `qid`, `docno` and `score`, a PyTerrier transformer, or a function of a question's text.
+    If it raises `InputError`, the file is as it was.
     """
     draft = find_draft(protocol, study)[1]
     if not any(each.name == arm and each.kind == "external" for each in draft.arms):
@@ -81,8 +82,14 @@ def write_external_run(
         hits = {question_id: ranker(text) for question_id, text in asked}
     [path] = arm_inputs(draft.spec.arms, draft.base)[arm]
     rankings = [Ranking(arm, key, _in_order(key, found), ()) for key, found in hits.items()]
-    if not any(ranking.unit_ids for ranking in rankings):
-        raise InputError(f'The ranker found nothing for any question, so the run of "{arm}" was not written.')
+    # Freezing would refuse such a run, but only after it had replaced a good one.
+    units, questions = derive_snapshot(PendingStore(), draft).positions, set(topics["qid"])
+    found = (unit for ranking in rankings if ranking.question_id in questions for unit in ranking.unit_ids)
+    if not any(unit in units for unit in found):
+        raise InputError(
+            f'The ranker found no unit of the corpus for any question, so the run of "{arm}" was not written. '
+            "`input_frames` gives the ids of both."
+        )
     write_atomically(path, run_text(rankings).encode())
     return path
 
@@ -94,19 +101,35 @@ def _topics(draft: Draft) -> pd.DataFrame:
 def _hits_of_frame(frame: pd.DataFrame) -> dict[str, Iterable[Any]]:
     if missing := [name for name in ("qid", "docno", "score") if name not in frame]:
         raise InputError(f"A frame of rankings needs qid, docno and score, and this one lacks {', '.join(missing)}.")
-    ordered = frame.sort_values("rank", kind="stable") if "rank" in frame else frame
+    ordered = _by_rank(frame)
     hits: dict[str, Any] = {}
     for question_id, unit_id, score in zip(ordered["qid"], ordered["docno"], ordered["score"], strict=True):
         hits.setdefault(_text(question_id), []).append((unit_id, score))
     return hits
 
 
+def _by_rank(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.sort_values("rank", kind="stable") if "rank" in frame else frame
+
+
+def _hits(question_id: str, found: Iterable[Any]) -> Iterable[Any]:
+    """Ids, or pairs of an id and a score, from whatever a ranking function may return."""
+    if isinstance(found, pd.DataFrame):
+        if found.empty:
+            return []
+        if "docno" not in found or "score" not in found:
+            raise InputError(f'For question "{question_id}" the ranker gave a frame. It needs docno and score.')
+        return _by_rank(found)[["docno", "score"]].itertuples(index=False)
+    if isinstance(found, pd.Series):
+        return found if all(isinstance(value, str) for value in found) else found.items()
+    if isinstance(found, str | set | frozenset) or not isinstance(found, Iterable):
+        raise InputError(f'For question "{question_id}" the ranker gave {found!r:.40}. Return a list of unit ids.')
+    return found.items() if isinstance(found, Mapping) else found
+
+
 def _in_order(question_id: str, found: Iterable[Any]) -> list[str]:
     """By score, descending. Ties, and ids without scores, keep the order in which they came."""
-    if isinstance(found, str) or not isinstance(found, Iterable):
-        raise InputError(f'For question "{question_id}" the ranker gave {found!r:.40}. Return a list of unit ids.')
-    hits = found.items() if isinstance(found, Mapping) else found
-    pairs = [hit if isinstance(hit, tuple | list) else (hit, 0) for hit in hits]
+    pairs = [hit if isinstance(hit, tuple | list) else (hit, 0) for hit in _hits(question_id, found)]
     for pair in pairs:
         if len(pair) != 2 or not isinstance(pair[1], Real) or math.isnan(pair[1]):
             raise InputError(f'For question "{question_id}" the ranker gave {pair!r:.60}, not a unit id and a score.')
@@ -119,4 +142,6 @@ def _in_order(question_id: str, found: Iterable[Any]) -> list[str]:
 def _text(key: object) -> str:
     if not isinstance(key, str):
         raise InputError(f"The id {key!r} is not text. As a number, 007 would be 7: read ids with dtype=str.")
+    if not key:
+        raise InputError("The ranker gave an empty id.")
     return key
