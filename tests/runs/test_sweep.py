@@ -5,6 +5,7 @@ import pytest
 
 import workbench
 from tests.studies import edit, files_of
+from workbench import progress
 from workbench.evaluation.tuning import assign_folds, choose
 
 GRID = '\n[sweep]\narm = "stemmed"\nfolds = 3\ngrid = { k1 = [0.5, 1.2], b = [0, 0.75, 1] }\n'
@@ -58,9 +59,40 @@ def test_held_out_questions_are_refused(protocol):
     assert files_of(protocol.parents[1]) == before
 
 
+def test_questions_that_an_unfrozen_protocol_declares_held_out_are_refused(protocol):
+    workbench.freeze(protocol, reason="A grid")
+    sibling = protocol.read_text().replace('name = "sample"', 'name = "final"').replace('"development"', '"held-out"')
+    protocol.with_name("final.toml").write_text(sibling)
+    before = files_of(protocol.parents[1])
+    with pytest.raises(workbench.InputError, match=r'"final\.toml" declares \d+ of these questions held-out'):
+        workbench.sweep(protocol)
+    assert files_of(protocol.parents[1]) == before
+
+
+def test_a_protocol_that_cannot_be_read_is_named_and_does_not_stop_a_sweep(protocol, capsys):
+    workbench.freeze(protocol, reason="A grid")
+    protocol.with_name("broken.toml").write_text("name = ")
+    lost = protocol.read_text().replace("questions.csv", "lost.csv").replace('"development"', '"held-out"')
+    protocol.with_name("lost.toml").write_text(lost)
+    assert len(workbench.sweep(protocol).record.points) == 6
+    assert re.findall(r"(\S+) cannot be read", capsys.readouterr().err) == ["broken.toml", "lost.toml"]
+
+
+def test_progress_counts_the_points_of_the_grid(protocol, monkeypatch, capsys):
+    workbench.freeze(protocol, reason="A grid")
+    monkeypatch.setattr(progress, "INTERVAL", -1)
+    workbench.sweep(protocol)
+    assert set(re.findall(r"Points: \d+ of (\d+)", capsys.readouterr().err)) == {"6"}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("k1 = [", "k2 = [", '"k2"'), ("0.75, 1]", "7.5]", '"b"'), ("0.75, 1]", "0.5, " * 600 + "]", "1,202 points")],
+    [
+        ("k1 = [", "k2 = [", '"k2"'),
+        ("0.75, 1]", "7.5]", '"b"'),
+        ("0.75, 1]", "0.5, " * 600 + "]", "1,202 points"),
+        ("0.75, 1]", "1, 1.0]", '"b" has the value 1.0 twice'),
+    ],
 )
 def test_a_bad_grid_is_refused_at_freezing(protocol, old, new, message):
     edit(protocol, old, new)

@@ -25,7 +25,7 @@ def grid_points(plan: SweepPlan) -> list[dict[str, JsonValue]]:
 
 
 def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) -> None:
-    """Refuses a grid with a point that would not be a valid arm."""
+    """Refuses a grid with a point that is repeated, or that would not be a valid arm."""
     kinds = {arm["name"]: arm["kind"] for arm in arms}
     if plan.arm not in kinds:
         raise InputError(f'{file.at(["sweep", "arm"])}: there is no arm "{plan.arm}".{did_you_mean(plan.arm, kinds)}')
@@ -34,5 +34,8 @@ def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) 
         raise InputError(f"{where}: a sweep varies settings, and none of an embedding or external arm. Use more arms.")
     if (count := math.prod(map(len, plan.grid.values()))) > MAX_POINTS:
         raise InputError(f"{where}: the grid has {count:,} points, and may have {MAX_POINTS:,}.")
+    for name, values in plan.grid.items():
+        if repeated := [value for index, value in enumerate(values) if value in values[:index]]:
+            raise InputError(f'{where}: "{name}" has the value {repeated[0]} twice. Keep one.')
     for point in grid_points(plan):
         resolve_arms([arm | point if arm["name"] == plan.arm else arm for arm in arms], lambda _: where)

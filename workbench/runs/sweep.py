@@ -1,6 +1,6 @@
 """Sweeps: a frozen grid of one arm's settings, tried on development questions and kept whole."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -18,7 +18,7 @@ from workbench.evaluation.measures import score
 from workbench.evaluation.tuning import assign_folds, choose
 from workbench.lineage.identity import normalise
 from workbench.lineage.sightings import record_exposure
-from workbench.progress import track
+from workbench.progress import say, track
 from workbench.protocol.draft import Draft
 from workbench.protocol.grid import grid_points
 from workbench.protocol.lookup import ProtocolLike, find_draft, find_frozen
@@ -33,7 +33,7 @@ from workbench.store.questions import Question
 from workbench.store.records import Model, Stored, now
 from workbench.store.runs import FOLDERS
 from workbench.store.seals import SEAL_FILE
-from workbench.store.study import StudyLike
+from workbench.store.study import Study, StudyLike
 from workbench.store.views import Binding
 
 
@@ -94,13 +94,16 @@ def sweep(protocol: ProtocolLike = None, *, scheduler: str | None = None, study:
     home, draft = find_draft(protocol, study)
     opened = OpenProtocol(home.store, find_frozen(draft.file.path, home)[1])
     plan, scored, started_at = _plan(draft, opened), _scored(opened), now()
+    _refuse_held_out(home, draft, opened)
     folds = assign_folds([question.text for question in scored], plan.folds, opened.rule.seed)
     if len(set(folds)) < plan.folds:
         raise InputError(f"{at(draft.file.path)}: {plan.folds} folds need as many questions with a positive judgment.")
     points = grid_points(plan)
     with mapping_on(scheduler) as spread:
         record_exposure(home.store, (question.text for question in scored), None, how="sweep")
-        untuned, *values = track(spread(Portable(_measure, opened), [{}, *points]), "Points", len(points) + 1)
+        measured = spread(Portable(_measure, opened), [{}, *points])
+        untuned = next(measured)
+        values = list(track(measured, "Points", len(points)))
     choice = choose(values, folds)
     record = SweepRecord(
         protocol_digest=opened.digest,
@@ -132,17 +135,32 @@ def _plan(draft: Draft, opened: OpenProtocol) -> SweepPlan:
             f"{at(draft.file.path)} has no [sweep]. Add one and freeze it:\n"
             f'  [sweep]\n  arm = "{opened.frozen.arms[-1].name}"\n  grid = {{ k1 = [0.9, 1.2, 1.5], b = [0.4, 0.75] }}'
         )
-    asked = {normalise(question.text) for question in opened.questions}
-    protocols = opened.store.records(FrozenProtocol)
-    for other in (protocols[digest] for digest in heads_of(protocols)):
-        if other.questions.exposure == "held-out" and (
-            held := [q for q in questions_of(opened.store, other.questions.binding) if normalise(q.text) in asked]
-        ):
+    return opened.frozen.sweep
+
+
+def _refuse_held_out(study: Study, draft: Draft, opened: OpenProtocol) -> None:
+    asked = {normalise(question.text) for question in opened.questions} - {""}
+    for name, questions in _held_out(study, draft):
+        if held := [question for question in questions if normalise(question.text) in asked]:
             raise InputError(
-                f'{at(draft.file.path)}: "{other.name}" declares {len(held):,} of these questions held-out, such as '
+                f'{at(draft.file.path)}: "{name}" declares {len(held):,} of these questions held-out, such as '
                 f'"{held[0].question_id}". A sweep would spend them: sweep on development questions.'
             )
-    return opened.frozen.sweep
+
+
+def _held_out(study: Study, draft: Draft) -> Iterator[tuple[str, Sequence[Question]]]:
+    """Who declares which questions held-out: the latest frozen versions, and the protocol files as they are now."""
+    protocols = study.store.records(FrozenProtocol)
+    for frozen in (protocols[digest] for digest in heads_of(protocols)):
+        if frozen.questions.exposure == "held-out":
+            yield frozen.name, questions_of(study.store, frozen.questions.binding)
+    for path in sorted({*study.protocols.resolve().glob("*.toml"), *draft.base.glob("*.toml")}):
+        try:
+            sibling = Draft(path)
+            if sibling.spec.questions.exposure == "held-out":
+                yield path.name, sibling.questions
+        except (InputError, OSError) as error:
+            say(f"{path.name} cannot be read, so it was not checked for held-out questions. {error}")
 
 
 def _scored(opened: OpenProtocol) -> list[Question]:
