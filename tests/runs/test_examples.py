@@ -40,3 +40,9 @@ def test_a_source_that_is_missing_or_not_the_pinned_one_is_refused_and_nothing_i
             with pytest.raises(workbench.InputError, match=source.name):
                 workbench.init(tmp_path / "study", example="dwp", origin=origin)
     assert not (tmp_path / "study").exists()
+
+
+def test_a_download_that_is_refused_gives_the_status(mirror, tmp_path):
+    (mirror[1] / "adm-chapter-c1.json").unlink()
+    with pytest.raises(workbench.InputError, match="HTTP 404"):
+        workbench.init(tmp_path / "study", example="dwp", origin=mirror[0])

@@ -57,4 +57,6 @@ def _download(url: str, sha256: str, folder: Path) -> Path:
     except ValueError as error:
         raise InputError(f"{url} is not the pinned file, whose SHA-256 is {sha256}. Use --from FOLDER.") from error
     except OSError as error:
-        raise InputError(f"{url} could not be downloaded ({type(error).__name__}). Use --from FOLDER.") from error
+        response = getattr(error, "response", None)
+        cause = type(error).__name__ if response is None else f"HTTP {response.status_code} {response.reason}"
+        raise InputError(f"{url} could not be downloaded ({cause}). Use --from FOLDER.") from error
