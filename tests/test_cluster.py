@@ -4,6 +4,8 @@ import json
 import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 
 import pytest
 from distributed import Client
@@ -30,9 +32,9 @@ if os.environ["DOOMED"] == "yes":
 """
 
 
-@pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dask")
+@contextmanager
+def started(folder, fates):
+    """The address and the processes of a scheduler, and of a worker for each answer to whether it is doomed."""
     (folder / "worker_setup.py").write_text(WORKER)
 
     def start(*arguments, doomed="no"):
@@ -41,15 +43,21 @@ def dask(tmp_path_factory):
         return subprocess.Popen(command, cwd=folder, env={"DOOMED": doomed}, stderr=subprocess.DEVNULL)
 
     worker = ["worker", "--nthreads", "1", "--no-nanny", "--preload", "worker_setup.py"]
-    processes = [start("scheduler", "--port", "0"), start(*worker), start(*worker, doomed="yes")]
+    processes = [start("scheduler", "--port", "0"), *(start(*worker, doomed=fate) for fate in fates)]
     try:
         with Client(scheduler_file=folder / "scheduler.json", timeout=120, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield json.loads((folder / "scheduler.json").read_text())["address"], processes[-1]
+            client.wait_for_workers(len(fates), timeout=120)
+        yield json.loads((folder / "scheduler.json").read_text())["address"], processes
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("dask"), ["no", "yes"]) as (address, processes):
+        yield address, processes[-1]
 
 
 def test_a_run_has_the_same_digest_when_a_worker_is_killed_half_way(dask, sample_run, monkeypatch):
@@ -89,3 +97,13 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(workbench.InputError, match=address), cluster.mapping_on(address):
             pass
+
+
+def test_a_scheduler_that_is_lost_is_named_and_is_no_refused_input(tmp_path):
+    with started(tmp_path, ["no"]) as (address, (scheduler, _)):
+        lost = pytest.raises(workbench.WorkbenchError, match=f'"{address}" was lost')
+        with lost as raised, cluster.mapping_on(address) as spread:
+            waiting = spread(time.sleep, [600])
+            scheduler.kill()
+            next(waiting)
+    assert raised.value.exit_status == 1

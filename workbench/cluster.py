@@ -1,5 +1,6 @@
 """Spreading work over a Dask cluster whose workers share no file system."""
 
+import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ MapFunction = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 #: Seconds to wait for the scheduler, and then for its first worker.
 PATIENCE = 10
 _DISTRIBUTION = "evidence-workbench"
+_LOGGERS = ("distributed", "distributed.client", "tornado.application")
 
 
 @contextmanager
@@ -35,12 +37,35 @@ def mapping_on(scheduler: str | None) -> Iterator[MapFunction]:
         client = distributed.Client(scheduler, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f'No Dask scheduler answers at "{scheduler}". An address is like tcp://host:8786.') from error
-    with client:
-        _check_workers(client, scheduler)
+    with _quiet(), client:
         try:
+            _check_workers(client, scheduler)
             yield partial(_spread, client)
-        except (distributed.KilledWorker, distributed.CancelledError) as error:
-            raise WorkbenchError(f"The cluster gave up, perhaps for want of memory on its workers: {error}") from error
+        except Exception as error:
+            # A lost scheduler shows as one of many errors, by what the client was doing at that moment.
+            if client.status != "running" or isinstance(error, distributed.comm.CommClosedError):
+                raise WorkbenchError(
+                    f'The connection to the Dask scheduler at "{scheduler}" was lost. '
+                    "Start the cluster again and repeat the command, or leave out --scheduler."
+                ) from error
+            if isinstance(error, distributed.KilledWorker | distributed.CancelledError):
+                raise WorkbenchError(
+                    f"The cluster gave up, perhaps for want of memory on its workers: {error}"
+                ) from error
+            raise
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs a traceback for each of its calls that a lost connection breaks, beside the error that it raises."""
+    loggers = {logger: logger.level for logger in map(logging.getLogger, _LOGGERS)}
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        for logger, level in loggers.items():
+            logger.setLevel(level)
 
 
 def _check_workers(client: Any, scheduler: str) -> None:
