@@ -35,7 +35,7 @@ def test_each_command_takes_json_and_is_in_the_reference(name):
 
 
 def test_the_command_line_starts_without_anything_heavy():
-    script = "import sys, workbench.cli; print(*{'numpy', 'pandas', 'pydantic', 'rich'} & sys.modules.keys())"
+    script = "import sys, workbench.cli.app; print(*{'numpy', 'pandas', 'pydantic', 'rich'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
 
 

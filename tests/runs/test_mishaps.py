@@ -74,3 +74,19 @@ def test_a_disk_that_fills_while_papermill_saves_gives_one_message(tmp_path, mon
     assert command(monkeypatch, "run", protocol) == 2
     assert "disk is full" in capsys.readouterr().err
     assert [path.name for path in tmp_path.glob("runs/tiny/*/data/*")] == ["run.json"]
+
+
+def test_ctrl_c_while_the_commands_are_imported_gives_one_message():
+    script = """
+import sys
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "typer":
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+from workbench.cli import main
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "Interrupted. Nothing in the study was harmed.\n")

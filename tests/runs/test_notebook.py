@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -81,3 +82,21 @@ def test_plain_papermill_seals_nothing_after_a_slip(sample_run, arguments, cell,
     assert done.returncode != 0
     assert message in done.stderr
     assert len(sealed(sample_run.study)) == 1
+
+
+def test_after_ctrl_c_the_kernel_has_no_last_words(sample_run):
+    cell = """
+import atexit, os, signal, time
+atexit.register(os.mkdir, "last-words")
+time.sleep(0.5)
+os.kill(os.getppid(), signal.SIGINT)
+time.sleep(600)
+"""
+    insert_cell(sample_run.study, cell, 0)
+    # A shell's background jobs inherit a SIGINT that is ignored.
+    script = "import signal, workbench.cli; signal.signal(2, signal.default_int_handler); workbench.cli.main()"
+    command = [sys.executable, "-c", script, "run", "sample"]
+    done = subprocess.run(command, cwd=sample_run.study.root, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, "ZMQError" in done.stderr) == (128 + signal.SIGINT, False)
+    assert not (sample_run.study.root / "last-words").exists()
+    assert [run.failure.error for run in runs_of(sample_run.study) if not run.seal] == ["Interrupted."]

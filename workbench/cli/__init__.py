@@ -1,5 +1,5 @@
 """The command line. It holds no logic, and each command imports its function when called, for a quick start."""
 
-from workbench.cli.app import main
+from workbench.cli.start import main
 
 __all__ = ["main"]

@@ -10,8 +10,6 @@ import typer
 from workbench.cli import cards, checks, debates, evidence, manifest, pool, runs, study, trial
 from workbench.errors import InputError, WorkbenchError
 
-#: The status that typer exits with after Ctrl-C.
-INTERRUPTED = 130
 _ADVICE: dict[int | None, str] = {
     errno.ENOSPC: "The disk is full. Free some space, and try again.",
     errno.EROFS: "Read-only file system. This command writes there, so use a copy or a place that can be written.",
@@ -51,10 +49,6 @@ def main() -> None:
         place = f"{error.filename}: " if error.filename else ""
         advice = _ADVICE.get(error.errno, f"{error.strerror or error}. Mend that, and try again.")
         _fail(f"{place}{advice} Nothing in the study was harmed.", InputError.exit_status)
-    except SystemExit as stop:
-        if stop.code == INTERRUPTED:
-            _fail("Interrupted. Nothing in the study was harmed.", INTERRUPTED)
-        raise
     finally:
         # Or the interpreter would search all that is left, several times, on its way out.
         gc.freeze()

@@ -1,5 +1,6 @@
 """Executing `run.ipynb` through papermill, so that only a notebook that really finished counts."""
 
+import asyncio
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -69,6 +70,17 @@ def _own_kernel(staging: Staging) -> type[AsyncKernelManager]:
         @property
         def kernel_spec(self) -> KernelSpec:
             return spec
+
+        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+            if isinstance(sys.exception(), KeyboardInterrupt):
+                # Asked politely in mid-cell, the kernel would close its sockets and then print a traceback about them.
+                now = True
+                # What still waits for the cell would report that the kernel died.
+                waiting = asyncio.all_tasks() - {asyncio.current_task()}
+                for task in waiting:
+                    task.cancel()
+                await asyncio.gather(*waiting, return_exceptions=True)
+            await super().shutdown_kernel(now, restart)
 
     return OwnKernel
 
