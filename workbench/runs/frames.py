@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from workbench.dataframe import TextFrame
 from workbench.errors import InputError
 from workbench.evaluation.judgments import questions_of
 from workbench.progress import track
@@ -40,7 +41,7 @@ def input_frames(protocol: ProtocolLike = None, *, study: StudyLike = None) -> F
     draft = find_draft(protocol, study)[1]
     snapshot = derive_snapshot(PendingStore(), draft)
     corpus = {"docno": snapshot.unit_ids, "text": [text.decode() for text in snapshot.search_texts()]}
-    return Frames(pd.DataFrame(corpus), _topics(draft))
+    return Frames(TextFrame(corpus), _topics(draft))
 
 
 def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> pd.DataFrame:
@@ -58,7 +59,7 @@ def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> 
         if ranking.arm == name
         for rank, unit_id in enumerate(ranking.unit_ids)
     ]
-    return pd.DataFrame(rows, columns=["qid", "query", "docno", "score", "rank"])
+    return TextFrame(rows, columns=["qid", "query", "docno", "score", "rank"])
 
 
 def write_external_run(
@@ -95,7 +96,7 @@ def write_external_run(
 
 
 def _topics(draft: Draft) -> pd.DataFrame:
-    return pd.DataFrame([question[:2] for question in draft.questions], columns=["qid", "query"])
+    return TextFrame([question[:2] for question in draft.questions], columns=["qid", "query"])
 
 
 def _hits_of_frame(frame: pd.DataFrame) -> dict[str, Iterable[Any]]:
