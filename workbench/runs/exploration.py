@@ -227,11 +227,10 @@ def explore(
     if run is not None:
         return Exploration(find_findings(run, study))
     home, digest = (open_study(study), None) if protocol is None else find_frozen(protocol, study)
-    sealed = [(each.seal.started_at, each) for each in runs_of(home) if each.seal]
-    sealed = [pair for pair in sealed if digest is None or pair[1].record.protocol_digest == digest]
+    sealed = [each for each in runs_of(home) if each.seal and (digest is None or each.record.protocol_digest == digest)]
     if not sealed:
         raise InputError(
             "There is no sealed run to explore. Freeze a protocol in 2-protocol.ipynb and run it in run.ipynb, "
             "or use `workbench freeze` and `workbench run`."
         )
-    return Exploration(find_findings(max(sealed, key=lambda pair: pair[0])[1]))
+    return Exploration(Findings.of_run(sealed[-1]))
