@@ -127,17 +127,20 @@ def _private_texts(html: str, run: RunFiles) -> Iterator[tuple[str, str]]:
     """Each private text in the page's words or links, and its kind."""
     page = _words(html)
     yield from _private_parts(page, run.study.root)
-    asked = "\n".join(question.text for question in questions_of(run.store, run.record.protocol.questions.binding))
-    for text, kind in _private_parts(asked, run.study.root):
-        # What ranking makes of a credential in a question. Plain words and numbers could be in a brief by chance.
-        pieces = (piece for piece in re.findall(r"[^\W_]+", text.lower()) if not (piece.isalpha() or piece.isdigit()))
-        yield from (
-            (piece, kind) for piece in pieces if kind == CREDENTIAL and len(piece) >= MIN_SECRET and piece in page
-        )
+    yield from ((piece, CREDENTIAL) for piece in _credential_pieces(run) if piece in page)
     for written, kind in _private_writing(run):
         text = " ".join(written.split())
         if len(text) >= MIN_TELLING and text in page and not _is_quotation(text, run):
             yield text, kind
+
+
+def _credential_pieces(run: RunFiles) -> Iterator[str]:
+    """What ranking makes of a credential in a question. Plain words and numbers could be in a brief by chance."""
+    asked = "\n".join(question.text for question in questions_of(run.store, run.record.protocol.questions.binding))
+    credentials = " ".join(text for text, kind in _private_parts(asked, run.study.root) if kind == CREDENTIAL)
+    for piece in re.findall(r"[^\W_]+", credentials.lower()):
+        if len(piece) >= MIN_SECRET and not (piece.isalpha() or piece.isdigit()):
+            yield piece
 
 
 def _private_writing(run: RunFiles) -> Iterator[tuple[str, str]]:
