@@ -13,7 +13,7 @@ from workbench.evidence.settings import MIN_PACKAGE_BYTES
 from workbench.store.links import Link
 from workbench.store.packages import Gap, Line, Omission, PackageRecord, Step, Superseded
 from workbench.store.snapshot import Snapshot, SnapshotIndex
-from workbench.store.store import Store
+from workbench.store.store import Store, object_file
 
 TEXTS = {
     "m:1": "A ferry fare is refunded.",
@@ -155,7 +155,7 @@ def test_the_digest_is_that_of_the_documented_array(corpus):
 
 def test_a_changed_byte_in_the_store_fails_hydration_by_name(tmp_path):
     corpus = passages(tmp_path, TEXTS, store=Store(tmp_path / "store"))
-    path = corpus.store.object_path(corpus.snapshot.index.parts["text"])
+    path = corpus.store.root / object_file(corpus.snapshot.index.parts["text"])
     path.write_bytes(path.read_bytes().replace(b"refunded", b"refundeD"))
     with pytest.raises(CheckError, match=rf"{path.name} \(snapshot text\) has been changed"):
         hydrate_unit(Snapshot(corpus.store, corpus.snapshot.digest), 0)

@@ -4,7 +4,7 @@ import pytest
 
 from workbench.errors import CheckError
 from workbench.store.records import Record
-from workbench.store.store import PendingStore, Store
+from workbench.store.store import PendingStore, Store, object_file
 
 
 class Note(Record):
@@ -22,7 +22,7 @@ def test_a_record_is_named_by_the_digest_of_its_canonical_form(tmp_path):
 def test_a_changed_object_is_refused_by_name_and_mended_by_storing_it_again(tmp_path):
     store = Store(tmp_path)
     digest = store.put(b"rule", "a source")
-    store.object_path(digest).write_bytes(b"rulf")
+    (store.root / object_file(digest)).write_bytes(b"rulf")
     with pytest.raises(CheckError, match=rf"{digest[7:]} \(a source\) has been changed"):
         store.get(digest, "a source")
     store.put(b"rule", "a source")

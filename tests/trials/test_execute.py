@@ -7,6 +7,7 @@ import workbench
 from tests.models.scripted import ScriptedServer, completion, error
 from tests.studies import edit, files_of
 from workbench.errors import CheckError, InputError
+from workbench.store.store import object_file
 from workbench.trials.execute import trial
 from workbench.trials.frozen import FrozenTrial
 from workbench.trials.grading import Grading, grade_claim
@@ -116,7 +117,7 @@ def test_a_trial_is_sealed_apart_from_its_run_and_names_no_address(run, server):
     assert files_of(run.study.runs) == before and workbench.verify(sealed.folder).ok
     assert not any(b"127.0.0.1" in data for data in files_of(run.study.root).values())
     edit(sealed.folder / "data/answers.jsonl", "unsupported", "grounded")
-    run.store.object_path(sealed.record.frozen.cases[0].package).write_text("{}")
+    (run.store.root / object_file(sealed.record.frozen.cases[0].package)).write_text("{}")
     assert [problem.holds for problem in workbench.verify(sealed.folder).problems] == ["", "a delivered package"]
     with pytest.raises(CheckError, match="changed since it was sealed"):
         show_trial(sealed.folder)

@@ -52,9 +52,6 @@ class Store:
     def get_json(self, digest: str, name: str) -> Any:
         return orjson.loads(self.get(digest, name))
 
-    def object_path(self, digest: str) -> Path:
-        return self.root / object_file(digest)
-
     def append(self, record: Record) -> str:
         """Keeps the record and returns its digest. Appending an equal one again changes nothing."""
         data = record.to_bytes()
