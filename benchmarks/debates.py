@@ -13,10 +13,10 @@ from pathlib import Path
 
 from workbench.protocol.freeze import freeze
 from workbench.runs.execute import run
-from workbench.runs.scaffold import init
 from workbench.store.debates import LABELS, Comment
 from workbench.store.records import now
 from workbench.store.snapshot import Snapshot
+from workbench.study.scaffold import init
 
 COMMENTS = 10_000
 REPEATS = 3

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.lineage.identity import normalise
 from workbench.protocol.near_duplicates import near_duplicates
 from workbench.protocol.question_files import read_questions
-from workbench.runs.scaffold import SAMPLE
+from workbench.study.scaffold import SAMPLE
 
 #: The sample's first ten questions, lightly edited and then rewritten. A model wrote both, after the threshold was set.
 REWORDED = {

@@ -72,3 +72,16 @@ def embedding_model():
     except workbench.InputError as error:
         needs(False, str(error))
     return name
+
+
+@pytest.fixture
+def run(sample_run, monkeypatch):
+    """The sample's run, in a study of its own that is the current folder."""
+    monkeypatch.chdir(sample_run.study.root)
+    monkeypatch.delenv("WORKBENCH_CONSENSUS_THRESHOLD", raising=False)
+    return sample_run
+
+
+@pytest.fixture
+def study(run):
+    return run.study.root

@@ -9,21 +9,21 @@ from lxml import html
 
 import workbench
 from tests.cards.test_generate import card
+from tests.debates.studies import HOSPITAL, corrected
 from tests.models.scripted import ScriptedServer
-from tests.review.studies import HOSPITAL, corrected
 from tests.studies import edit
 from tests.widgets.reading import AWKWARD
 from workbench.cards.generate import generate_cards
+from workbench.debates.standing import standing
 from workbench.display import NO_MATHS, Result
-from workbench.evaluation.judging import Assessor
+from workbench.judging.assessing import Assessor
+from workbench.judging.first_pass import model_judges
+from workbench.judging.labelling import next_unit
+from workbench.judging.pools import list_pools
 from workbench.protocol.card_review import card_error_rates
-from workbench.review.standing import standing
-from workbench.runs.lab import LabExit
-from workbench.runs.labelling import next_unit
-from workbench.runs.pools import list_pools
 from workbench.runs.rescoring import preview
+from workbench.study.lab import LabExit
 from workbench.trials.execute import trial
-from workbench.trials.first_pass import model_judges
 from workbench.trials.grading import grade_claim
 from workbench.trials.rationales import model_rationales
 from workbench.widgets import guided

@@ -109,6 +109,10 @@ def cell_text(value: object) -> str:
             return str(value)
 
 
+def page_range(first: int, last: int) -> str:
+    return f"page {first}" if first == last else f"pages {first}–{last}"
+
+
 def plural(count: int, noun: str) -> str:
     """`1 unit`, `1,204 units`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

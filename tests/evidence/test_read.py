@@ -1,4 +1,4 @@
-from workbench.runs.ask import ask
+from workbench.study.ask import ask
 
 
 def test_the_command_reads_a_unit_that_a_package_names(cli, sample_run):

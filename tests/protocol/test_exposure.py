@@ -7,7 +7,7 @@ from tests.lineage.studies import Orchard
 from workbench.lineage.sightings import record_exposure
 from workbench.protocol.exposure import assess_exposure
 from workbench.runs import execute
-from workbench.runs.ask import ask
+from workbench.study.ask import ask
 
 CLAIM = 'exposure = "held-out"\nwritten_by = "a model"\nmethod = "from the text, with no ranker in view"'
 DEVELOPMENT = "question_id,text\nq1,When are the apples in the orchard picked?\nq2,banana\n"

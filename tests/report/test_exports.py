@@ -13,8 +13,8 @@ from tests.studies import edit, files_of, tiny_study
 from workbench.errors import InputError
 from workbench.report.latex import escape, latex_notices
 from workbench.report.trec import trec_id
-from workbench.review.exporting import export
 from workbench.runs.reanalyse import reanalyse
+from workbench.study.exporting import export
 
 
 @given(st.text("a2é0%#. \t\n\x1c\u00a0\u2028", min_size=1))

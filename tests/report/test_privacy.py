@@ -5,12 +5,12 @@ import workbench
 from tests.studies import PROTOCOL, tiny_study
 from tests.widgets.reading import saved_state
 from workbench.errors import CheckError
-from workbench.evaluation.judging import Assessor
+from workbench.judging.assessing import Assessor
+from workbench.judging.pools import make_pool
 from workbench.report.brief import render_brief
 from workbench.report.findings import Findings
 from workbench.report.privacy import check_brief, public_link, withhold
 from workbench.runs import execute
-from workbench.runs.pools import make_pool
 from workbench.store.debates import Comment
 from workbench.store.records import now
 from workbench.widgets import explorer

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 import workbench
-from tests.review.studies import corrected
+from tests.debates.studies import corrected
 from workbench.errors import InputError
 
 

@@ -9,10 +9,10 @@ from workbench.protocol.opened import OpenProtocol
 from workbench.report.provenance import labellers
 from workbench.runs import reanalyse as module
 from workbench.runs.analyses import analyses_of, find_run_or_reanalysis
-from workbench.runs.export import find_findings
 from workbench.runs.reanalyse import reanalyse
 from workbench.runs.rescoring import preview, rescore
 from workbench.runs.verify import verify
+from workbench.study.export import find_findings
 
 CORRECTED = JUDGMENTS.replace("q3,u4", "q3,u3")
 

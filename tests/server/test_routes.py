@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.review.studies import refute
+from tests.debates.studies import refute
 from tests.studies import files_of
 from workbench.store.runs import find_run
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import workbench
-from tests.review.forgery import forge
+from tests.recomputation.forgery import forge
 from workbench.errors import CheckError
 from workbench.lineage.entries import Entries, load_changes
 from workbench.store.debates import Proposal

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import workbench
-from tests.review.studies import corrected
+from tests.debates.studies import corrected
 from workbench.errors import InputError
 from workbench.store.runs import find_run, runs_of
 

@@ -6,7 +6,7 @@ from python_calamine import CalamineWorkbook
 import workbench
 from tests.studies import edit
 from tests.widgets.reading import parsed, saved_state, words
-from workbench.evaluation.judging import Assessor
+from workbench.judging.assessing import Assessor
 from workbench.widgets import judge, lineage, review_panel
 
 

@@ -32,7 +32,7 @@ def recompute(
     as_json: AsJson = False,
 ) -> None:
     """Work a run out again with a second implementation."""
-    from workbench.review.recompute import recompute
+    from workbench.recomputation.recompute import recompute
 
     show(recompute(run, sample=sample, seed=seed, expect=expect, reviewer=reviewer, study=study), as_json)
 
@@ -54,6 +54,6 @@ def bundle(
 @app.command()
 def compare(first: Run, second: Run, study: InStudy = None, as_json: AsJson = False) -> None:
     """Say what differs between two runs."""
-    from workbench.review.compare import compare
+    from workbench.report.compare import compare
 
     show(compare(first, second, study=study), as_json)

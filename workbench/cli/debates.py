@@ -27,7 +27,7 @@ def show_run(
     as_json: AsJson = False,
 ) -> None:
     """Show a run, with its reviews, disputes and corrections; or a reanalysis."""
-    from workbench.review.standing import open_result
+    from workbench.debates.standing import open_result
 
     show(open_result(run, study), as_json)
 
@@ -43,7 +43,7 @@ def write_comment(
     as_json: AsJson = False,
 ) -> None:
     """Comment on a protocol, a run, a reanalysis or a proposal."""
-    from workbench.review.comments import comment
+    from workbench.debates.comments import comment
 
     show(comment(artifact, author=author, text=text, label=label, reply_to=reply_to, study=study), as_json)
 
@@ -55,7 +55,7 @@ def list_comments(
     as_json: AsJson = False,
 ) -> None:
     """List the artifacts, their comments and the debates that those opened."""
-    from workbench.review.comments import comments
+    from workbench.debates.comments import comments
 
     show(comments(artifact, study=study), as_json)
 
@@ -69,7 +69,7 @@ def confirm(
     as_json: AsJson = False,
 ) -> None:
     """Confirm the label suggested for your comment, or give another."""
-    from workbench.review.comments import confirm_label
+    from workbench.debates.comments import confirm_label
 
     show(confirm_label(comment, author=author, label=label, study=study), as_json)
 
@@ -84,7 +84,7 @@ def emit(
     as_json: AsJson = False,
 ) -> None:
     """Open a debate on each refutation with a citation or a quorum."""
-    from workbench.review.emitter import run_once
+    from workbench.debates.emitter import run_once
 
     show(run_once(dry_run, threshold=threshold, study=study), as_json)
 
@@ -92,7 +92,7 @@ def emit(
 @debates.command()
 def status(study: InStudy = None, as_json: AsJson = False) -> None:
     """Count the passes, candidates and debates, and list the debates."""
-    from workbench.review.overview import debate_status
+    from workbench.debates.overview import debate_status
 
     show(debate_status(study), as_json)
 
@@ -100,7 +100,7 @@ def status(study: InStudy = None, as_json: AsJson = False) -> None:
 @debates.command("show")
 def show_transcript(debate: DebateId, study: InStudy = None, as_json: AsJson = False) -> None:
     """Show a debate's positions and turns, and the Expert's facts."""
-    from workbench.review.transcript import show_debate
+    from workbench.debates.transcript import show_debate
 
     show(show_debate(debate, study), as_json)
 
@@ -118,7 +118,7 @@ def take_turn(
     as_json: AsJson = False,
 ) -> None:
     """Take the next turn: Theorist, Skeptic, Expert, then Synthesizer."""
-    from workbench.review.speaking import speak
+    from workbench.debates.speaking import speak
 
     turn = speak(
         debate, text, author=author, seat=seat, cite=cite or (), by_model=by_model, resolve=resolve, study=study
@@ -139,7 +139,7 @@ def give_verdict(
     as_json: AsJson = False,
 ) -> None:
     """Close a debate, as its Synthesizer."""
-    from workbench.review.speaking import close
+    from workbench.debates.speaking import close
 
     closed = close(
         debate, verdict, text, author=author, reanalysis=reanalysis, cite=cite or (), resolve=resolve, study=study

@@ -37,7 +37,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Show one question's evidence package, as delivered."""
-    from workbench.runs.ask import ask
+    from workbench.study.ask import ask
 
     show(ask(protocol, question, arm=arm, draft=draft, study=study), as_json)
 
@@ -65,6 +65,6 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Read a unit in exact parts that each fit the budget."""
-    from workbench.runs.read import read
+    from workbench.study.read import read
 
     show(read(protocol, unit_id, part=part, study=study), as_json)

@@ -10,7 +10,7 @@ import typer
 from workbench.cli.output import AsJson, InStudy, show
 
 if TYPE_CHECKING:
-    from workbench.evaluation.judging import Assessor
+    from workbench.judging.assessing import Assessor
 
 app = typer.Typer()
 commands = typer.Typer(help="Judge the arms' top units blind.", no_args_is_help=True)
@@ -32,7 +32,7 @@ def draw(
     as_json: AsJson = False,
 ) -> None:
     """Pool the top units of a run's arms."""
-    from workbench.runs.pools import make_pool
+    from workbench.judging.pools import make_pool
 
     show(make_pool(run, depth=depth, seed=seed, questions=question or (), rejudge=rejudge, study=study), as_json)
 
@@ -40,7 +40,7 @@ def draw(
 @commands.command("list")
 def list_all(study: InStudy = None, as_json: AsJson = False) -> None:
     """List the study's pools."""
-    from workbench.runs.pools import list_pools
+    from workbench.judging.pools import list_pools
 
     show(list_pools(study), as_json)
 
@@ -48,7 +48,7 @@ def list_all(study: InStudy = None, as_json: AsJson = False) -> None:
 @commands.command()
 def status(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
     """Show progress, agreement and the differences to settle."""
-    from workbench.runs.pools import pool_status
+    from workbench.judging.pools import pool_status
 
     show(pool_status(pool, study), as_json)
 
@@ -56,7 +56,7 @@ def status(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) 
 @commands.command("next")
 def next_one(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
     """Show the next unit to judge."""
-    from workbench.runs.labelling import next_unit
+    from workbench.judging.labelling import next_unit
 
     show(next_unit(_assessor(assessor), pool=pool, study=study), as_json)
 
@@ -76,8 +76,8 @@ def label_or_settle(
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
-    from workbench.evaluation.pool_sheet import is_not_sure
-    from workbench.runs.labelling import label_pair, settle_pair
+    from workbench.judging.labelling import label_pair, settle_pair
+    from workbench.judging.pool_sheet import is_not_sure
 
     if not (is_not_sure(grade) or grade.isdecimal()):
         raise typer.BadParameter(f'"{grade}" is neither a whole number nor not-sure.', param_hint="GRADE")
@@ -89,7 +89,7 @@ def label_or_settle(
 @commands.command()
 def undo(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
     """Withdraw an assessor's latest label."""
-    from workbench.runs.labelling import undo_label
+    from workbench.judging.labelling import undo_label
 
     show(undo_label(_assessor(assessor), pool=pool, study=study), as_json)
 
@@ -102,7 +102,7 @@ def export_sheet(
     as_json: AsJson = False,
 ) -> None:
     """Write the pool as a spreadsheet to fill in."""
-    from workbench.runs.labelling import export_pool
+    from workbench.judging.labelling import export_pool
 
     show(export_pool(output, pool=pool, study=study), as_json)
 
@@ -117,7 +117,7 @@ def import_sheet(
     as_json: AsJson = False,
 ) -> None:
     """Save the labels of a filled spreadsheet."""
-    from workbench.runs.labelling import import_pool
+    from workbench.judging.labelling import import_pool
 
     show(import_pool(file, _assessor(assessor, model), pool=pool, study=study), as_json)
 
@@ -125,12 +125,12 @@ def import_sheet(
 @commands.command()
 def close(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
     """Append the decided pairs as a version of the judgments."""
-    from workbench.runs.pools import close_pool
+    from workbench.judging.pools import close_pool
 
     show(close_pool(pool, study), as_json)
 
 
 def _assessor(name: str, model: bool = False) -> Assessor:
-    from workbench.evaluation.judging import Assessor
+    from workbench.judging.assessing import Assessor
 
     return Assessor(name, "model" if model else "person")

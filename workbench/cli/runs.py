@@ -48,7 +48,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a run's results for other tools and readers."""
-    from workbench.review.exporting import export
+    from workbench.study.exporting import export
 
     show(export(run, format, output, study=study), as_json)
 

@@ -16,7 +16,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Freeze, run, verify and recompute the fictional sample."""
-    from workbench.review.demo import demo
+    from workbench.study.demo import demo
 
     show(demo(folder), as_json)
 
@@ -31,7 +31,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Make a study, with notebooks and a commented protocol."""
-    from workbench.runs.scaffold import init
+    from workbench.study.scaffold import init
 
     show(init(folder, example=example, origin=origin), as_json)
 
@@ -39,7 +39,7 @@ def init(
 @app.command()
 def status(study: InStudy = None, as_json: AsJson = False) -> None:
     """Show protocols, runs, disputes and what to do next."""
-    from workbench.review.status import status
+    from workbench.study.status import status
 
     show(status(study), as_json)
 
@@ -47,6 +47,6 @@ def status(study: InStudy = None, as_json: AsJson = False) -> None:
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def lab(context: typer.Context, study: InStudy = None, as_json: AsJson = False) -> None:
     """Open the study in JupyterLab. Further options go to Jupyter."""
-    from workbench.runs.lab import lab
+    from workbench.study.lab import lab
 
     show(lab(study, options=context.args), as_json)

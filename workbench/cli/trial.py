@@ -109,7 +109,7 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Give a pool first-pass labels, as an assessor that is marked as a model."""
-    from workbench.trials.first_pass import model_judges
+    from workbench.judging.first_pass import model_judges
 
     show(model_judges(pool, endpoint, dry_run=dry_run, study=study), as_json)
 
@@ -124,6 +124,6 @@ def speak(
     as_json: AsJson = False,
 ) -> None:
     """Take the next turn in a debate. A model cannot close one."""
-    from workbench.review.model_seat import model_speaks
+    from workbench.debates.model_seat import model_speaks
 
     show(model_speaks(debate, endpoint, dry_run=dry_run, study=study), as_json)

@@ -1,1 +1,1 @@
-"""Measures, comparison, decision, pooling and labels."""
+"""Measures, comparison and the decision."""

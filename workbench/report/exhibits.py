@@ -9,8 +9,8 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from workbench.display import page_range
 from workbench.evaluation.delivery import what_is_known
-from workbench.evaluation.judging import page_range
 from workbench.evidence.gaps import DETAILS
 from workbench.evidence.package import WRITERS
 from workbench.report.findings import Findings

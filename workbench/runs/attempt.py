@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.packaged import PACKAGE
 from workbench.progress import say
 from workbench.protocol.opened import OpenProtocol
-from workbench.runs.scaffold import PACKAGE
 from workbench.runs.sealing import Staging, staged
 from workbench.store.files import expanded
 from workbench.store.records import now

@@ -1,10 +1,38 @@
-"""Where a file that a user asks for may be written."""
+"""Writing the files that a user asks for, anywhere but into something sealed or stored."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from workbench.display import Block, Result
 from workbench.errors import InputError
+from workbench.store.files import write_atomically
 from workbench.store.seals import SEAL_FILE
 from workbench.store.store import Store
+
+
+@dataclass(frozen=True, repr=False)
+class Exported(Result):
+    format: str
+    files: Sequence[Path]
+    notices: Sequence[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": self.format, "files": [str(path) for path in self.files], "notices": list(self.notices)}
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"Wrote {path}" for path in self.files)
+        yield from self.notices
+
+
+def write_outputs(files: Mapping[Path, bytes], store: Store) -> list[Path]:
+    """Writes each file whole, unless any of them would land in something sealed or stored."""
+    for path in files:
+        check_destination(path, store)
+    for path, data in files.items():
+        write_atomically(path, data)
+    return list(files)
 
 
 def check_destination(path: Path, store: Store) -> None:

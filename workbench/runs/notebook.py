@@ -11,8 +11,8 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
 from workbench.errors import CheckError, InputError, at
+from workbench.packaged import packaged_notebooks
 from workbench.runs.attempt import STAGING_VARIABLE, without_paths
-from workbench.runs.scaffold import packaged_notebooks
 from workbench.runs.sealing import Staging
 from workbench.store.study import Study
 

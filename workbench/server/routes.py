@@ -72,7 +72,7 @@ class RunHandler(RefutationsHandler):
     @web.authenticated
     @authorized
     async def post(self) -> None:
-        from workbench.review.emitter import run_once
+        from workbench.debates.emitter import run_once
 
         options = self.options_as(RunOptions)
         study = self.study(options.study)
@@ -83,7 +83,7 @@ class StatusHandler(RefutationsHandler):
     @web.authenticated
     @authorized
     async def get(self) -> None:
-        from workbench.review.overview import debate_status
+        from workbench.debates.overview import debate_status
 
         study = self.study(self.options_as(StatusOptions).study)
         await self.reply(lambda: debate_status(study))

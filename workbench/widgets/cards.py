@@ -11,8 +11,8 @@ from workbench.cards.review import SAMPLE_SIZE, CardReview, Verdict
 from workbench.cards.semantic import CardField
 from workbench.protocol.card_review import open_card_review
 from workbench.protocol.lookup import ProtocolLike
-from workbench.runs.card_sets import keep_reviewed_cards
 from workbench.store.study import Study, StudyLike
+from workbench.study.card_sets import keep_reviewed_cards
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import badge, card_title, tag, unit_view
 from workbench.widgets.picker import Picker

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from workbench.corpus.boundaries import Verdict
 from workbench.errors import InputError
-from workbench.runs.browsing import OpenCorpus, Piece, open_corpus
+from workbench.study.browsing import OpenCorpus, Piece, open_corpus
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, text_style, unit_view
 from workbench.widgets.picker import Picker

@@ -6,8 +6,8 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.report.summary import signed
-from workbench.runs.exploration import Change, Exploration, explore
-from workbench.runs.sides import Answer
+from workbench.study.exploration import Change, Exploration, explore
+from workbench.study.sides import Answer
 from workbench.widgets.frame import Frame, options, row
 from workbench.widgets.markup import tag
 from workbench.widgets.picker import Picker

@@ -6,15 +6,15 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.errors import InputError
-from workbench.evaluation.batches import batches_of, pending
-from workbench.evaluation.judging import ROLES, Assessor, BlindUnit
-from workbench.evaluation.labels import Pair
-from workbench.review.exporting import export
-from workbench.runs.labelling import export_pool, import_pool
-from workbench.runs.pools import PoolLike, close_pool, open_pool, pool_status, said
+from workbench.judging.assessing import ROLES, Assessor, BlindUnit
+from workbench.judging.batches import batches_of, pending
+from workbench.judging.labelling import export_pool, import_pool
+from workbench.judging.labels import Pair
+from workbench.judging.pools import PoolLike, close_pool, open_pool, pool_status, said
 from workbench.runs.reanalyse import reanalyse
 from workbench.store.digests import short
 from workbench.store.study import StudyLike, open_study
+from workbench.study.exporting import export
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import html, progress, spaced, tag, text_style
 from workbench.widgets.unsaved import field

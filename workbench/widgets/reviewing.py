@@ -3,14 +3,14 @@
 import ipywidgets
 from markupsafe import Markup
 
+from workbench.debates.comments import comment, comments, confirm_label
+from workbench.debates.emitter import run_once
+from workbench.debates.speaking import close, speak
+from workbench.debates.standing import standing
+from workbench.debates.transcript import show_debate
+from workbench.debates.wording import SHORT_ID
 from workbench.errors import InputError
-from workbench.review.comments import comment, comments, confirm_label
-from workbench.review.emitter import run_once
-from workbench.review.recompute import recompute
-from workbench.review.speaking import close, speak
-from workbench.review.standing import standing
-from workbench.review.transcript import show_debate
-from workbench.review.wording import SHORT_ID
+from workbench.recomputation.recompute import recompute
 from workbench.runs.analyses import analyses_of
 from workbench.runs.bundle import bundle
 from workbench.runs.reanalyse import reanalyse

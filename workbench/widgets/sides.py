@@ -9,10 +9,10 @@ from workbench.display import cell_text, plural
 from workbench.evidence.gaps import describe
 from workbench.evidence.package import REASONS, WRITERS
 from workbench.report.privacy import described
-from workbench.runs.exploration import Exploration, FieldScore
-from workbench.runs.sides import Answer, Placing, Side
 from workbench.store.questions import Question
 from workbench.store.study import Study
+from workbench.study.exploration import Exploration, FieldScore
+from workbench.study.sides import Answer, Placing, Side
 from workbench.widgets.markup import MAX_SHOWN, Content, badge, card_title, highlighted, tag, unit_view
 
 #: Rows of one arm's list, and lines under it. `Answer.to_frame` has them all.

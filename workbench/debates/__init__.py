@@ -1,0 +1,1 @@
+"""Disputing a result: comments, debates and a run's standing."""

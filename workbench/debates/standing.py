@@ -1,0 +1,185 @@
+"""Where a sealed run stands now: its reviews, disputes and corrections. The sealed files never change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.debates.debate import Debate, debates_of
+from workbench.debates.threads import Threads
+from workbench.debates.wording import SHORT_ID
+from workbench.display import Block, Heading, Result, plural
+from workbench.lineage.history import later_versions
+from workbench.runs.analyses import Reanalysis, analyses_in, find_run_or_reanalysis
+from workbench.runs.view import Run
+from workbench.store.digests import short
+from workbench.store.reviews import Review, reviews_of
+from workbench.store.runs import RunFiles, RunLike, find_run
+from workbench.store.seals import uuid_of
+from workbench.store.study import Study, StudyLike
+
+
+@dataclass(frozen=True)
+class Dispute:
+    #: `the run`, `its protocol` or `its reanalysis <id>`.
+    about: str
+    debate: Debate
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """A later version of a manifest that the run bound, under the same regime."""
+
+    cohort: str
+    bound_version: int
+    version: int
+    digest: str
+
+
+@dataclass(frozen=True, repr=False)
+class Standing(Result):
+    run: RunFiles
+    reviews: Sequence[Review]
+    disputes: Sequence[Dispute]
+    #: Top-level refutations that have opened no debate.
+    refutations: int
+    replacements: Sequence[Replacement]
+    reanalyses: Sequence[Reanalysis]
+
+    @property
+    def summary(self) -> str:
+        """A few words: `recomputed, disputed`."""
+        if any(review.differing for review in self.reviews):
+            words = ["recomputation differs"]
+        else:
+            words = ["recomputed" if self.reviews else "not recomputed"]
+        words += [dispute.debate.state for dispute in self.disputes]
+        if self.replacements:
+            words.append("manifest replaced")
+        if self.reanalyses:
+            words.append("reanalysed")
+        return ", ".join(dict.fromkeys(words))
+
+    @property
+    def notices(self) -> list[str]:
+        """Whole sentences. They hold no name and nothing that anyone wrote, so they can go in a brief."""
+        return [*self._on_reviews(), *self._on_disputes(), *self._on_corrections()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "summary": self.summary,
+            "notices": self.notices,
+            "reviews": [review.model_dump(mode="json") for review in self.reviews],
+            "disputes": [
+                {"debate_id": dispute.debate.debate_id, "about": dispute.about, "state": dispute.debate.state}
+                for dispute in self.disputes
+            ],
+            "refutations_without_debate": self.refutations,
+            "replacements": [vars(replacement) for replacement in self.replacements],
+            "reanalyses": [again.analysis_id for again in self.reanalyses],
+        }
+
+    def blocks(self) -> list[Block]:
+        return [*self.notices]
+
+    def _on_reviews(self) -> Iterator[str]:
+        # Reviews with one finding share a sentence, and a difference is never hidden by a later agreement.
+        for finding, review in {_finding(review): review for review in self.reviews}.items():
+            yield f"Reviewed on {review.reviewed_at:%Y-%m-%d}{finding}"
+        if not self.reviews:
+            yield "No recomputation of this run is on record."
+
+    def _on_disputes(self) -> Iterator[str]:
+        for dispute in self.disputes:
+            debate, closing = dispute.debate, dispute.debate.closing
+            name = f"{debate.state.capitalize()}: the debate {debate.debate_id[:SHORT_ID]} on {dispute.about}"
+            if closing is None:
+                yield f"{name} opened on {debate.opening.opened_at:%Y-%m-%d}, and has no verdict."
+            elif closing.correction:
+                ids = {again.seal_digest: again.analysis_id for again in self.reanalyses}
+                reanalysis = ids.get(closing.correction.reanalysis, uuid_of(closing.correction.reanalysis))
+                yield f"{name} closed on {closing.spoken_at:%Y-%m-%d}, with the reanalysis {reanalysis}."
+            else:
+                yield f"{name} closed on {closing.spoken_at:%Y-%m-%d}."
+        if self.refutations:
+            yield f"On record without a debate: {plural(self.refutations, 'refutation')}."
+        elif not self.disputes:
+            yield "No dispute is on record."
+
+    def _on_corrections(self) -> Iterator[str]:
+        for later in self.replacements:
+            yield (
+                f'"{later.cohort}" has been replaced by version {later.version} ({short(later.digest)}). '
+                f"The run's figures are as recorded, under version {later.bound_version}."
+            )
+        for again in self.reanalyses:
+            moved = ["{arm} from {before} to {after}".format_map(change) for change in again.changed_decisions]
+            effect = f"changes the decision on {', '.join(moved)}" if moved else "changes no decision"
+            yield f"The reanalysis {again.analysis_id} {effect}."
+        if not self.replacements and not self.reanalyses:
+            yield "No correction is on record."
+
+
+class OpenRun(Run):
+    """Wherever a function takes a run, it takes this. Each time that it is shown, its standing is read anew."""
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"standing": standing(self).to_json()}
+
+    def blocks(self) -> Iterator[Block]:
+        found = standing(self)
+        yield from super().blocks()
+        yield Heading(f"Standing: {found.summary}")
+        yield from found.blocks()
+
+
+def _finding(review: Review) -> str:
+    """What a review found, as the rest of a sentence that begins with its date."""
+    groups: dict[str, list[str]] = {}
+    for stage in sorted(review.stages, key=lambda stage: (stage.agrees is not False, stage.agrees is None)):
+        outcome = {True: " and agreeing", False: " and differing", None: ""}[stage.agrees]
+        groups.setdefault(stage.method + outcome, []).append(stage.stage)
+    sample = f", on a sample of {review.sample.size:,} of {review.sample.of:,} questions" if review.sample else ""
+    return f"{sample}. " + " ".join(f"{how.capitalize()}: {', '.join(stages)}." for how, stages in groups.items())
+
+
+def standing(run: RunLike | None = None, study: StudyLike = None) -> Standing:
+    """The status of a sealed run's reviews, disputes and corrections; by default, of the newest run."""
+    files = find_run(run, study)
+    return standings(files.study, [files])[0]
+
+
+def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
+    """As `standing`, reading the study's comments, debates and reanalyses once for all the runs."""
+    store, analyses = study.store, analyses_in(study)
+    threads, debates = Threads(store), debates_of(store)
+    waiting = [threads.comments[digest].host for digest in threads.refutations if digest not in debates]
+    found = []
+    for run in runs:
+        record, seal = run.record, run.seal_digest or ""
+        reanalyses = [again for again in analyses if again.files.binds(seal)]
+        about = {seal: "the run", record.protocol_digest: "its protocol"}
+        about |= {again.seal_digest: f"its reanalysis {again.analysis_id}" for again in reanalyses}
+        disputes = [Dispute(about[d.opening.host], d) for d in debates.values() if d.opening.host in about]
+        replacements = [
+            Replacement(bound.cohort, bound.version, later.manifest.version, later.digest)
+            for bound in record.manifests
+            for later in later_versions(store, bound)
+            if later.manifest.regime == bound.regime
+        ]
+        reviews = list(reviews_of(store, seal).values())
+        found.append(Standing(run, reviews, disputes, sum(host in about for host in waiting), replacements, reanalyses))
+    return found
+
+
+def open_run(run: RunLike | None = None, study: StudyLike = None) -> OpenRun:
+    """A run's comparison as it was sealed, with where it stands now."""
+    files = find_run(run, study)
+    return OpenRun(files.folder, files.study)
+
+
+def open_result(name: RunLike | None = None, study: StudyLike = None) -> OpenRun | Reanalysis:
+    """As `open_run`; or a reanalysis, beside the figures of its run."""
+    found = find_run_or_reanalysis(name, study)
+    return found if isinstance(found, Reanalysis) else open_run(found)

@@ -1,0 +1,92 @@
+"""First-pass judgments of a pool by a model: one more assessor, marked as a model, whose agreement is shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from workbench.cards.grounding import find_quotation, is_too_short
+from workbench.cards.prompt import LONGEST_QUOTATION, SHOWN_PASSAGE
+from workbench.display import Block, Result, plural
+from workbench.judging.assessing import Assessor, BlindUnit
+from workbench.judging.pools import PoolLike, PoolStatus, open_pool
+from workbench.models.calls import Usage, usage_of
+from workbench.models.client import Client
+from workbench.models.endpoint import Endpoint
+from workbench.models.task import Estimate, Task, text_within
+from workbench.store.records import Model
+from workbench.store.study import StudyLike
+
+
+class JudgmentReply(Model):
+    quotation: str = text_within(LONGEST_QUOTATION)
+    grade: int
+
+
+@dataclass(frozen=True, repr=False)
+class FirstPass(Result):
+    model: str
+    graded: int
+    #: Replies that could not be believed, and are saved as "not sure" for a person to judge.
+    not_sure: int
+    usage: Usage
+    status: PoolStatus
+
+    @property
+    def ok(self) -> bool:
+        return self.usage.answered
+
+    def to_json(self) -> dict[str, Any]:
+        own = {"model": self.model, "labelled_by": "model", "graded": self.graded, "not_sure": self.not_sure}
+        return own | {"usage": self.usage.model_dump(), **self.status.to_json()}
+
+    def blocks(self) -> Iterator[Block]:
+        yield (
+            f"The model {self.model} graded {plural(self.graded, 'pair')}; {self.not_sure:,} more failed the checks "
+            'and are saved as "not sure". These are model-labelled. Agreement shows once people judge the same pairs.'
+        )
+        yield self.usage.summary()
+        yield from self.status.blocks()
+
+
+def model_judges(
+    pool: PoolLike, endpoint: Endpoint, *, dry_run: bool = False, study: StudyLike = None
+) -> FirstPass | Estimate:
+    """Labels each pair that this model has not. It sees what a person would, and so nothing of arm, rank or card."""
+    judging, assessor = open_pool(pool, study), Assessor(endpoint.model, "model")
+    judging.check(assessor, judging.pairs[0], None)
+    pairs = [pair for pair in judging.pairs if judging.label_by(assessor, pair) is None]
+    units, top = [judging.show(pair) for pair in pairs], judging.pool.top_grade
+    instructions = (
+        f"Grade how well `passage` serves someone who asks `question`, from 0 to {top}. Give 0 if it does not help, "
+        f"also where it has the right words but is another rule or scheme, and {top} if it answers the question. For a "
+        "grade above 0, first give a `quotation`: a few consecutive words copied exactly from the passage that show it."
+    )
+    task = Task("Judging", instructions, JudgmentReply, max_tokens=200)
+    client, inputs = Client(endpoint, judging.store), [_input(unit) for unit in units]
+    if dry_run:
+        return client.estimate(task, inputs)
+    replies, doubts = client.ask(task, inputs), []
+    for pair, unit, reply in zip(pairs, units, replies, strict=True):
+        if reply.value is not None:
+            doubts.append(doubt := _doubt(reply.value, unit, top))
+            judging.label(
+                assessor, pair, None if doubt else reply.value.grade, note=f"{doubt} Call {reply.digest}".strip()
+            )
+    graded = doubts.count("")
+    return FirstPass(endpoint.model, graded, len(doubts) - graded, usage_of(replies, endpoint), PoolStatus(judging))
+
+
+def _input(unit: BlindUnit) -> bytes:
+    place = {"document": unit.document, "headings": unit.heading_path}
+    return orjson.dumps(place | {"passage": unit.text[:SHOWN_PASSAGE], "question": unit.question})
+
+
+def _doubt(reply: JudgmentReply, unit: BlindUnit, top_grade: int) -> str:
+    if not 0 <= reply.grade <= top_grade:
+        return "The model's grade is off the scale."
+    if reply.grade == 0:
+        return "The model saw only the start of the unit." if len(unit.text) > SHOWN_PASSAGE else ""
+    quoted = not is_too_short(reply.quotation, unit.text) and find_quotation(reply.quotation, unit.text)
+    return "" if quoted else "The model's quotation is not in the unit."

@@ -1,0 +1,128 @@
+"""A pool as a spreadsheet, out and back, for assessors who work without Jupyter."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.errors import InputError, at
+from workbench.judging.assessing import ROLES, Assessor, Judging
+from workbench.judging.labels import Pair
+from workbench.store.digests import bulk_json, digest_bytes, short
+from workbench.tables.columns import GRADE, ColumnSpec, fold
+from workbench.tables.reader import read_table
+from workbench.tables.rows import Row
+from workbench.tables.sheets import Sheet, workbook_bytes
+
+NOT_SURE = "not sure"
+#: A row of Excel shows about 27 lines, so a longer unit runs on in further rows.
+LINES_IN_A_ROW = 24
+TEXT_WIDTH = 100
+
+_COLUMNS = [
+    ColumnSpec("item"),
+    GRADE,
+    ColumnSpec("role", required=False),
+    ColumnSpec("note", ("notes", "comment", "comments"), required=False),
+]
+_INSTRUCTIONS = (
+    "Each item is one passage and one question. The passages of a question are in random order.",
+    "Under grade, put 0 if the passage does not help with the question, and up to {top} the better it answers it.",
+    f'Put "{NOT_SURE}" if you cannot tell. An item without a grade stays unjudged.',
+    'A role is optional: "answers", "helps", "requires" (a qualification that the answer needs), '
+    'or "trap" (the right words but the wrong rule; grade 0).',
+    "A long passage runs on in the rows below its first. Grade it once.",
+    "You may sort, filter and add columns. Leave the item column as it is: it ties each row to its passage.",
+)
+
+
+class SheetLabel(NamedTuple):
+    grade: int | None
+    role: str
+    note: str
+
+
+def sheet_bytes(judging: Judging) -> bytes:
+    """An XLSX file of the whole pool, blind and unlabelled."""
+    top = judging.pool.top_grade
+    grades = [*map(str, range(top + 1)), NOT_SURE]
+    items = Sheet(
+        "Pool",
+        [row for pair in judging.pairs for row in _rows(judging, pair)],
+        widths={"question": 36, "where": 30, "text": TEXT_WIDTH, "note": 36},
+        choices={"grade": grades, "role": list(ROLES)},
+    )
+    return workbook_bytes([items, Sheet("Read me", [{"How to judge": line.format(top=top)} for line in _INSTRUCTIONS])])
+
+
+def read_sheet(path: Path, judging: Judging, assessor: Assessor) -> dict[Pair, SheetLabel]:
+    """The labels in a filled sheet, each of which can be saved. Rows without a grade are left unjudged."""
+    pairs = {_item(judging, pair): pair for pair in judging.pairs}
+    found: dict[Pair, tuple[SheetLabel, int]] = {}
+    for row in read_table(path, _COLUMNS):
+        if not (row["grade"] or row["role"] or row["note"]):
+            continue
+        pair = pairs.get(row.text("item").lower())
+        if pair is None:
+            raise row.error(
+                f'the item "{row["item"]}" is not in the pool {short(judging.digest)}. '
+                "Name the pool that this sheet came from, or restore the cell."
+            )
+        label = _label(row)
+        try:
+            judging.check(assessor, pair, *label)
+        except InputError as error:
+            raise row.error(str(error)) from None
+        first, number = found.setdefault(pair, (label, row.number))
+        if first != label:
+            raise row.error(f"row {number} labels the same item differently. Keep one of the two.")
+    if not found:
+        raise InputError(f"{at(path)}: no row has a grade. Fill in the grade column, and save the file.")
+    return {pair: label for pair, (label, _) in found.items()}
+
+
+def is_not_sure(written: str) -> bool:
+    return written == "?" or fold(written) in (fold(NOT_SURE), "unsure")
+
+
+def _label(row: Row) -> SheetLabel:
+    if not row["grade"]:
+        raise row.error(f'it has a role or a note but no grade. Give a grade, or "{NOT_SURE}".')
+    grade = None if is_not_sure(row["grade"]) else row.integer("grade")
+    return SheetLabel(grade, row["role"].lower(), row["note"])
+
+
+def _item(judging: Judging, pair: Pair) -> str:
+    """A key that no spreadsheet takes for a number or a date, as it would the ids `007` and `1.10`."""
+    return "item-" + short(digest_bytes(bulk_json([judging.digest, *pair])))
+
+
+def _rows(judging: Judging, pair: Pair) -> Iterator[dict[str, object]]:
+    unit = judging.show(pair)
+    where = "\n".join([unit.place, *unit.heading_path])
+    for part, text in enumerate(_screenfuls(unit.text.strip())):
+        yield {
+            "question": "(continued)" if part else unit.question,
+            "where": "" if part else where,
+            "text": text,
+            "grade": "",
+            "role": "",
+            "note": "",
+            "question_id": unit.question_id,
+            "unit_id": unit.unit_id,
+            "item": _item(judging, pair),
+        }
+
+
+def _screenfuls(text: str) -> Iterator[str]:
+    """Pieces that join to the whole text, cut at a line end, or else at a space."""
+    size = LINES_IN_A_ROW * TEXT_WIDTH
+    piece, height = "", 0
+    for line in text.splitlines(keepends=True):
+        while line:
+            cut = len(line) if len(line) <= size else line.rfind(" ", 0, size) + 1 or size
+            lines = -(-cut // TEXT_WIDTH)
+            if piece and height + lines > LINES_IN_A_ROW:
+                yield piece
+                piece, height = "", 0
+            piece, height, line = piece + line[:cut], height + lines, line[cut:]
+    yield piece

@@ -1,0 +1,1 @@
+"""Recomputing a run with the second implementation."""

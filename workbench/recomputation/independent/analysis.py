@@ -1,0 +1,198 @@
+"""An analysis worked out again from the recorded rankings and packages, and compared figure by figure."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from workbench.recomputation.independent.judgments import Denominator
+from workbench.recomputation.independent.measures import (
+    PackageLine,
+    breaks_a_gate,
+    delivery,
+    library_measure,
+    own_measure,
+)
+from workbench.recomputation.independent.significance import holm, paired_tests
+from workbench.store.analysis import Analysis
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.reviews import FirstDifference
+
+#: An arm and a question.
+Key = tuple[str, str]
+TOLERANCE = 1e-9
+_NO_PACKAGE: PackageLine = {"unit_ids": [], "gaps": [], "omissions": []}
+
+
+@dataclass(frozen=True)
+class AnalysisCheck:
+    """Each `in_…` method yields the differences of one stage."""
+
+    frozen: FrozenProtocol
+    recorded: Analysis
+    rows: Mapping[Key, Mapping[str, Any]]
+    denominator: Denominator
+    hits: Mapping[Key, Sequence[str]]
+    packages: Mapping[Key, PackageLine]
+    #: By question, the units of each of its leads.
+    leads: Mapping[str, Sequence[Sequence[str]]]
+    provisional: bool
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The protocol's measures, and those that the analysis added to them."""
+        return list(dict.fromkeys([*self.frozen.measures, *(name for arm in self.recorded.arms for name in arm.means)]))
+
+    @property
+    def borrowed(self) -> list[str]:
+        """The measures that only ir-measures can give."""
+        return [name for name in self.names if own_measure(name) is None]
+
+    def in_measures(self) -> Iterator[FirstDifference]:
+        yield from _differs(
+            "the arms", [arm.name for arm in self.recorded.arms], [arm.name for arm in self.frozen.arms]
+        )
+        yield from _differs("the number of rows", len(self.rows), len(self.frozen.arms) * len(self._asked))
+        for summary in self.recorded.arms:
+            arm, scored = summary.name, len(self._scored)
+            for key in self._asked:
+                row = self.rows.get((arm, key), {})
+                due = {name: self._values[name].get((arm, key)) for name in self.names}
+                due |= {name: count if of else None for name, (count, of) in self._deliveries[arm, key].items()}
+                for name, value in due.items():
+                    yield from _differs(name, row.get(name), value, arm, key)
+            for name in self.names:
+                mean = math.fsum(self._values[name][arm, key] for key in self._scored) / scored if scored else None
+                yield from _differs(f"the mean {name}", summary.means.get(name), mean, arm)
+            empty = sum(not self.hits.get((arm, key)) for key in self._asked)
+            counts = [len(self._asked), scored, empty, len(self._asked) - scored]
+            yield from _differs("the counts", list(summary.counts.model_dump().values()), counts, arm)
+            tallies = {name: (tally.count, tally.of) for name, tally in summary.tallies.items()}
+            yield from _differs("the tallies", tallies, self._tallies(arm), arm)
+
+    def in_tests(self) -> Iterator[FirstDifference]:
+        recorded = {
+            (each.arm, found.measure): found for each in self.recorded.comparisons for found in each.differences
+        }
+        yield from _differs("the comparisons", sorted(recorded), sorted(self._tests))
+        yield from _differs("the parents", {each.arm: each.parent for each in self.recorded.comparisons}, self._parents)
+        for (arm, name), figures in self._tests.items():
+            for figure, value in figures.items():
+                yield from _differs(f"{figure} of {name}", getattr(recorded.get((arm, name)), figure, None), value, arm)
+
+    def in_decision(self) -> Iterator[FirstDifference]:
+        recorded = {decision.arm: decision for decision in self.recorded.decisions}
+        verdicts = {arm.name: self._verdict(arm.name) for arm in self.frozen.arms}
+        cards_advance = any(arm.kind == "cards" and verdicts[arm.name] == "advances" for arm in self.frozen.arms)
+        for arm in self.frozen.arms:
+            waits = arm.builds_on and arm.kind == "semantic-cards" and not cards_advance
+            verdict = "undecided" if waits else verdicts[arm.name]
+            provisional = self.provisional and arm.builds_on is not None
+            was = recorded.get(arm.name)
+            yield from _differs("the verdict", was and was.verdict, verdict, arm.name)
+            yield from _differs("whether it is provisional", was and was.provisional, provisional, arm.name)
+
+    @cached_property
+    def _asked(self) -> dict[str, str]:
+        return {question.question_id: question.kind for question in self.denominator.questions}
+
+    @cached_property
+    def _scored(self) -> list[str]:
+        return self.denominator.scored
+
+    @cached_property
+    def _parents(self) -> dict[str, str]:
+        return {arm.name: arm.builds_on for arm in self.frozen.arms if arm.builds_on is not None}
+
+    @cached_property
+    def _deciding(self) -> str:
+        """The rule's measure, under the spelling that the analysis compares."""
+        stated = str(self.frozen.decision["measure"])
+        same = (name for name in self.recorded.measures if self._measure(name) == self._measure(stated))
+        return stated if stated in self.recorded.measures else next(same, stated)
+
+    @cached_property
+    def _values(self) -> dict[str, dict[Key, float]]:
+        return {name: self._measure(name) for name in dict.fromkeys([*self.names, self._deciding])}
+
+    def _measure(self, name: str) -> dict[Key, float]:
+        measure, labels = own_measure(name) or library_measure(name), self.denominator.labels
+        grades = {key: {unit: label.grade for unit, label in labels[key].items()} for key in self._scored}
+        keys = [(arm.name, key) for arm in self.frozen.arms for key in self._scored]
+        return {key: measure(self.hits.get(key, ()), grades[key[1]]) for key in keys}
+
+    def _candidates(self, key: Key) -> Sequence[str]:
+        return self.hits.get(key, ())[: self.frozen.candidates]
+
+    @cached_property
+    def _deliveries(self) -> dict[Key, dict[str, tuple[int, int]]]:
+        return {
+            (arm.name, key): delivery(
+                self.packages.get((arm.name, key), _NO_PACKAGE),
+                kind,
+                self.denominator.labels[key],
+                self._candidates((arm.name, key)),
+                self.leads.get(key, ()),
+            )
+            for arm in self.frozen.arms
+            for key, kind in self._asked.items()
+        }
+
+    def _tallies(self, arm: str) -> dict[str, tuple[int, int]]:
+        totals: dict[str, tuple[int, int]] = defaultdict(lambda: (0, 0))
+        for key in self._asked:
+            for name, (count, of) in self._deliveries[arm, key].items():
+                totals[name] = totals[name][0] + count, totals[name][1] + of
+        return {name: total for name, total in totals.items() if total[1]}
+
+    @cached_property
+    def _tests(self) -> dict[tuple[str, str], dict[str, float]]:
+        """By arm and measure."""
+        names = list(dict.fromkeys([*self.frozen.measures, self._deciding]))
+        keys = [(arm, name) for arm in self._parents for name in names]
+        if not keys or not self._scored:
+            return {}
+        whole = {name: {key: round(value * 1e9) for key, value in self._values[name].items()} for name in names}
+        rows = [[whole[name][arm, q] - whole[name][self._parents[arm], q] for q in self._scored] for arm, name in keys]
+        rule: Any = self.frozen.decision
+        tests = dict(zip(keys, paired_tests(rows, rule["permutations"], rule["seed"]), strict=True))
+        for name in names:
+            for arm, corrected in holm({arm: tests[arm, name]["p"] for arm in self._parents}).items():
+                tests[arm, name]["p_corrected"] = corrected
+        return tests
+
+    def _verdict(self, arm: str) -> str:
+        if arm not in self._parents or not self._scored:
+            return "undecided" if arm in self._parents else "reference"
+        rule: Any = self.frozen.decision
+        retained = [self._tallies(each).get("qualifications_retained", (0, 0))[0] for each in (self._parents[arm], arm)]
+        keys = [(arm, key) for key in self._asked]
+        broken = any(
+            breaks_a_gate(
+                self.packages.get(key, _NO_PACKAGE), self._candidates(key), self._deliveries[key]["ambiguity_kept"]
+            )
+            for key in keys
+        )
+        test = self._tests[arm, self._deciding]
+        significant = test["p_corrected"] < rule["alpha"]
+        if (
+            broken
+            or retained[0] - retained[1] > rule["max_qualifications_lost"]
+            or (significant and test["difference"] < 0)
+        ):
+            return "fails"
+        return "advances" if significant and test["difference"] > rule["min_gain"] else "undecided"
+
+
+def _differs(
+    what: str, recorded: object, due: object, arm: str | None = None, question_id: str | None = None
+) -> Iterator[FirstDifference]:
+    if isinstance(recorded, int | float) and isinstance(due, int | float):
+        same = abs(recorded - due) <= TOLERANCE
+    else:
+        same = recorded == due
+    if not same:
+        said = f"For {what} the run has {recorded}, and recomputing gives {due}."
+        yield FirstDifference(arm=arm, question_id=question_id, explanation=said)

@@ -1,0 +1,96 @@
+"""What the arms of a frozen protocol search, as plain lists."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.cards.semantic import SemanticCards
+from workbench.cards.structural import StructuralCards
+from workbench.cards.vocabulary import Vocabulary
+from workbench.recomputation.independent.words import Tokeniser
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.snapshot import Snapshot
+from workbench.store.store import Store
+
+Scores = NDArray[np.float64]
+STRUCTURAL_FIELDS = ("heading", "section", "title", "scope")
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One question under one arm."""
+
+    #: By term, or whatever else adds to a score: its share for every unit.
+    parts: dict[str, Scores]
+    #: The positions that may be returned. Where `in_order`, they are the ranking itself.
+    returned: NDArray[np.intp]
+    in_order: bool = False
+
+    @cached_property
+    def scores(self) -> Scores:
+        return np.asarray(sum(self.parts.values()))
+
+    def top(self, depth: int) -> list[int]:
+        if self.in_order or not len(self.returned):
+            return cast(list[int], self.returned[:depth].tolist())
+        order = np.lexsort((self.returned, -np.rint(self.scores[self.returned] * 1e9)))
+        return cast(list[int], self.returned[order[:depth]].tolist())
+
+
+def positive(parts: dict[str, Scores]) -> Scored:
+    """Returns the units that score above 0."""
+    return Scored(parts, np.flatnonzero(np.asarray(sum(parts.values())) > 0))
+
+
+class Material:
+    def __init__(self, store: Store, frozen: FrozenProtocol) -> None:
+        self.store, self.frozen = store, frozen
+        self.snapshot = Snapshot(store, frozen.corpus.snapshot)
+        self.size = len(self.snapshot)
+        self.vocabulary = Vocabulary(store, frozen.corpus.vocabulary)
+        self.tokeniser: Callable[[str], Tokeniser] = cache(self._tokeniser)
+        self.field: Callable[[str], Sequence[str]] = cache(self._field)
+        self.terms: Callable[[str, str], list[list[str]]] = cache(self._terms)
+
+    @cached_property
+    def signposts(self) -> NDArray[np.bool_]:
+        return np.array([role in ("heading", "contents", "reserved") for role in self.snapshot.column("role")])
+
+    @cached_property
+    def passages(self) -> NDArray[np.bool_]:
+        ready_cut = np.array([document.ready_cut for document in self.snapshot.documents], bool)
+        return np.asarray(ready_cut[self.snapshot.unit_documents] | ~self.signposts)
+
+    @cached_property
+    def scopes(self) -> set[str]:
+        return set(self.field("scope")) - {""}
+
+    def concepts(self, text: str) -> list[int]:
+        return [self.vocabulary.numbers[concept.concept_id] for concept in self.vocabulary.resolve(text).concepts]
+
+    def _tokeniser(self, name: str) -> Tokeniser:
+        return Tokeniser(name, self.store.get_json(self.frozen.corpus.stopwords, "stop words"))
+
+    def _field(self, name: Any) -> Sequence[str]:
+        corpus = self.frozen.corpus
+        if name == "text":
+            return self._texts()
+        if name in STRUCTURAL_FIELDS:
+            return StructuralCards(self.store, corpus.structural_cards, self.snapshot).field(name)
+        assert corpus.semantic_cards is not None
+        return SemanticCards(self.store, corpus.semantic_cards, self.snapshot).field(name)
+
+    def _texts(self) -> list[str]:
+        text, page_starts = self.snapshot.text_bytes, self.snapshot.pages[:, 2].tolist()
+        spans: list[list[str]] = [[] for _ in range(self.size)]
+        for unit, page, start, end in self.snapshot.span_table.tolist():
+            spans[unit].append(text[page_starts[page] + start : page_starts[page] + end].decode())
+        flags = self.snapshot.column("flags")
+        return ["" if "running" in own else "\n".join(parts) for parts, own in zip(spans, flags, strict=True)]
+
+    def _terms(self, field: str, analyzer: str) -> list[list[str]]:
+        return list(map(cache(self.tokeniser(analyzer).unit), self.field(field)))

@@ -1,1 +1,0 @@
-"""Checking and disputing a result: recomputation, comments and debates."""

@@ -1,0 +1,123 @@
+"""A study at a glance: its protocols, runs and disputes, and what to do next."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from workbench.debates.overview import debate_status
+from workbench.debates.standing import Standing, standings
+from workbench.display import Block, Heading, Passage, Result, Table
+from workbench.errors import InputError, WorkbenchError
+from workbench.protocol.draft import Draft
+from workbench.protocol.drift import changes
+from workbench.store.protocols import FrozenProtocol, heads_of, versions_of
+from workbench.store.runs import RunFiles, runs_of
+from workbench.store.study import Study, StudyLike, open_study
+
+
+class ProtocolState(NamedTuple):
+    name: str
+    #: Within the study; `None` where only the frozen versions are left.
+    file: str | None
+    state: Literal["draft", "frozen", "drifted", "forked", "invalid"]
+    version: int | None = None
+    digest: str | None = None
+    detail: str = ""
+
+
+class RunState(NamedTuple):
+    run_id: str
+    protocol: str
+    state: Literal["sealed", "failed", "damaged"]
+    protocol_digest: str | None
+    detail: str
+
+
+@dataclass(frozen=True, repr=False)
+class Status(Result):
+    study: Study
+    protocols: list[ProtocolState]
+    runs: list[RunState]
+    disputes: list[dict[str, object]]
+    next_steps: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "study": str(self.study.root),
+            "protocols": [protocol._asdict() for protocol in self.protocols],
+            "runs": [run._asdict() for run in self.runs],
+            "disputes": self.disputes,
+            "next": self.next_steps,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        shown = ("name", "file", "state", "version", "detail")
+        yield Table("Protocols", [{key: getattr(each, key) for key in shown} for each in self.protocols])
+        shown_of_run = ("run_id", "protocol", "state", "detail")
+        yield Table("Runs, newest first", [{key: getattr(run, key) for key in shown_of_run} for run in self.runs[::-1]])
+        yield Table("Disputes", self.disputes)
+        yield Heading("Next")
+        yield Passage("\n".join(self.next_steps))
+
+
+def status(study: StudyLike = None) -> Status:
+    """It changes nothing, and a broken protocol or run is a row like the others."""
+    home = open_study(study)
+    protocols = [_protocol_state(home, path) for path in sorted(home.protocols.glob("*.toml"))]
+    names = {frozen.name for frozen in home.store.records(FrozenProtocol).values()}
+    for name in sorted(names - {protocol.name for protocol in protocols}):
+        digest, frozen = versions_of(home.store, name).popitem()
+        protocols.append(ProtocolState(name, None, "frozen", frozen.version, digest))
+    runs = {run: _run_state(run) for run in runs_of(home)}
+    sealed = standings(home, [run for run in runs if runs[run].state == "sealed"])
+    for found in sealed:
+        runs[found.run] = runs[found.run]._replace(detail=found.summary)
+    debates = debate_status(home)
+    steps = [_next_step(protocol, sealed) for protocol in protocols]
+    steps += [f"workbench debates show {debate.debate_id}" for debate in debates.debates if debate.verdict is None]
+    return Status(home, protocols, list(runs.values()), debates.rows, steps or ["Write a protocol in protocols/."])
+
+
+def _protocol_state(study: Study, path: Path) -> ProtocolState:
+    file, name = path.relative_to(study.root).as_posix(), path.stem
+    try:
+        draft = Draft(path)
+        name = draft.name
+        versions = versions_of(study.store, name)
+        if not versions:
+            return ProtocolState(name, file, "draft")
+        *others, head = heads_of(versions)
+        drift = changes(draft, versions[head])
+    except InputError as error:
+        return ProtocolState(name, file, "invalid", detail=str(error))
+    state: Literal["forked", "drifted", "frozen"] = "forked" if others else "drifted" if drift else "frozen"
+    return ProtocolState(name, file, state, versions[head].version, head, "; ".join(drift))
+
+
+def _run_state(run: RunFiles) -> RunState:
+    try:
+        if failed := run.failure:
+            return RunState(run.run_id, failed.protocol.name, "failed", failed.protocol_digest, failed.error)
+        if run.seal:
+            return RunState(run.run_id, run.record.protocol.name, "sealed", run.record.protocol_digest, "")
+        cause = "It has no seal."
+    except WorkbenchError as error:
+        cause = str(error)
+    return RunState(run.run_id, run.folder.parent.name, "damaged", None, cause)
+
+
+def _next_step(protocol: ProtocolState, sealed: Sequence[Standing]) -> str:
+    if protocol.state == "invalid":
+        return f"Mend {protocol.file}."
+    name = shlex.quote(protocol.file) if protocol.file else protocol.digest
+    if protocol.state != "frozen":
+        return f"workbench freeze {name}" + ("" if protocol.state == "draft" else ' --reason "…"')
+    own = [found for found in sealed if found.run.record.protocol_digest == protocol.digest]
+    if not own:
+        return f"workbench run {name}"
+    newest, run_id = own[-1], own[-1].run.run_id
+    if newest.run.record.protocol.judgments is None and not newest.reanalyses:
+        return f"workbench pool draw {run_id}"
+    return f"workbench bundle {run_id} -o {run_id}.zip" if newest.reviews else f"workbench recompute {run_id}"
