@@ -1,7 +1,8 @@
 import pytest
 
 from tests.lineage.studies import manual
-from workbench.evaluation.judgments import Label, append_labels, questions_of, resolve_judgments
+from workbench.evaluation.judgments import questions_of, resolve_judgments
+from workbench.judging.appending import Label, append_labels
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.store.store import PendingStore
 

@@ -5,7 +5,7 @@ import pytest
 from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard
 from tests.studies import files_of
 from workbench.errors import InputError
-from workbench.evaluation.judgments import Label, append_labels
+from workbench.judging.appending import Label, append_labels
 from workbench.lineage.history import diff
 from workbench.protocol.cohorts import pin_questions
 from workbench.protocol.opened import OpenProtocol

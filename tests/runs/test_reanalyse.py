@@ -3,7 +3,7 @@ import pytest
 from tests.lineage.studies import JUDGMENTS, QUESTIONS, Orchard
 from tests.studies import edit, files_of
 from workbench.errors import CheckError, InputError
-from workbench.evaluation.judgments import Label, append_labels
+from workbench.judging.appending import Label, append_labels
 from workbench.protocol.freeze import freeze
 from workbench.protocol.opened import OpenProtocol
 from workbench.report.provenance import labellers

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from workbench.evaluation import judgments
+from workbench.judging import appending
 from workbench.judging.assessing import Judging
 from workbench.judging.labels import Labels, Pair, outcome
 from workbench.store.digests import short
@@ -47,7 +47,7 @@ def pending(judging: Judging) -> Pending:
 def close_batch(judging: Judging, new: dict[Pair, Labels], questions: Binding, bound: Binding | None) -> Binding:
     """Appends the new pairs to the lineage of `bound`, or starts one for the questions. Hold the store's lock."""
     labels = {digest: label for deciding in new.values() for digest, label in deciding.items()}
-    binding = judgments.append_labels(
+    binding = appending.append_labels(
         judging.store,
         filter(None, (_judgment(pair, deciding) for pair, deciding in new.items())),
         questions=questions,
@@ -61,10 +61,10 @@ def close_batch(judging: Judging, new: dict[Pair, Labels], questions: Binding, b
     return binding
 
 
-def _judgment(pair: Pair, deciding: Labels | None) -> judgments.Label | None:
+def _judgment(pair: Pair, deciding: Labels | None) -> appending.Label | None:
     """It is model-labelled unless a person gave that grade."""
     found = outcome(deciding or {})
     if not deciding or found.grade is None:
         return None
     by_person = any(label.assessor_kind == "person" for label in deciding.values())
-    return judgments.Label(*pair, found.grade, found.role, "people" if by_person else "model")
+    return appending.Label(*pair, found.grade, found.role, "people" if by_person else "model")
