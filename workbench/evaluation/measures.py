@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from workbench.errors import InputError, did_you_mean
+from workbench.evaluation.notation import parse_measure
 
 #: A question's grades, by unit id.
 Grades = Mapping[str, int]
@@ -109,9 +110,7 @@ def _provider() -> Any:
 
 @cache
 def _parse(name: str) -> Any:
-    import ir_measures
-
-    return ir_measures.parse_measure(name)
+    return parse_measure(name)
 
 
 def _check_parameters(measure: Any) -> None:

@@ -1,5 +1,6 @@
 """Ranking measures and delivery measures, by their textbook definitions."""
 
+import ast
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -36,9 +37,7 @@ def own_measure(name: str) -> Measure | None:
 
 def library_measure(name: str) -> Measure:
     """Straight from ir-measures, which the product uses too, so this is no second opinion."""
-    import ir_measures
-
-    parsed = ir_measures.parse_measure(name)
+    parsed = _built(ast.parse(name.rstrip("; \n"), mode="eval").body)
 
     def measure(ranking: Sequence[str], grades: Grades) -> float:
         numbers = {unit: f"u{number}" for number, unit in enumerate(dict.fromkeys([*ranking, *grades]))}
@@ -47,6 +46,20 @@ def library_measure(name: str) -> Measure:
         return float(next(iter(parsed.iter_calc({"q": qrels}, {"q": run}))).value) if ranking else 0.0
 
     return measure
+
+
+def _built(node: ast.expr) -> Any:
+    """A measure's name is the Python expression that builds it. The library's own parser fails on Python 3.14."""
+    from ir_measures.measures import registry
+
+    match node:
+        case ast.Name(name):
+            return registry[name]
+        case ast.BinOp(measure, ast.MatMult(), cutoff):
+            return _built(measure) @ ast.literal_eval(cutoff)
+        case ast.Call(measure, [], keywords):
+            return _built(measure)(**{str(each.arg): ast.literal_eval(each.value) for each in keywords})
+    raise ValueError(f"{ast.unparse(node)} is not a measure")
 
 
 def _dcg(gains: Sequence[int]) -> float:
