@@ -28,6 +28,8 @@ Column = Literal["unit_id", "label", "role", "heading", "detected_heading", "hea
 RUNNING = "running"
 #: Flag of a unit whose start or end the segmenter could not settle.
 DOUBTFUL_BOUNDARY = "doubtful-boundary"
+#: Flag of a unit whose words may not be in the order in which they are meant to be read.
+DOUBTFUL_ORDER = "doubtful-order"
 
 _QUOTING_COLUMNS = {"heading", "detected_heading", "section_path"}
 _INT = np.dtype("<i8")
