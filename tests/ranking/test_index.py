@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.ranking import chunks
+from workbench.ranking import tokens
 from workbench.ranking.analyzers import Analyzer
-from workbench.ranking.chunks import Chunks
 from workbench.ranking.index import Field
+from workbench.ranking.tokens import Tokens
 
-#: Words around the 8 and 16 bytes at which chunks are packed, and characters on which a cut at bytes could go wrong.
+#: Words around the 8 and 16 bytes at which tokens are packed, and characters on which a cut at bytes could go wrong.
 PIECES = ["ab", "The", "4.2", ".", " ", " ", "\n", "_", "'", "é", "e\u0301", "Σ", "ΑΣ", "…", "\xa0", "\x00", "½", "年"]
 PIECES += ["abcdefgh", "abcdefghi", "abcdefghijklmnop", "abcdefghijklmnopq", "abcdefghijklmnopr"]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=8), min_size=1)
@@ -20,8 +20,8 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | s
 @given(TEXTS, st.sampled_from(["plain", "english"]), st.sampled_from([1, 18]))
 def test_the_index_holds_what_the_analyzer_finds_in_each_whole_text(texts, name, slot_bits):
     analyzer = Analyzer(name, ["the"])
-    with patch.multiple(chunks, STEP_UNITS=2, BLOCK_STEPS=2, _SLOT_BITS=slot_bits):
-        field = Field(Chunks((text.encode() for text in texts), len(texts)), analyzer)
+    with patch.multiple(tokens, STEP_UNITS=2, BLOCK_STEPS=2, _SLOT_BITS=slot_bits):
+        field = Field(Tokens((text.encode() for text in texts), len(texts)), analyzer)
     analysed = [analyzer.unit_terms(text) for text in texts]
     terms = [*sorted({term for unit in analysed for term in unit}), "unknown"]
     # Pairs across the end of a unit are asked for too, and must not be found.
@@ -33,5 +33,5 @@ def test_the_index_holds_what_the_analyzer_finds_in_each_whole_text(texts, name,
 
 
 def test_a_count_beyond_two_bytes_is_kept():
-    field = Field(Chunks([b"fee " * 70_000, b"fee"], 2), Analyzer("plain", []))
+    field = Field(Tokens([b"fee " * 70_000, b"fee"], 2), Analyzer("plain", []))
     assert np.array_equal(field.counts(["fee"]).toarray(), [[70_000, 1]])

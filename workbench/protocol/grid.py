@@ -10,12 +10,11 @@ from pydantic import JsonValue
 from workbench.errors import InputError, did_you_mean
 from workbench.protocol.toml_file import TomlFile
 from workbench.ranking.arms import resolve_arms
+from workbench.ranking.registry import kind_of
 from workbench.store.protocols import SweepPlan
 
 #: With more, the best point owes more to luck than a few hundred questions can rule out.
 MAX_POINTS = 1000
-#: These kinds derive their rankings at freezing, so a setting cannot change them afterwards.
-_FIXED_KINDS = ("embedding", "external")
 
 
 def grid_points(plan: SweepPlan) -> list[dict[str, JsonValue]]:
@@ -26,11 +25,11 @@ def grid_points(plan: SweepPlan) -> list[dict[str, JsonValue]]:
 
 def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) -> None:
     """Refuses a grid with a point that is repeated, or that would not be a valid arm."""
-    kinds = {arm["name"]: arm["kind"] for arm in arms}
+    kinds = {arm.name: kind_of(arm) for arm in resolve_arms(arms, file.at)}
     if plan.arm not in kinds:
         raise InputError(f'{file.at(["sweep", "arm"])}: there is no arm "{plan.arm}".{did_you_mean(plan.arm, kinds)}')
     where = file.at(["sweep", "grid"])
-    if kinds[plan.arm] in _FIXED_KINDS or not plan.grid.keys().isdisjoint(("name", "kind", "builds_on")):
+    if not kinds[plan.arm].can_sweep or not plan.grid.keys().isdisjoint(("name", "kind", "builds_on")):
         raise InputError(f"{where}: a sweep varies settings, and none of an embedding or external arm. Use more arms.")
     if (count := math.prod(map(len, plan.grid.values()))) > MAX_POINTS:
         raise InputError(f"{where}: the grid has {count:,} points, and may have {MAX_POINTS:,}.")

@@ -10,7 +10,7 @@ from pydantic import JsonValue, ValidationError
 from workbench.cluster import MapFunction
 from workbench.errors import InputError, did_you_mean
 from workbench.ranking.collection import Collection
-from workbench.ranking.kind import Freezing
+from workbench.ranking.kind import Arm, Freezing
 from workbench.ranking.registry import KINDS, kind_of
 from workbench.store.arms import FrozenArm
 from workbench.store.questions import Question
@@ -61,7 +61,7 @@ def arm_inputs(stated: Sequence[Stated], base: Path) -> dict[str, list[Path]]:
         parent = by_name.get(table.get("builds_on"))
         return {**with_inherited(parent), **table} if parent and parent["kind"] == table["kind"] else table
 
-    return {name: KINDS[table["kind"]].input_files(with_inherited(table), base) for name, table in by_name.items()}
+    return {name: _newest(table["kind"]).input_files(with_inherited(table), base) for name, table in by_name.items()}
 
 
 def needs_semantic_cards(arms: Sequence[FrozenArm]) -> bool:
@@ -111,6 +111,10 @@ def differences(arm: FrozenArm, parent: FrozenArm) -> Differences:
     return Differences(changed, bool(kind.cards) and cards_changed and ranking_changed)
 
 
+def _newest(kind: str) -> type[Arm[Any]]:
+    return KINDS.get(kind, KINDS.newest()[kind])
+
+
 def _added_refinements(arm: FrozenArm, parent: FrozenArm) -> list[str]:
     return [key for key in kind_of(arm).refinements if arm.settings[key] and key not in parent.settings]
 
@@ -124,9 +128,9 @@ class _Table:
         if kind_name is not None and kind_name not in KINDS:
             advice = did_you_mean(kind_name, KINDS) or f" The kinds are: {', '.join(KINDS)}."
             raise self.error("kind", f'unknown arm kind "{kind_name}".{advice}')
-        kinds = KINDS.values() if kind_name is None else [KINDS[kind_name]]
+        kinds = map(_newest, KINDS if kind_name is None else [kind_name])
         self._check_keys([key for kind in kinds for key in (*kind.settings_type.model_fields, *kind.path_keys)])
-        self.name, self.kind = self._text("name"), KINDS[self._text("kind")]
+        self.name, self.kind = self._text("name"), _newest(self._text("kind"))
         self.parents = [self._text("builds_on")] if "builds_on" in values else []
         for key in self.kind.path_keys:
             self._text(key)

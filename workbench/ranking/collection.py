@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.ranking.analyzers import Analyzer, AnalyzerName
-from workbench.ranking.chunks import Chunks
 from workbench.ranking.index import Field
 from workbench.ranking.postings import Postings, postings_of
+from workbench.ranking.tokens import Tokens
+from workbench.store.cuts import Cut
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 
@@ -40,12 +41,13 @@ class Collection:
     ) -> None:
         self.store = store
         self.snapshot = snapshot
+        self.cut = Cut(snapshot)
         self.structural = structural
         self.semantic = semantic
         self.vocabulary = vocabulary
         self.stopwords = stopwords
         self._analyzers: dict[AnalyzerName, Analyzer] = {}
-        self._chunks: dict[str, Chunks] = {}
+        self._tokens: dict[str, Tokens] = {}
         self._fields: dict[tuple[str, AnalyzerName], Field] = {}
         self._concepts: dict[str, Postings] = {}
 
@@ -59,10 +61,10 @@ class Collection:
 
     def field(self, name: str, analyzer: AnalyzerName) -> Field:
         """The index of `text`, or of a field of the cards."""
-        if name not in self._chunks:
-            self._chunks[name] = Chunks(self._texts(name), len(self))
+        if name not in self._tokens:
+            self._tokens[name] = Tokens(self._texts(name), len(self))
         if (name, analyzer) not in self._fields:
-            self._fields[name, analyzer] = Field(self._chunks[name], self.analyzer(analyzer))
+            self._fields[name, analyzer] = Field(self._tokens[name], self.analyzer(analyzer))
         return self._fields[name, analyzer]
 
     def card_field(self, name: str) -> Sequence[str]:

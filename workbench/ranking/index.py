@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.ranking.analyzers import Analyzer
-from workbench.ranking.chunks import Block, Chunks, offsets_of
 from workbench.ranking.postings import Postings, count_ids, side_by_side
+from workbench.ranking.tokens import Block, Tokens, offsets_of
 
 T = TypeVar("T")
 
@@ -21,14 +21,14 @@ THREADS = 2
 class Field:
     """In what it returns, the units of a row are in ascending order, and a term that no unit has is an empty row."""
 
-    def __init__(self, chunks: Chunks, analyzer: Analyzer) -> None:
-        self._blocks = chunks.blocks
-        analysed = [analyzer.unit_terms(chunk) for chunk in chunks.distinct]
+    def __init__(self, tokens: Tokens, analyzer: Analyzer) -> None:
+        self._blocks = tokens.blocks
+        analysed = [analyzer.unit_terms(token) for token in tokens.distinct]
         self.terms = {term: row for row, term in enumerate(dict.fromkeys(chain.from_iterable(analysed)))}
-        self._chunk_sizes = np.fromiter(map(len, analysed), np.int32, len(analysed))
-        self._chunk_terms = Block(
+        self._token_sizes = np.fromiter(map(len, analysed), np.int32, len(analysed))
+        self._token_terms = Block(
             np.fromiter(map(self.terms.__getitem__, chain.from_iterable(analysed)), np.int32),
-            offsets_of(self._chunk_sizes),
+            offsets_of(self._token_sizes),
         )
         # One row more, which stays empty, stands for every unknown term.
         self._width = len(self.terms) + 1
@@ -69,15 +69,15 @@ class Field:
 
     def _by_block(self, work: Callable[[Block], T]) -> list[T]:
         with ThreadPoolExecutor(THREADS) as pool:
-            return list(pool.map(lambda chunks: work(self._as_terms(chunks)), self._blocks))
+            return list(pool.map(lambda tokens: work(self._as_terms(tokens)), self._blocks))
 
-    def _as_terms(self, chunks: Block) -> Block:
-        """The block with each chunk replaced by its terms: none, one or several."""
-        sizes = self._chunk_sizes.take(chunks.ids)
+    def _as_terms(self, tokens: Block) -> Block:
+        """The block with each token replaced by its terms: none, one or several."""
+        sizes = self._token_sizes.take(tokens.ids)
         starts = offsets_of(sizes)
-        places = np.repeat(self._chunk_terms.offsets.take(chunks.ids) - starts[:-1], sizes)
+        places = np.repeat(self._token_terms.offsets.take(tokens.ids) - starts[:-1], sizes)
         places += np.arange(len(places), dtype=np.int32)
-        return Block(self._chunk_terms.ids.take(places), starts[chunks.offsets])
+        return Block(self._token_terms.ids.take(places), starts[tokens.offsets])
 
 
 def _compact(counts: Postings) -> Postings:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from workbench.cluster import MapFunction
+from workbench.pipeline.hits import Hits
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.collection import Collection
-from workbench.ranking.order import Hits
 from workbench.store.arms import FrozenArm
 from workbench.store.questions import Question
 from workbench.store.records import Model
@@ -55,6 +55,8 @@ class Arm(ABC, Generic[S]):
     refinements: ClassVar[tuple[str, ...]] = ()
     #: Keys of the protocol that name a file, and so are not frozen as settings.
     path_keys: ClassVar[tuple[str, ...]] = ()
+    #: False where what it derives at freezing rests on its settings, so that a sweep cannot vary them.
+    can_sweep: ClassVar[bool] = True
 
     def __init__(self, frozen: FrozenArm, collection: Collection, arm_named: Callable[[str], Arm[Any]]) -> None:
         self.frozen = frozen
@@ -63,7 +65,7 @@ class Arm(ABC, Generic[S]):
         self.arm_named = arm_named
 
     @abstractmethod
-    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
+    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         """A question's hits never depend on the other questions, and a greater depth only adds to their end."""
 
     @abstractmethod

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from workbench.ranking.chunks import Block
+from workbench.ranking.tokens import Block
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.errors import CheckError
+from workbench.pipeline.registry import Registry
 from workbench.ranking.kind import Arm
 from workbench.ranking.kinds.aliases import Aliases
 from workbench.ranking.kinds.baseline import Baseline
@@ -24,14 +24,11 @@ _KINDS: list[type[Arm[Any]]] = [
     Fusion,
     External,
 ]
-KINDS = {kind.kind: kind for kind in _KINDS}
+KINDS = Registry(
+    "kind of arm", {kind.kind: {each.version: each for each in _KINDS if each.kind == kind.kind} for kind in _KINDS}
+)
 
 
 def kind_of(arm: FrozenArm) -> type[Arm[Any]]:
-    """Raises `CheckError` if the arm was frozen by a release with another formula."""
-    kind = KINDS.get(arm.kind)
-    if kind is None or kind.version != arm.version:
-        raise CheckError(
-            f'The arm "{arm.name}" is "{arm.kind}" version {arm.version}, which this release lacks. Upgrade.'
-        )
-    return kind
+    """Raises `CheckError` if the arm was frozen by a later release."""
+    return KINDS.get(arm.kind, arm.version)

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.pipeline.hits import Hits, Ranked
 from workbench.progress import track
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.index import THREADS
 from workbench.ranking.kind import Arm, Part
-from workbench.ranking.order import Hits, best
+from workbench.ranking.order import best
 from workbench.ranking.postings import Postings, postings_of
 from workbench.store.questions import Question
 from workbench.store.records import Model
@@ -68,12 +69,13 @@ class TermArm(Arm[S]):
         """The terms whose weights are added, in the order in which they are added."""
         return list(dict.fromkeys(term for term, _ in self.collection.analyzer(self.analyzer).question_terms(text)))
 
-    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
+    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         size, queries = len(self.collection), [self.query(question.text) for question in questions]
         rows: dict[str, Row] = {}
         for terms in in_slices(distinct(queries), size):
             rows.update(zip(terms, rows_of(self.weights(terms)), strict=True))
-        return for_each(lambda query: best(sum_rows([rows[term] for term in query], size), depth), queries, size)
+        found = for_each(lambda query: best(sum_rows([rows[term] for term in query], size), depth), queries, size)
+        return Hits.of(self.collection.cut, found)
 
     def parts(self, question: Question, position: int) -> list[Part]:
         terms = self.query(question.text)
@@ -90,7 +92,7 @@ def in_slices(terms: Sequence[T], unit_count: int) -> Iterator[Sequence[T]]:
     return (terms[start : start + step] for start in range(0, len(terms), step))
 
 
-def for_each(search: Callable[[T], Hits], queries: Sequence[T], unit_count: int) -> list[Hits]:
+def for_each(search: Callable[[T], Ranked], queries: Sequence[T], unit_count: int) -> list[Ranked]:
     with ThreadPoolExecutor(THREADS) as pool:
         found = pool.map(search, queries) if unit_count >= THREADED_UNITS else map(search, queries)
         return list(track(found, "Ranking questions", len(queries)))

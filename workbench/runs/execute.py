@@ -88,7 +88,7 @@ def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, stud
 
 
 def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
-    staging.write_lines("rankings.jsonl", (ranking._asdict() for ranking in results.rankings))
+    staging.write_lines("rankings.jsonl", (ranking.to_json() for ranking in results.rankings))
     staging.write_lines("packages.jsonl", (package.to_json() for package in results.packages))
     staging.write_lines("measures.jsonl", results.measures)
     staging.write("run.json", results.record.to_bytes())

@@ -111,7 +111,7 @@ class RunFiles:
     @cached_property
     def rankings(self) -> list[Ranking]:
         """By arm, then by question, each in the protocol's order; so are `measures` and `packages`."""
-        return [Ranking(*(line[name] for name in Ranking._fields)) for line in self.lines("rankings.jsonl")]
+        return list(map(Ranking.from_json, self.lines("rankings.jsonl")))
 
     @cached_property
     def measures(self) -> list[dict[str, Any]]:
@@ -155,11 +155,12 @@ def results_digest(
     package_digests: Iterable[str],
     measures: Iterable[Mapping[str, Any]],
 ) -> str:
-    """What must come out the same anywhere: per arm and question, the unit ids, the package and the measures."""
+    """What must come out the same anywhere: per arm and question, the hits, the package and the measures."""
     lines = hashlib.sha256()
     for ranking, package, row in zip(rankings, package_digests, measures, strict=True):
         values = [None if row[name] is None else round(row[name] * 1e9) for name in measure_names]
-        lines.update(bulk_json([ranking.arm, ranking.question_id, ranking.unit_ids, package, values]) + b"\n")
+        spans = [] if ranking.spans is None else [ranking.spans]
+        lines.update(bulk_json([ranking.arm, ranking.question_id, ranking.unit_ids, package, values, *spans]) + b"\n")
     return "sha256:" + lines.hexdigest()
 
 

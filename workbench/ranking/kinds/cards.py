@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.fielded import Fielded, total
 from workbench.ranking.kind import Arm, Part
 from workbench.ranking.kinds.length_aware import LengthAwareSettings
-from workbench.ranking.order import Hits, best
+from workbench.ranking.order import best
 from workbench.ranking.postings import Postings
 from workbench.ranking.scopes import Scopes
 from workbench.ranking.terms import Row, column, distinct, for_each, in_slices, rows_of, spread, sum_rows, with_values
@@ -88,20 +89,20 @@ class Cards(Arm[CardsSettings]):
     def reads_concepts(self) -> bool:
         return self.settings.concept_weight > 0
 
-    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
+    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         positions, queries = self._fielded.positions, [self._query(question.text) for question in questions]
         if not len(positions):
-            return [Hits(positions, np.zeros(0))] * len(queries)
+            return Hits.of(self.collection.cut, [Ranked.of((), ())] * len(queries))
         table = self._table(queries)
 
-        def search(query: Query) -> Hits:
+        def search(query: Query) -> Ranked:
             matched = self._matched(query, table)
             scores = matched + sum(self._lifts(matched).values())
             scores *= (matched > 0) * self._kept(query)
             found = best(scores, depth)
-            return Hits(positions[found.positions], found.scores)
+            return Ranked(positions[found.chunks], found.scores)
 
-        return for_each(search, queries, len(positions))
+        return Hits.of(self.collection.cut, for_each(search, queries, len(positions)))
 
     def parts(self, question: Question, position: int) -> list[Part]:
         if position not in self._fielded.positions:

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from workbench.errors import CheckError, InputError
+from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.collection import Collection
 from workbench.ranking.encoder import SCALE, VECTOR, Encoder, Pooling, folder_encoder, hub_encoder, model_files
 from workbench.ranking.kind import Arm, Freezing, Part
-from workbench.ranking.order import Hits, best
+from workbench.ranking.order import best
 from workbench.ranking.passages import spelt_out, unit_passages
 from workbench.ranking.terms import in_slices
 from workbench.ranking.vectors import embed
@@ -40,15 +41,16 @@ class Embedding(Arm[EmbeddingSettings]):
     kind = "embedding"
     settings_type = EmbeddingSettings
     cards = ("structural", "semantic")
+    can_sweep = False
 
-    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
+    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         positions, starts = np.unique(self._passages[:, 0], return_index=True)
         found = []
         for batch in in_slices(questions, len(self._passages)):
             for products in np.array([self._vector(question.text) for question in batch]) @ self._vectors.T:
                 hits = best(_cosines(np.maximum.reduceat(products, starts)), depth)
-                found.append(Hits(positions[hits.positions].astype(np.int64), hits.scores))
-        return found
+                found.append(Ranked(positions[hits.chunks].astype(np.int64), hits.scores))
+        return Hits.of(self.collection.cut, found)
 
     def parts(self, question: Question, position: int) -> list[Part]:
         cosine, window = self._nearest(self._vector(question.text), position)

@@ -12,8 +12,8 @@ import numpy as np
 
 from workbench.display import plural
 from workbench.errors import InputError, at
+from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.kind import Arm, Freezing, Part
-from workbench.ranking.order import Hits
 from workbench.store.arms import FrozenArm
 from workbench.store.questions import Question
 from workbench.store.records import Model
@@ -32,10 +32,10 @@ class External(Arm[ExternalSettings]):
     kind = "external"
     settings_type = ExternalSettings
     path_keys = ("path",)
+    can_sweep = False
 
-    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
-        rows = [self._row(question) for question in questions]
-        return [Hits(np.array(units[:depth], np.int64), np.array(scores[:depth], np.float64)) for units, scores in rows]
+    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
+        return Hits.of(self.collection.cut, (Ranked.of(*self._row(question)).top(depth) for question in questions))
 
     def parts(self, question: Question, position: int) -> list[Part]:
         hits = zip(*self._row(question), strict=True)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
+from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.kind import Arm, Part
-from workbench.ranking.order import Hits, in_order
+from workbench.ranking.order import in_order
 from workbench.ranking.terms import distinct
 from workbench.store.questions import Question
 from workbench.store.records import Model
@@ -51,9 +52,9 @@ class Fusion(Arm[FusionSettings]):
         found = (arm.similarities(question, positions) for arm in self._members)
         return next((similarities for similarities in found if similarities is not None), None)
 
-    def rank(self, questions: Sequence[Question], depth: int) -> list[Hits]:
+    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         pools = zip(*(arm.rank(questions, self.settings.pool) for arm in self._members), strict=True)
-        return [self._fused(hits, depth) for hits in pools]
+        return Hits.of(self.collection.cut, (self._fused(hits, depth) for hits in pools))
 
     def parts(self, question: Question, position: int) -> list[Part]:
         if not self.collection.is_passage[position]:
@@ -61,7 +62,7 @@ class Fusion(Arm[FusionSettings]):
         parts = []
         for arm in self._members:
             [hits] = arm.rank([question], self.settings.pool)
-            for index in np.flatnonzero(hits.positions == position).tolist():
+            for index in np.flatnonzero(hits.chunks == position).tolist():
                 parts.append(Part(f"rank {index + 1}", arm.frozen.name, float(self._shares(hits)[index])))
         return parts
 
@@ -77,14 +78,14 @@ class Fusion(Arm[FusionSettings]):
     def _members(self) -> list[Arm[Any]]:
         return [self.arm_named(name) for name in self.settings.of]
 
-    def _fused(self, pools: Sequence[Hits], depth: int) -> Hits:
-        positions, slots = np.unique(np.concatenate([hits.positions for hits in pools]), return_inverse=True)
+    def _fused(self, pools: Sequence[Ranked], depth: int) -> Ranked:
+        positions, slots = np.unique(np.concatenate([hits.chunks for hits in pools]), return_inverse=True)
         scores = np.zeros(len(positions))
         np.add.at(scores, slots, np.concatenate([self._shares(hits) for hits in pools]))
         rules = self.collection.is_passage[positions]
         return in_order(positions[rules], scores[rules], depth)
 
-    def _shares(self, hits: Hits) -> NDArray[np.float64]:
+    def _shares(self, hits: Ranked) -> NDArray[np.float64]:
         """What each of one arm's hits brings to the sum."""
         if self.settings.method == "rank":
             return 1 / (self.settings.k + np.arange(1.0, len(hits.scores) + 1))

@@ -1,6 +1,6 @@
-"""Cutting a field's text into numbered *chunks*, at the ASCII characters that no analyzer keeps.
+"""Cutting a field's text into numbered *tokens*, at the ASCII characters that no analyzer keeps.
 
-Every analyzer shares the chunks and analyses each distinct one once. All that follows is done on arrays of numbers.
+Every analyzer shares the tokens and analyses each distinct one once. All that follows is done on arrays of numbers.
 """
 
 from collections.abc import Iterable
@@ -19,8 +19,8 @@ STEP_UNITS = 1024
 BLOCK_STEPS = 16
 
 _KEPT = (ascii_letters + digits + ".").encode()
-_TO_CHUNKS = bytes(byte if byte in _KEPT or byte > 127 else 0 for byte in range(256)).lower()
-#: A chunk of up to 16 bytes is two 64-bit words. By length, these keep its bytes in the first and in the second.
+_TO_TOKENS = bytes(byte if byte in _KEPT or byte > 127 else 0 for byte in range(256)).lower()
+#: A token of up to 16 bytes is two 64-bit words. By length, these keep its bytes in the first and in the second.
 _WIDTH = 16
 _MASKS = np.array([[(1 << 8 * min(max(n - skip, 0), 8)) - 1 for n in range(_WIDTH + 1)] for skip in (0, 8)], np.uint64)
 #: Odd numbers with well-mixed bits, for a multiplicative hash.
@@ -35,7 +35,7 @@ class Block(NamedTuple):
     offsets: NDArray[np.int32]
 
 
-class Chunks:
+class Tokens:
     def __init__(self, texts: Iterable[bytes], unit_count: int) -> None:
         numbering, remaining = _Numbering(), iter(texts)
         starts = range(0, unit_count, STEP_UNITS * BLOCK_STEPS)
@@ -44,8 +44,8 @@ class Chunks:
             batches = (list(islice(remaining, STEP_UNITS)) for _ in range(BLOCK_STEPS))
             ids, sizes = zip(*(numbering.cut(batch) for batch in batches if batch), strict=True)
             self.blocks.append(Block(np.concatenate(ids), offsets_of(np.concatenate(sizes))))
-        #: Each chunk, by its number.
-        self.distinct = [chunk.decode() for chunk in numbering.numbers]
+        #: Each token, by its number.
+        self.distinct = [token.decode() for token in numbering.numbers]
 
 
 def offsets_of(sizes: NDArray[np.integer]) -> NDArray[np.int32]:
@@ -55,9 +55,9 @@ def offsets_of(sizes: NDArray[np.integer]) -> NDArray[np.int32]:
 
 
 class _Numbering:
-    """A dict of the chunks, behind a hash table in arrays that spares nearly all of them a Python object.
+    """A dict of the tokens, behind a hash table in arrays that spares nearly all of them a Python object.
 
-    A slot holds a chunk's own bytes, so a collision costs a look in the dict and never gives a wrong number.
+    A slot holds a token's own bytes, so a collision costs a look in the dict and never gives a wrong number.
     """
 
     def __init__(self) -> None:
@@ -66,8 +66,8 @@ class _Numbering:
         self._ids = np.zeros(1 << _SLOT_BITS, np.int32)
 
     def cut(self, texts: list[bytes]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """The number of each chunk of the texts, and how many chunks each text has."""
-        data = b" ".join([b"", *texts, b" " * _WIDTH]).translate(_TO_CHUNKS)
+        """The number of each token of the texts, and how many tokens each text has."""
+        data = b" ".join([b"", *texts, b" " * _WIDTH]).translate(_TO_TOKENS)
         inside = np.frombuffer(data, np.uint8) != 0
         edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
         starts, ends = edges[::2], edges[1::2]
