@@ -13,7 +13,7 @@ from statistics import mean, median
 
 from corpora import DATA, OBLIQA
 
-from workbench.evidence.bundles import supersede
+from workbench.evidence.external_hits import supersede
 from workbench.evidence.settings import EvidenceSettings
 from workbench.protocol.freeze import freeze
 from workbench.protocol.lookup import find_frozen

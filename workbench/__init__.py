@@ -17,7 +17,7 @@ _PUBLIC = {
     "corpus.structure": ("units",),
     "errors": ("WorkbenchError", "InputError", "CheckError"),
     "judging.assessing": ("Assessor",),
-    "evidence.bundles": ("supersede",),
+    "evidence.external_hits": ("supersede",),
     "lineage.checking": ("check as check_manifests",),
     "lineage.history": ("diff as diff_manifest",),
     "lineage.views": ("view as view_manifest",),

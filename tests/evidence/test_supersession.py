@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import InputError
-from workbench.evidence.bundles import supersede
+from workbench.evidence.external_hits import supersede
 
 RCA = {"doc_type": "RCA", "finding_status": "formal_conclusion"}
 CR = {"doc_type": "CR", "finding_status": "preliminary_assessment"}

@@ -51,9 +51,9 @@ def supersede(
     as_json: AsJson = False,
 ) -> None:
     """Mark the hits of a bundle that others supersede."""
-    from workbench.evidence import bundles
+    from workbench.evidence import external_hits
 
-    show(bundles.supersede(bundle, policy), as_json)
+    show(external_hits.supersede(bundle, policy), as_json)
 
 
 @app.command()

@@ -7,36 +7,36 @@ from workbench.evidence.hydration import hydrate_unit, position_of
 from workbench.evidence.layout import Json, document_json, frame_json, package_digest, path_of, size_of, unit_json
 from workbench.evidence.package import Package
 from workbench.evidence.rationales import hit_rationale
-from workbench.evidence.shelf import Shelf
+from workbench.evidence.unit_cache import UnitCache
 from workbench.store.packages import Line, PackageRecord
 
 
-def assemble(record: PackageRecord, shelf: Shelf, question: str) -> Package:
-    positions = [position_of(shelf.snapshot, unit_id) for unit_id in record.unit_ids]
-    if package_digest(record, [shelf[position].digest for position in positions]) != record.digest:
+def assemble(record: PackageRecord, cache: UnitCache, question: str) -> Package:
+    positions = [position_of(cache.snapshot, unit_id) for unit_id in record.unit_ids]
+    if package_digest(record, [cache[position].digest for position in positions]) != record.digest:
         raise CheckError(
             f'The package of question "{record.question_id}" in arm "{record.arm}" does not match its digest: '
             "its record was changed, or it was made from another snapshot."
         )
-    units = list(_units(record, shelf, positions))
-    documents = {unit["document_id"]: shelf.document(unit["document_id"]) for unit in units}
+    units = list(_units(record, cache, positions))
+    documents = {unit["document_id"]: cache.document(unit["document_id"]) for unit in units}
     shown = [unit_json(unit, Line(unit["rationale"], unit["rationale_by"]), unit["path"]) for unit in units]
     described = {name: document_json(document) for name, document in documents.items()}
     size = sum(map(size_of, (*shown, *described, *described.values())))
-    delivered = frame_json(record, shelf.budget - size, shelf.reads) | {"units": shown, "documents": described}
+    delivered = frame_json(record, cache.budget - size, cache.reads) | {"units": shown, "documents": described}
     return Package(question, record, delivered, units, documents)
 
 
-def _units(record: PackageRecord, shelf: Shelf, positions: Sequence[int]) -> Iterator[Json]:
-    # A record may have no ranks and grounds. Its units then have no built rationale.
+def _units(record: PackageRecord, cache: UnitCache, positions: Sequence[int]) -> Iterator[Json]:
+    # A record may have no ranks and matched. Its units then have no built rationale.
     ranks = dict(zip(record.unit_ids, record.ranks, strict=False))
-    grounds = dict(zip(record.unit_ids, record.grounds, strict=False))
+    matched = dict(zip(record.unit_ids, record.matched, strict=False))
     hits = {unit_id for unit_id, rank in ranks.items() if rank}
     for unit_id, position in zip(record.unit_ids, positions, strict=True):
-        entry, step = shelf[position], record.steps.get(unit_id)
-        built = hit_rationale(record.terms, grounds.get(unit_id) or (0, 0, 0), entry.role, entry.heading)
-        line = record.supplied.get(unit_id) or Line(built or (shelf.link(step)[0] if step else ""), "")
-        yield hydrate_unit(shelf.snapshot, position) | {
+        entry, step = cache[position], record.steps.get(unit_id)
+        built = hit_rationale(record.terms, matched.get(unit_id) or (0, 0, 0), entry.role, entry.heading)
+        line = record.supplied.get(unit_id) or Line(built or (cache.link(step)[0] if step else ""), "")
+        yield hydrate_unit(cache.snapshot, position) | {
             "rank": ranks.get(unit_id) or None,
             "rationale": line.text,
             "rationale_by": line.written_by,

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from workbench.evidence.assembly import assemble
+from workbench.evidence.builder import PackageBuilder
 from workbench.evidence.closure import Closure
-from workbench.evidence.demands import Benefits, Demand, demand_of
-from workbench.evidence.filling import Filling
 from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import FRAME_BYTES, frame_json, package_digest, rationale_growth, size_of
+from workbench.evidence.needs import Benefits, Needs, needs_of
 from workbench.evidence.package import Package
 from workbench.evidence.profiles import Profiles
-from workbench.evidence.rationales import grounds_of
+from workbench.evidence.rationales import matched_in_hits
 from workbench.evidence.settings import EvidenceSettings
-from workbench.evidence.shelf import Shelf
 from workbench.evidence.shortfalls import possible_gaps, shortfall_of
 from workbench.evidence.supplied import Supplied, validated
+from workbench.evidence.unit_cache import UnitCache
 from workbench.evidence.versions import Standing, Versions
 from workbench.ranking.collection import Collection
 from workbench.ranking.matches import Matches
@@ -47,8 +47,8 @@ class Packer:
         self._rationales = rationales
         self._benefits = Benefits(self._snapshot, collection.vocabulary, catalogue)
         self._versions = Versions(self._snapshot, catalogue, settings.policy)
-        self._shelf = Shelf(self._snapshot, links, catalogue, self._versions, package_bytes)
-        self._demands: dict[str, Demand] = {}
+        self._cache = UnitCache(self._snapshot, links, catalogue, self._versions, package_bytes)
+        self._known_needs: dict[str, Needs] = {}
 
     def records(
         self, rankers: Rankers, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
@@ -56,7 +56,7 @@ class Packer:
         """A record for each question and its ranking."""
         matches = rankers.matches(arm, questions, rankings, self.candidates)
         return [
-            self._record(self._demand(question, rankers), ranking, matched)
+            self._record(self._needs(question, rankers), ranking, matched)
             for question, ranking, matched in zip(questions, rankings, matches, strict=True)
         ]
 
@@ -67,29 +67,29 @@ class Packer:
 
     def hydrate(self, record: PackageRecord, question: Question | str = "") -> Package:
         """The package that a record describes. Raises `CheckError`, by name, if a unit is not what was packed."""
-        return assemble(record, self._shelf, question if isinstance(question, str) else question.text)
+        return assemble(record, self._cache, question if isinstance(question, str) else question.text)
 
-    def _demand(self, question: Question, rankers: Rankers) -> Demand:
-        if question.text not in self._demands:
-            self._demands[question.text] = demand_of(question.text, rankers, self._profiles, self._benefits)
-        return self._demands[question.text]
+    def _needs(self, question: Question, rankers: Rankers) -> Needs:
+        if question.text not in self._known_needs:
+            self._known_needs[question.text] = needs_of(question.text, rankers, self._profiles, self._benefits)
+        return self._known_needs[question.text]
 
-    def _record(self, demand: Demand, ranking: Ranking, matches: Matches) -> PackageRecord:
-        shelf, positions = self._shelf, self._snapshot.positions
+    def _record(self, needs: Needs, ranking: Ranking, matches: Matches) -> PackageRecord:
+        cache, positions = self._cache, self._snapshot.positions
         lines = self._rationales.get(ranking.question_id, {})
         candidates = [positions[unit_id] for unit_id in ranking.unit_ids[: self.candidates]]
-        hits = dict(zip(candidates, enumerate(grounds_of(matches), 1), strict=True))
+        hits = dict(zip(candidates, enumerate(matched_in_hits(matches), 1), strict=True))
         standing = self._versions.among(candidates, ranking.scores[: self.candidates])
-        if not demand.names_benefit and (unnamed := self._benefits.gap(candidates)):
-            demand = demand._replace(gaps=[*demand.gaps, unnamed])
+        if not needs.names_benefit and (unnamed := self._benefits.gap(candidates)):
+            needs = needs._replace(gaps=[*needs.gaps, unnamed])
 
-        filling = Filling(shelf, self._room(demand, standing), matches.terms, hits, standing.gaps, lines)
+        builder = PackageBuilder(cache, self._room(needs, standing), matches.terms, hits, standing.gaps, lines)
         depth, count = self._settings.closure_depth, self._settings.closure_units
-        walked = Closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(filling.offer)
-        status, gaps, omissions = shortfall_of(demand, hits, standing, walked, shelf, self._benefits)
-        accepted, rejected = validated(lines, walked.taken, shelf) if lines else ({}, {})
+        walked = Closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(builder.offer)
+        status, gaps, omissions = shortfall_of(needs, hits, standing, walked, cache, self._benefits)
+        accepted, rejected = validated(lines, walked.taken, cache) if lines else ({}, {})
 
-        entries = [shelf[position] for position in walked.taken]
+        entries = [cache[position] for position in walked.taken]
         placed = [hits.get(position) or (0, ()) for position in walked.taken]
         unit_ids = [entry.unit_id for entry in entries]
         record = PackageRecord(
@@ -105,24 +105,24 @@ class Packer:
             superseded=list(standing.superseded.values()),
             ranks=[rank for rank, _ in placed],
             steps={
-                shelf[position].unit_id: walked.steps[position] for position in walked.taken if position in walked.steps
+                cache[position].unit_id: walked.steps[position] for position in walked.taken if position in walked.steps
             },
-            required=len(demand.required),
-            required_delivered=len(demand.required.intersection(unit_ids)),
-            ambiguous=[gap.subject for gap in demand.gaps if gap.kind == "ambiguous-term"],
+            required=len(needs.required),
+            required_delivered=len(needs.required.intersection(unit_ids)),
+            ambiguous=[gap.subject for gap in needs.gaps if gap.kind == "ambiguous-term"],
             terms=matches.terms,
-            grounds=[grounds for _, grounds in placed],
+            matched=[matched for _, matched in placed],
             supplied=accepted,
             rejected=rejected,
         )
-        size = filling.size + sum(rationale_growth(filling.rationales[unit], line) for unit, line in accepted.items())
+        size = builder.size + sum(rationale_growth(builder.rationales[unit], line) for unit, line in accepted.items())
         # The last unit and the last document have no comma after them, and neither has the package.
-        total = size_of(frame_json(record, shelf.budget - size, shelf.reads)) - 1 + (size and size - 2)
+        total = size_of(frame_json(record, cache.budget - size, cache.reads)) - 1 + (size and size - 2)
         return record._replace(bytes=total, digest=package_digest(record, [entry.digest for entry in entries]))
 
-    def _room(self, demand: Demand, standing: Standing) -> int:
+    def _room(self, needs: Needs, standing: Standing) -> int:
         """Bytes for units. The notes that are known or possible by now come first, with at most half the budget."""
-        gaps = map(shown_gap, (*demand.gaps, *possible_gaps(demand)))
+        gaps = map(shown_gap, (*needs.gaps, *possible_gaps(needs)))
         notes = [*gaps, *(hit._asdict() for hit in standing.superseded.values())]
-        room = self._shelf.budget - FRAME_BYTES
+        room = self._cache.budget - FRAME_BYTES
         return room - min(size_of(notes), room // 2)

@@ -26,7 +26,7 @@ _ROLES = {
 }
 
 
-def grounds_of(matches: Matches) -> list[Sequence[int]]:
+def matched_in_hits(matches: Matches) -> list[Sequence[int]]:
     """For each candidate: masks of the terms in its text, heading and card, then any similarity in hundredths."""
     masks = [matches.text, matches.heading, matches.card]
     if matches.similarity is not None:
@@ -34,25 +34,25 @@ def grounds_of(matches: Matches) -> list[Sequence[int]]:
     return list(zip(*masks, strict=True))
 
 
-def hit_rationale(terms: Sequence[str], grounds: Sequence[int], role: str, heading: str) -> str:
+def hit_rationale(terms: Sequence[str], matched: Sequence[int], role: str, heading: str) -> str:
     """Empty where nothing matched. A term is named once: for the heading, else the text, else the card."""
-    in_text, in_heading, in_card = grounds[:3]
+    in_text, in_heading, in_card = matched[:3]
     # What the unit itself says comes first: a card's title and scope match for a whole document at once.
-    matched = in_text | in_heading
-    if matched.bit_count() < 2:
-        matched |= in_card
+    found = in_text | in_heading
+    if found.bit_count() < 2:
+        found |= in_card
     named: dict[str, list[str]] = {}
     for _ in range(NAMED_TERMS):
-        if not (rarest := matched & -matched):
+        if not (rarest := found & -found):
             break
-        matched ^= rarest
+        found ^= rarest
         place = "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
         named.setdefault(place, []).append(terms[rarest.bit_length() - 1])
     line = "; ".join([f"{place} matches {', '.join(words)}" for place, words in named.items()])
     line = line[:1].upper() + line[1:]
-    if len(grounds) > 3 and grounds[3]:
+    if len(matched) > 3 and matched[3]:
         under = f" under “{clip(heading, 60)}”" if heading else ""
-        line = f"Similarity {grounds[3] / 100:.2f}{under}{line and '. '}{line}"
+        line = f"Similarity {matched[3] / 100:.2f}{under}{line and '. '}{line}"
     return line and _bounded(f"{_ROLES.get(role, '')}{line}.")
 
 

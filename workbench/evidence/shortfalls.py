@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.evidence.closure import QUALIFYING, Walk
-from workbench.evidence.demands import Benefits, Demand, defines
 from workbench.evidence.gaps import ORDER
-from workbench.evidence.shelf import Shelf
+from workbench.evidence.needs import Benefits, Needs, defines
+from workbench.evidence.unit_cache import UnitCache
 from workbench.evidence.versions import Standing
 from workbench.store.packages import Gap, Omission, Status
 
@@ -33,9 +33,9 @@ class Shortfall(NamedTuple):
 
 
 def shortfall_of(
-    demand: Demand, hits: Container[int], standing: Standing, walked: Walk, shelf: Shelf, benefits: Benefits
+    needs: Needs, hits: Container[int], standing: Standing, walked: Walk, cache: UnitCache, benefits: Benefits
 ) -> Shortfall:
-    ids = shelf.snapshot.unit_ids
+    ids = cache.snapshot.unit_ids
     first: list[Omission] = []
     others: list[Omission] = []
     qualifications = []
@@ -46,7 +46,7 @@ def shortfall_of(
             qualifications.append(omission)
         (first if qualifies or position in hits else others).append(omission)
 
-    gaps = [*demand.gaps, *_unmet(demand, walked, shelf, benefits), *_of_units(walked.taken, standing, shelf)]
+    gaps = [*needs.gaps, *_unmet(needs, walked, cache, benefits), *_of_units(walked.taken, standing, cache)]
     if walked.stopped:
         gaps.append(Gap("closure-limit", "", tuple(walked.stopped)))
     if qualifications:
@@ -57,29 +57,29 @@ def shortfall_of(
     status: Status = "sufficient"
     if "conflict" in kinds:
         status = "conflicting"
-    elif kinds & INSUFFICIENT or any(omission.needed_by in demand.required for omission in qualifications):
+    elif kinds & INSUFFICIENT or any(omission.needed_by in needs.required for omission in qualifications):
         status = "insufficient"
     return Shortfall(status, gaps, first + others)
 
 
-def possible_gaps(demand: Demand) -> list[Gap]:
+def possible_gaps(needs: Needs) -> list[Gap]:
     """The most that the question itself may add to its gaps, before it is known what fits."""
-    missing = [Gap("required-missing", profile.profile_id, profile.units) for profile in demand.profiles]
-    return [*missing, Gap("absent-definition", demand.term)] if demand.term else missing
+    missing = [Gap("required-missing", profile.profile_id, profile.units) for profile in needs.profiles]
+    return [*missing, Gap("absent-definition", needs.term)] if needs.term else missing
 
 
-def _unmet(demand: Demand, walked: Walk, shelf: Shelf, benefits: Benefits) -> Iterator[Gap]:
+def _unmet(needs: Needs, walked: Walk, cache: UnitCache, benefits: Benefits) -> Iterator[Gap]:
     if not walked.taken:
         yield Gap("no-evidence", "", (_why_empty(walked),))
-    for profile in demand.profiles:
-        delivered = {shelf[position].unit_id for position in walked.taken}
+    for profile in needs.profiles:
+        delivered = {cache[position].unit_id for position in walked.taken}
         if missing := tuple(unit_id for unit_id in profile.units if unit_id not in delivered):
             yield Gap("required-missing", profile.profile_id, missing)
-    if demand.term:
+    if needs.term:
         # One benefit's definition settles nothing for another.
-        fitting = (position for position in walked.taken if benefits.covers(position, demand.benefits))
-        if not defines(demand.term, ((shelf[position].heading, shelf.snapshot.text(position)) for position in fitting)):
-            yield Gap("absent-definition", demand.term)
+        fitting = (position for position in walked.taken if benefits.covers(position, needs.benefits))
+        if not defines(needs.term, ((cache[position].heading, cache.snapshot.text(position)) for position in fitting)):
+            yield Gap("absent-definition", needs.term)
 
 
 def _why_empty(walked: Walk) -> str:
@@ -90,13 +90,13 @@ def _why_empty(walked: Walk) -> str:
     return "no hit fits the budget"
 
 
-def _of_units(taken: Sequence[int], standing: Standing, shelf: Shelf) -> list[Gap]:
+def _of_units(taken: Sequence[int], standing: Standing, cache: UnitCache) -> list[Gap]:
     gaps: list[Gap] = []
     for position in taken:
-        entry = shelf[position]
+        entry = cache[position]
         gaps += entry.gaps
         if position in standing.gaps:
             gaps += standing.gaps[position]
         if entry.current is not None and entry.current not in taken:
-            gaps.append(Gap("newer-version", entry.unit_id, (shelf.snapshot.unit_ids[entry.current],)))
+            gaps.append(Gap("newer-version", entry.unit_id, (cache.snapshot.unit_ids[entry.current],)))
     return gaps

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from workbench.cards.grounding import Source, find_quotation
 from workbench.evidence.hydration import hydrate_unit
 from workbench.evidence.rationales import MAX_LENGTH
-from workbench.evidence.shelf import Shelf
+from workbench.evidence.unit_cache import UnitCache
 from workbench.ranking.analyzers import Analyzer
 from workbench.ranking.stopwords import read_stopwords
 from workbench.store.packages import Line
@@ -73,13 +73,13 @@ def load_rationales(store: Store, digest: str) -> Supplied:
     return SuppliedRationales.from_bytes(store.get(digest, "supplied rationales"), "The supplied rationales").lines
 
 
-def validated(lines: Mapping[str, Line], positions: Iterable[int], shelf: Shelf) -> Validated:
+def validated(lines: Mapping[str, Line], positions: Iterable[int], cache: UnitCache) -> Validated:
     """What becomes of a question's supplied lines in a package of these units."""
-    snapshot = shelf.snapshot
-    units = {shelf[position].unit_id: hydrate_unit(snapshot, position) for position in positions}
+    snapshot = cache.snapshot
+    units = {cache[position].unit_id: hydrate_unit(snapshot, position) for position in positions}
     accepted, rejected = {}, {}
     for unit_id, line in lines.items():
-        title = shelf.document(units[unit_id]["document_id"]).get("title", "") if unit_id in units else ""
+        title = cache.document(units[unit_id]["document_id"]).get("title", "") if unit_id in units else ""
         if fault := rationale_fault(line.text, unit_id, units, title=title, ids=snapshot.positions):
             rejected[unit_id] = fault
         else:

@@ -42,6 +42,10 @@ CONTROL_GAPS: Mapping[str, GapKind] = {
     "absent-definition": "absent-definition",
 }
 
+#: Fields of a record whose key in `packages.jsonl` is another word.
+_STORED_AS = {"matched": "grounds"}
+_FIELD_OF = {key: name for name, key in _STORED_AS.items()}
+
 
 class Gap(NamedTuple):
     """Something that a package lacks or leaves open. The kind says what `subject` and `items` are."""
@@ -108,7 +112,7 @@ class PackageRecord(NamedTuple):
     ambiguous: Sequence[str] = ()
     #: What the rationales are built from: the question's terms, and for each delivered unit those that matched.
     terms: Sequence[str] = ()
-    grounds: Sequence[Sequence[int]] = ()
+    matched: Sequence[Sequence[int]] = ()
     #: Supplied rationales by unit id: those that passed the validator, and why the others did not.
     supplied: Mapping[str, Line] = {}
     rejected: Mapping[str, str] = {}
@@ -131,7 +135,9 @@ class PackageRecord(NamedTuple):
         """A field that has a default is left out where it is empty."""
         optional = self._field_defaults
         fields = zip(self._fields, self, strict=True)
-        line: dict[str, Any] = {name: field for name, field in fields if field or name not in optional}
+        line: dict[str, Any] = {
+            _STORED_AS.get(name, name): field for name, field in fields if field or name not in optional
+        }
         line["gaps"] = [{"kind": kind, "subject": subject, "items": items} for kind, subject, items in self.gaps]
         line["omissions"] = [{"unit_id": unit, "reason": why, "needed_by": by} for unit, why, by in self.omissions]
         if self.superseded:
@@ -152,6 +158,6 @@ class PackageRecord(NamedTuple):
                 "steps": {unit_id: Step(*step) for unit_id, step in line.get("steps", {}).items()},
                 "supplied": {unit_id: Line(**supplied) for unit_id, supplied in line.get("supplied", {}).items()},
             }
-            return cls(**{**line, **parts})
+            return cls(**{_FIELD_OF.get(key, key): value for key, value in line.items()} | parts)
         except (AttributeError, KeyError, TypeError) as error:
             raise CheckError(f"A line of packages.jsonl is damaged: {error}.") from error

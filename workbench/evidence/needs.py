@@ -40,7 +40,7 @@ _ASKS_MEANING = re.compile(
 _MEANING_HINTS = ("mean", "defin", "counts as", "counted as", "classed as", "regarded as", "qualifies as", "what is a")
 
 
-class Demand(NamedTuple):
+class Needs(NamedTuple):
     #: Those that no package could close.
     gaps: list[Gap]
     profiles: list[Profile]
@@ -106,7 +106,7 @@ class Benefits:
         return PhraseFinder(Phrase(scope, scope.isupper(), n) for n, scope in numbered if phrase_words(scope))
 
 
-def demand_of(text: str, rankers: Rankers, profiles: Profiles, benefits: Benefits) -> Demand:
+def needs_of(text: str, rankers: Rankers, profiles: Profiles, benefits: Benefits) -> Needs:
     vocabulary, unknown_words = rankers.collection.vocabulary, rankers.unknown_words(text)
     resolution = vocabulary.resolve(text)
     concepts = resolution.concepts
@@ -136,7 +136,7 @@ def demand_of(text: str, rankers: Rankers, profiles: Profiles, benefits: Benefit
         gaps.append(Gap("no-profile"))
     names_part = any(_type(concept) in BENEFIT_PART_TYPES for concept in concepts)
     required = frozenset(name for profile in applying for name in (*profile.units, *profile.outside))
-    return Demand(gaps, applying, named, bool(named) or names_part, _term_asked_about(text), required)
+    return Needs(gaps, applying, named, bool(named) or names_part, _term_asked_about(text), required)
 
 
 def defines(term: str, units: Iterable[tuple[str, str]]) -> bool:

@@ -8,8 +8,8 @@ from workbench.evidence.closure import Edges
 from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import PATH_BYTES, omission_json, rationale_growth, size_of
 from workbench.evidence.rationales import MAX_LENGTH, hit_rationale
-from workbench.evidence.shelf import Shelf
 from workbench.evidence.supplied import validated
+from workbench.evidence.unit_cache import UnitCache
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
@@ -18,19 +18,19 @@ OMISSIONS_BYTES = 600
 OMISSIONS_SHARE = 8
 
 
-class Filling:
-    """`hits` gives each candidate's rank and grounds by position; `gaps` those that it has among these hits."""
+class PackageBuilder:
+    """`hits` gives each candidate's rank and matched by position; `gaps` those that it has among these hits."""
 
     def __init__(
         self,
-        shelf: Shelf,
+        cache: UnitCache,
         room: int,
         terms: Sequence[str],
         hits: Mapping[int, tuple[int, Sequence[int]]],
         gaps: Mapping[int, Sequence[Gap]],
         supplied: Mapping[str, Line],
     ) -> None:
-        self._shelf = shelf
+        self._cache = cache
         self._terms = terms
         self._hits = hits
         self._gaps = gaps
@@ -48,11 +48,11 @@ class Filling:
 
     def offer(self, position: int, step: Step | None) -> Edges | Reason:
         """Takes a unit if it can, and then returns its edges."""
-        entry, hit = self._shelf[position], self._hits.get(position)
+        entry, hit = self._cache[position], self._hits.get(position)
         size, notes = entry.size, entry.gaps_size
         line = hit_rationale(self._terms, hit[1], entry.role, entry.heading) if hit else ""
         if step:
-            linked, path = self._shelf.link(step)
+            linked, path = self._cache.link(step)
             path += self._paths.get(step.source, 0)
             line, size = line or linked, size + PATH_BYTES + path
             if not hit:
@@ -76,13 +76,13 @@ class Filling:
 
     def _is_vouched_for(self, position: int) -> bool:
         """A supplied line that passes beside its own unit alone also passes in any package that holds the unit."""
-        unit_id = self._shelf[position].unit_id
-        return unit_id in self._supplied and unit_id in validated(self._supplied, [position], self._shelf).accepted
+        unit_id = self._cache[position].unit_id
+        return unit_id in self._supplied and unit_id in validated(self._supplied, [position], self._cache).accepted
 
     def _further_notes(self, position: int, built: str) -> int:
         notes = sum(size_of(shown_gap(gap)) for gap in self._gaps.get(position, ()))
         # Whether a supplied line passes depends on the whole package, so the longer of the two must have room.
-        if (supplied := self._supplied.get(self._shelf[position].unit_id)) and len(supplied.text) <= MAX_LENGTH:
+        if (supplied := self._supplied.get(self._cache[position].unit_id)) and len(supplied.text) <= MAX_LENGTH:
             notes += max(0, rationale_growth(built, supplied))
         return notes
 
@@ -90,6 +90,6 @@ class Filling:
         """A unit that would not fit even as the only one is too large, and its reads get room in its stead."""
         if size + min(self._kept, (len(self._hits) - 1) * OMISSION_BYTES) <= self._whole:
             return "budget"
-        listed = size_of(omission_json(Omission(unit_id, "too-large"), self._shelf.reads))
+        listed = size_of(omission_json(Omission(unit_id, "too-large"), self._cache.reads))
         self._room -= listed if listed <= self._room // 2 else 0
         return "too-large"

@@ -16,7 +16,7 @@ from workbench.store.packages import Gap, Line, Step
 from workbench.store.snapshot import Snapshot
 
 
-class Entry(NamedTuple):
+class CachedUnit(NamedTuple):
     unit_id: str
     digest: str
     role: str
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     current: int | None
 
 
-class Shelf(dict[int, Entry]):
+class UnitCache(dict[int, CachedUnit]):
     """Entries by position, made when first asked for."""
 
     def __init__(self, snapshot: Snapshot, links: Links, catalogue: Catalogue, versions: Versions, budget: int) -> None:
@@ -48,7 +48,7 @@ class Shelf(dict[int, Entry]):
         self._reads: dict[str, list[list[int]]] = {}
         self._steps: dict[Step, tuple[str, int]] = {}
 
-    def __missing__(self, position: int) -> Entry:
+    def __missing__(self, position: int) -> CachedUnit:
         unit, links = hydrate_unit(self.snapshot, position), self._links.of(position)
         document_id = unit["document_id"]
         if document_id not in self._documents:
@@ -57,7 +57,7 @@ class Shelf(dict[int, Entry]):
         described, document_size = self._documents[document_id]
         dated = "effective" in described or "published" in described
         gaps = unit_gaps(unit, self.snapshot.column("flags")[position], links, dated=dated)
-        self[position] = entry = Entry(
+        self[position] = entry = CachedUnit(
             unit_id=unit["unit_id"],
             digest=self.snapshot.unit_digest(position),
             role=unit["role"],
@@ -75,7 +75,7 @@ class Shelf(dict[int, Entry]):
         return entry
 
     def document(self, document_id: str) -> dict[str, str]:
-        """The description of a document that has a unit on the shelf."""
+        """The description of a document that has a unit in the cache."""
         return dict(self._documents[document_id][0])
 
     def link(self, step: Step) -> tuple[str, int]:
