@@ -70,3 +70,41 @@ def test_a_quotation_is_whole_words_in_any_spacing_and_case(quotation, found):
     text = "İ: The claimant’s\n    home is ignored for 26 weeks1, then 6  weeks."
     place = find_quotation(quotation, text)
     assert (place and text[slice(*place)]) == found
+
+
+@pytest.mark.parametrize(
+    ("source", "supported", "unsupported"),
+    [
+        (
+            "Pay £40 within 28 days.",
+            [
+                "a 28-day limit",
+                "twenty-eight days",
+                "40 pounds",
+                "GBP 40",
+                "£40.00 or 28 days",
+                "within 28",
+                "£40 a week",
+            ],
+            ["28 weeks", "£28", "40% of claimants", "40 per cent", "$40", "40 claimants", "28 working days", "£40m"],
+        ),
+        ("Pay £40 within 28 days.", [], ["twenty-eight weeks", "28 full weeks", "the 28th week", "aged 40", "40p"]),
+        ("£40 per week", ["£40 a week", "£40 weekly", "£40"], ["£40 a month", "£40 yearly", "40 weeks"]),
+        ("for 13, 26 or 52\n  weeks1", ["13 weeks", "26 to 52 weeks"], ["13 days", "1 week", "13 or 26 months"]),
+        ("twenty-eight (28) consecutive days", ["28 days"], ["28 hours"]),
+        ("aged 16 or over, for a week\n1. if", ["16 years old", "age 16", "one week"], ["16 weeks", "one year"]),
+        ("Rate (£)\nSingle   71.70", ["£71.70"], ["71.70%"]),
+        ("3. It is paid each week for 6 months.", ["6 months"], ["3 weeks", "6 weeks"]),
+        ("a rail 42 inches high for 10 workers", ["42-inch rail", "10 employees"], ["42 feet", "10 inches"]),
+    ],
+)
+def test_a_figure_is_checked_together_with_its_unit(source, supported, unsupported):
+    assert [text for text in supported + unsupported if Source([source]).lacks_quantities(text)] == unsupported
+
+
+def test_a_card_is_checked_with_units_and_the_first_version_of_the_check_without():
+    source = Source(["Pay £40 within 28 days."])
+    assert (source.lacks("Pay £28 in 40 weeks"), source.lacks_figures("Pay £28 in 40 weeks")) == (
+        ["£28", "40 weeks"],
+        [],
+    )

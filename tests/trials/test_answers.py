@@ -27,6 +27,7 @@ STAY = ("vol13:77031", "continues for four weeks")
         ("It lasts.", [("007", STAY[1])], "unsupported", "quotation is not in"),
         ("It lasts.", [("007", "")], "unsupported", "too little"),
         ("A holiday is fine.", [(STAY[0], "card matches holiday")], "unsupported", "quotation is not in"),
+        ("It lasts four days.", [STAY], "unsupported", '"4 days"'),
         ("It lasts 52 weeks.", [STAY], "unsupported", '"52"'),
     ],
 )

@@ -196,3 +196,19 @@ def test_the_commands_run_a_trial_and_grade_it(run, server, cli):
     turn = cli("claims", "grade", done["trial"], "--grader", "Ann", "--json").json
     assert (done["conditions"][0]["grounded"], turn["claims"]) == (2, 5)
     assert "not that a claim is correct" in cli("claims", "show", cwd=run.study.root).stdout
+
+
+def test_a_trial_keeps_the_claim_check_that_it_was_frozen_with(run, monkeypatch):
+    file = trial_file(run, 'arms = ["baseline"]\nquestions = ["01"]')
+    with monkeypatch.context() as released:
+        released.setattr("workbench.trials.frozen.CHECKS", 1)
+        trial(file, freeze_only=True)
+    # The unit's label is 1.10, which is no sum of money.
+    reply = {"claims": [claim("Savings of £1.10 count.", ("1.10", "count as capital"))], "false_premise": False}
+    units = {"1.10": {"unit_id": "1.10", "label": "1.10", "text": "Savings count as capital."}}
+    monkeypatch.setattr("workbench.trials.execute.delivered_units", lambda *_: units)
+    with ScriptedServer(lambda data: reply) as server:
+        old = trial(file, endpoint=server.url)
+        edit(file, "Ours helps.", "It helps.")
+        new = trial(file, endpoint=server.url, reason="The newer check")
+    assert [each.rows[0]["grounded"] for each in (old, new)] == [1, 0]

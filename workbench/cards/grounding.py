@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from workbench.cards.numerals import find_numerals
+from workbench.cards.quantities import wrong_quantities
 
 #: A single word would be found almost anywhere.
 FEWEST_QUOTED_WORDS = 2
@@ -72,10 +73,14 @@ class Source:
 
     def lacks(self, text: str) -> list[str]:
         """The dates, figures and names in `text` that the source does not have, as `text` writes them."""
-        return list(dict.fromkeys(self.lacks_figures(text) + self.lacks_names(text)))
+        return list(dict.fromkeys(self.lacks_quantities(text) + self.lacks_names(text)))
+
+    def lacks_quantities(self, text: str) -> list[str]:
+        """Those of `lacks_figures`, or else the figures in another unit: 28 days supports neither 28 weeks nor £28."""
+        return self.lacks_figures(text) or wrong_quantities(unicodedata.normalize("NFKC", text), self._text)
 
     def lacks_figures(self, text: str) -> list[str]:
-        """Dates and figures only. 6.4.16 supports 6 April 2016, "four" supports 4, and 10,000 supports 10000."""
+        """Dates, and figures whatever their units. 6.4.16 supports 6 April 2016, "four" 4, and 10,000 10000."""
         text, lacking = unicodedata.normalize("NFKC", text), []
         for form in _DATE_FORMS:
             lacking += [match[0] for match in form.finditer(text) if _date(match) not in self._dates]

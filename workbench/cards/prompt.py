@@ -13,7 +13,7 @@ from workbench.models.task import Task, text_within
 from workbench.store.records import Model
 
 #: Of the prompt, the input and the checks together.
-VERSION = "1"
+VERSION = "2"
 #: Characters shown of the passage, about 3,000 tokens, and of the near end of each neighbour.
 SHOWN_PASSAGE = 12_000
 SHOWN_NEIGHBOUR = 500

@@ -10,8 +10,10 @@ from workbench.cards.grounding import Source, find_quotation, is_too_short
 from workbench.models.task import Words
 from workbench.store.records import Model
 
-#: Of `check_claim`. A released version keeps its behaviour.
-CHECKS = 1
+#: How each version of `check_claim` checks figures. A released version keeps its behaviour.
+FIGURE_CHECKS = {1: Source.lacks_figures, 2: Source.lacks_quantities}
+#: The version that a trial is frozen with.
+CHECKS = max(FIGURE_CHECKS)
 #: Room for eight claims of two sentences with a quotation each.
 MAX_TOKENS = 1500
 
@@ -59,7 +61,7 @@ def package_input(question: str, package: bytes) -> bytes:
     return orjson.dumps({"package": orjson.Fragment(package), "question": question})
 
 
-def check_claim(claim: Claim, units: Mapping[str, Mapping[str, Any]]) -> CheckedClaim:
+def check_claim(claim: Claim, units: Mapping[str, Mapping[str, Any]], checks: int = CHECKS) -> CheckedClaim:
     """Checks against the source text of the delivered units, by id. A card or a rationale is never support."""
     if not claim.citations:
         return CheckedClaim(text=claim.text, citations=[], standing="uncited", faults=[])
@@ -69,7 +71,7 @@ def check_claim(claim: Claim, units: Mapping[str, Mapping[str, Any]]) -> Checked
     # The digits of an id such as "vol13:77031" are no figure, and support none.
     ids = {unit["unit_id"] for unit in cited if not unit["unit_id"].isdigit()}
     words = [word for word in claim.text.split() if word.strip(".,;()[]") not in ids]
-    faults += [f'the cited units do not have "{figure}"' for figure in source.lacks_figures(" ".join(words))]
+    faults += [f'the cited units do not have "{figure}"' for figure in FIGURE_CHECKS[checks](source, " ".join(words))]
     standing: Standing = "unsupported" if faults else "grounded"
     return CheckedClaim(text=claim.text, citations=claim.citations, standing=standing, faults=faults)
 

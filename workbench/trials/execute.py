@@ -18,7 +18,7 @@ from workbench.store.records import now
 from workbench.store.seals import Seal, object_input, record_input
 from workbench.store.store import PendingStore
 from workbench.store.study import Study, StudyLike, open_study, study_holding
-from workbench.trials.answers import CHECKS, AnswerReply, check_claim, package_input
+from workbench.trials.answers import FIGURE_CHECKS, AnswerReply, check_claim, package_input
 from workbench.trials.frozen import Case, FrozenTrial, freeze_trial
 from workbench.trials.report import TrialReport
 from workbench.trials.sealed import FOLDER, Answer, Condition, TrialFiles, TrialRecord, delivered_units
@@ -76,7 +76,7 @@ def trial(
         raise InputError("Another trial was frozen at the same moment. Run this command again.")
     if freeze_only:
         return TrialFreeze(digest, frozen)
-    if frozen.checks != CHECKS:
+    if frozen.checks not in FIGURE_CHECKS:
         raise CheckError(f"The trial needs version {frozen.checks} of the claim checks, which this release lacks.")
     task = Task("Answering", frozen.instructions, AnswerReply, frozen.max_tokens)
     inputs = [package_input(case.question, pending.get(case.package, "a delivered package")) for case in frozen.cases]
@@ -111,7 +111,7 @@ def _seal(
     for arm in frozen.stated.arms:
         for reader, all_replies in replies.items():
             own = [(case, reply) for case, reply in zip(frozen.cases, all_replies, strict=True) if case.arm == arm]
-            answers += [_answer(study, case, reader, reply) for case, reply in own]
+            answers += [_answer(study, case, reader, reply, frozen.checks) for case, reply in own]
             usage = usage_of((reply for _, reply in own), reader.endpoint)
             conditions.append(Condition(arm=arm, model=reader.endpoint.model, repeat=reader.repeat, usage=usage))
     record = TrialRecord(started_at=started_at, frozen=frozen, frozen_digest=digest, conditions=conditions)
@@ -131,7 +131,7 @@ def _seal(
     return TrialFiles(folder, study)
 
 
-def _answer(study: Study, case: Case, reader: _Reader, reply: Reply[AnswerReply]) -> Answer:
+def _answer(study: Study, case: Case, reader: _Reader, reply: Reply[AnswerReply], checks: int) -> Answer:
     given, units = reply.value, delivered_units(study, case.package)
     return Answer(
         arm=case.arm,
@@ -143,5 +143,5 @@ def _answer(study: Study, case: Case, reader: _Reader, reply: Reply[AnswerReply]
         failure=reply.call.failure,
         abstained=given is not None and not given.claims,
         false_premise=given is not None and given.false_premise,
-        claims=[check_claim(claim, units) for claim in given.claims] if given else [],
+        claims=[check_claim(claim, units, checks) for claim in given.claims] if given else [],
     )
