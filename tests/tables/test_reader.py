@@ -102,8 +102,8 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, texts, se
         ('{"id": "1", "text": "a"}\n[1]\n', "row 2: it is not a JSON object"),
         ('{"id": "1", "text": "a"}\n{"id": "2"}\n', 'row 2: there is no column "text"'),
         ("1\ta\nno tab\n", "row 2: it is not in the form of the first row"),
-        (CLEAN.encode("cp1252"), "table.csv: it is not UTF-8"),
-        (CLEAN.encode("utf-16"), "table.csv: it is not UTF-8"),
+        ("id,text\n1,Каждая лодка должна иметь разрешение\n".encode("cp1251"), "table.csv: it is not text in UTF-8"),
+        ("id,text\n1,すべての船は係留許可が必要です\n".encode("shift_jis"), "table.csv: it is not text in UTF-8"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_file_row_and_cause(read, content, message):

@@ -1,14 +1,21 @@
 """Opening an input file: the limits that every one must keep, and one clear refusal for each way it can fail."""
 
+import codecs
+import gzip
+import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
 import orjson
 
 from workbench.errors import InputError, at
+from workbench.progress import say
 
 MEGABYTE = 1 << 20
 #: A million passages of a page each are about 3 GB.
@@ -20,6 +27,7 @@ MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 
 #: Office wraps an encrypted file in its older container, which begins so.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_BEYOND_ASCII = re.compile(r".{0,20}[^\x00-\x7f][^\r\n]{0,30}")
 
 
 def check_file(path: Path, limit: int = MAX_FILE_BYTES) -> None:
@@ -64,19 +72,80 @@ def damaged(path: Path, cause: object) -> InputError:
     return InputError(f"{at(path)}: it is damaged, or is not a {path.suffix} file ({reason}). Save or fetch it again.")
 
 
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def uncompressed(path: Path) -> Path:
+    """The name that tells a file's form: `corpus.jsonl` for `corpus.jsonl.gz`."""
+    return path.with_suffix("") if is_compressed(path) else path
+
+
 @contextmanager
-def open_text(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[TextIO]:
-    """A UTF-8 file without its byte-order mark, and with every kind of line end as a line feed."""
+def open_text(path: Path, limit: int = MAX_FILE_BYTES, declared: str | None = None) -> Iterator[TextIO]:
+    """A text file, which may be gzipped, without its byte-order mark and with every kind of line end as a line feed.
+
+    One that is not UTF-8 is read in the encoding that it `declared`, or else as Excel and Notepad save text.
+    """
     check_file(path, limit)
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        stretch = _first_not_utf8(path, limit)
+        encoding = "utf-8-sig" if stretch is None else declared or _windows_encoding(path, stretch)
+        with io.TextIOWrapper(_open_bytes(path), encoding) as file:
             yield file
     except UnicodeDecodeError:
-        raise InputError(f'{at(path)}: it is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").') from None
+        raise unknown_encoding(path) from None
 
 
-def read_text(path: Path) -> str:
-    with open_text(path) as file:
+def unknown_encoding(path: Path) -> InputError:
+    return InputError(
+        f"{at(path)}: it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
+        'Save it as UTF-8 (in Excel: "CSV UTF-8").'
+    )
+
+
+def _open_bytes(path: Path) -> gzip.GzipFile | io.BufferedReader:
+    return gzip.open(path) if is_compressed(path) else path.open("rb")
+
+
+def _first_not_utf8(path: Path, limit: int) -> bytes | None:
+    """The first block that is not UTF-8, if any. Refuses a gzipped file that is damaged or past the limit."""
+    decoder, found = codecs.getincrementaldecoder("utf-8")(), None
+    with _open_bytes(path) as file:
+        while file.tell() <= limit:
+            try:
+                block = file.read(MEGABYTE)
+                decoder.decode(block, final=not block)
+            except UnicodeDecodeError as error:
+                found = found or error.object
+            except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+                raise damaged(path, error) from None
+            if not block:
+                return found
+    raise InputError(f"{at(path)}: it unpacks to more than the limit of {limit // MEGABYTE:,} MB. Split it.")
+
+
+def _windows_encoding(path: Path, stretch: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(stretch, cp_isolation=["utf_16", "cp1252"]).best()
+    if match is None:
+        raise unknown_encoding(path)
+    # No test can tell Windows-1252 from every other encoding of one byte a character, but the user can.
+    if match.encoding == "cp1252" and (words := _BEYOND_ASCII.search(str(match))):
+        _say_once(
+            f'{at(path)} is read as Windows-1252, as in "{words[0].strip()}". If that is wrong, save it as UTF-8.'
+        )
+    return match.encoding
+
+
+@cache
+def _say_once(notice: str) -> None:
+    say(notice)
+
+
+def read_text(path: Path, declared: str | None = None) -> str:
+    with open_text(path, declared=declared) as file:
         return file.read()
 
 

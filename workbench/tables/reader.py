@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.errors import InputError, at
 from workbench.tables.columns import ColumnSpec
 from workbench.tables.delimited import delimited_rows, find_header
-from workbench.tables.files import MAX_TABLE_BYTES, open_text
+from workbench.tables.files import MAX_TABLE_BYTES, open_text, uncompressed, unknown_encoding
 from workbench.tables.grid import FENCE, no_header
 from workbench.tables.objects import json_array_rows, json_lines_rows
 from workbench.tables.rows import Row
@@ -40,8 +40,8 @@ def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
         head = list(islice(file, _HEAD_LINES))
         first = next((line.strip() for line in head if line.strip() and not FENCE.fullmatch(line)), "")
         if "\0" in first:
-            raise InputError(f'{at(path)}: it is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").')
-        named_json = path.suffix.lower() in _JSON_SUFFIXES
+            raise unknown_encoding(path)
+        named_json = uncompressed(path).suffix.lower() in _JSON_SUFFIXES
         if first.startswith("{"):
             yield from json_lines_rows(path, chain(head, file), columns)
         elif first.startswith("[") and named_json:

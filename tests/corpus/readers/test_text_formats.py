@@ -79,8 +79,8 @@ def test_an_empty_file_has_one_empty_page(read, name):
     ("name", "content", "message"),
     [
         ("a.rtf", "x", "no reader"),
-        ("a.txt", "é".encode("cp1252"), "not UTF-8"),
-        ("a.txt", "text".encode("utf-16-le"), "not UTF-8"),
+        ("a.txt", "Каждая лодка должна иметь разрешение".encode("cp1251"), "not text in UTF-8"),
+        ("a.txt", "text".encode("utf-16-le"), "not text in UTF-8"),
         ("a.txt", "x\f" * (MAX_PAGES + 1), "20,001 pages"),
         ("a.json", '{"pages": [', "not valid JSON"),
         ("a.json", '{"text": "x"}', 'no list of "pages"'),
@@ -112,3 +112,25 @@ def test_a_table_that_only_sets_numbers_beside_paragraphs_is_read_as_paragraphs(
 
 def test_a_reversed_list_counts_down(read):
     assert read("a.html", "<ol reversed><li>Wait.<li>Go.</ol>").pages == ["2. Wait.\n\n1. Go.\n\n"]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_text_is_read_as_windows_saves_it(read, name, encoding):
+    text = "1. The “top-up” is £12 a night."
+    assert read(name, text.encode(encoding)).pages[0].strip() == text
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding", "text"),
+    [
+        ('<meta charset="windows-1252">', "cp1252", "£12"),
+        ('<meta charset="iso-8859-1">', "cp1252", "The “top-up” is paid."),
+        ('<meta charset="windows-1252">', "utf-8", "Saved again, for £12."),
+        ('<meta charset="Shift_JIS">', "shift_jis", "係留許可が必要です"),
+        ('<title>Порт</title><meta http-equiv="Content-Type" content="text/html; charset=cp1251">', "cp1251", "Лодка"),
+        ('<meta charset="no-such">', "cp1252", "The fee is £12."),
+    ],
+)
+def test_a_page_that_is_not_utf_8_is_read_as_it_declares(read, head, encoding, text):
+    assert read("a.html", f"<html><head>{head}</head><p>{text}".encode(encoding)).pages[0].strip() == text

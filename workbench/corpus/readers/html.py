@@ -1,5 +1,6 @@
 """HTML: the text that a browser shows, with the numbers of ordered lists written out. Nothing is fetched or run."""
 
+import codecs
 import re
 from pathlib import Path
 
@@ -20,10 +21,11 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _CONTENTS = re.compile(r"\b(?:toc|table-of-contents|contents-list)\b", re.IGNORECASE)
 _LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
+_HEAD_BYTES = 8192
 
 
 def read(path: Path) -> Content:
-    text = "\n".join(plain_text.read(path).pages)
+    text = "\n".join(plain_text.read(path, _declared_encoding(path)).pages)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         root = etree.fromstring(text.encode(), parser) if text.strip() else None
@@ -45,6 +47,20 @@ def read(path: Path) -> Content:
         title=" ".join((root.findtext("head/title") or "").split()),
         url="" if canonical is None else canonical.get("href", ""),
     )
+
+
+def _declared_encoding(path: Path) -> str | None:
+    """What the page's `meta` element names, less the labels that say nothing of a page that is not UTF-8."""
+    with path.open("rb") as file:
+        # lxml would settle on Latin-1 at a byte beyond ASCII in a title that comes before the declaration.
+        head = file.read(_HEAD_BYTES).decode("ascii", "ignore").encode()
+    root = etree.HTML(head + b"<p>")
+    try:
+        name = codecs.lookup(root.getroottree().docinfo.encoding or "ascii").name
+    except (LookupError, AttributeError):
+        return None
+    # Browsers take Latin-1, which is also lxml's default, and ASCII to mean Windows-1252.
+    return None if name in ("iso8859-1", "ascii") or name.startswith("utf") else name
 
 
 class _Page:

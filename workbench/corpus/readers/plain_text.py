@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from workbench.corpus.source import Content
-from workbench.errors import InputError, at
-from workbench.tables.files import read_text
+from workbench.tables.files import read_text, unknown_encoding
 
 
-def read(path: Path) -> Content:
-    text = read_text(path)
+def read(path: Path, declared: str | None = None) -> Content:
+    text = read_text(path, declared)
     if "\0" in text:
-        raise InputError(f"{at(path)}: it is not UTF-8 text. Save it as UTF-8.")
+        raise unknown_encoding(path)
     return Content(text.removesuffix("\f").split("\f"))
