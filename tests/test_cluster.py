@@ -14,21 +14,21 @@ import workbench
 from tests.runs.test_sweep import GRID
 from tests.studies import PROTOCOL, tiny_study
 from workbench import cluster
-from workbench.runs import results
+from workbench.runs import workers
 
 #: Denies the worker every study, as on another machine; and kills the doomed one in its second task.
 WORKER = """
 import os, sys
-from workbench.runs import results
+from workbench.runs import workers
 from workbench.store.store import Store
 
 Store._checked = None
 if os.environ["DOOMED"] == "yes":
-    retrieve, done = results._retrieve, []
-    def _retrieve(*task):
+    timed, done = workers._timed, []
+    def _timed(*task):
         done.append(task)
-        return os.kill(os.getpid(), 9) if len(done) == 2 else retrieve(*task)
-    results._retrieve = _retrieve
+        return os.kill(os.getpid(), 9) if len(done) == 2 else timed(*task)
+    workers._timed = _timed
 """
 
 
@@ -62,7 +62,7 @@ def dask(tmp_path_factory):
 
 def test_a_run_has_the_same_digest_when_a_worker_is_killed_half_way(dask, sample_run, monkeypatch):
     address, doomed = dask
-    monkeypatch.setattr(results, "BATCH_QUESTIONS", 2)
+    monkeypatch.setattr(workers, "BATCH_QUESTIONS", 2)
     run = workbench.run("sample", notebook=False, scheduler=address, study=sample_run.study)
     assert doomed.poll() == -9
     assert run.results_digest == sample_run.results_digest

@@ -12,7 +12,7 @@ import workbench
 from workbench import cores
 from workbench.corpus import build, references
 from workbench.protocol import derive
-from workbench.runs import results
+from workbench.runs import workers
 
 
 @pytest.fixture
@@ -85,16 +85,22 @@ def test_two_processes_freeze_and_run_as_one_does(forks, sample_run, monkeypatch
         (build, "SHARED_BYTES"),
         (references, "SHARED_BYTES"),
         (derive, "SHARED_UNITS"),
-        (results, "SHARED_PACKAGES"),
+        (workers, "SHARED_ROWS"),
     ):
         monkeypatch.setattr(module, name, 0)
-    monkeypatch.setattr(results, "BATCH_QUESTIONS", 7)
+    monkeypatch.setattr(workers, "BATCH_QUESTIONS", 7)
     assert not workbench.freeze("sample", refresh=True, study=sample_run.study).created
     assert workbench.run("sample", notebook=False, study=sample_run.study).results_digest == sample_run.results_digest
-    assert len(forks) == 5  # Documents, concepts, references, terms and questions.
+    assert len(forks) == 6  # Documents, concepts, references, terms, rankings and packages.
 
 
 def test_the_collector_comes_back_after_an_error():
     with pytest.raises(ZeroDivisionError), cores.collector_paused():
         1 / gc.isenabled()
     assert gc.isenabled()
+
+
+def test_the_switch_keeps_all_work_here(monkeypatch):
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+    monkeypatch.setattr(cores, "SECOND_PROCESS", False)
+    assert is_here([1, 1], least=0) == [True, True]

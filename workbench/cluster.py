@@ -40,7 +40,7 @@ def mapping_on(scheduler: str | None) -> Iterator[MapFunction]:
     with _quiet(), client:
         try:
             _check_workers(client, scheduler)
-            yield partial(_spread, client)
+            yield partial(_spread, client, {})
         except Exception as error:
             # A lost scheduler shows as one of many errors, by what the client was doing at that moment.
             if client.status != "running" or isinstance(error, distributed.comm.CommClosedError):
@@ -78,12 +78,13 @@ def _check_workers(client: Any, scheduler: str) -> None:
             raise InputError(f"The worker {worker} needs {_DISTRIBUTION} {version(_DISTRIBUTION)}, and has: {found}.")
 
 
-def _spread(client: Any, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    with warnings.catch_warnings():
-        # Dask advises scattering large data, but that is lost with its worker. As a task, the scheduler keeps it.
-        warnings.filterwarnings("ignore", "Sending large graph")
-        shared = client.submit(_same, function, pure=False)
-    futures = [client.submit(_call, shared, item, pure=False) for item in items]
+def _spread(client: Any, sent: dict[Any, Any], function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    if function not in sent:
+        with warnings.catch_warnings():
+            # Dask advises scattering large data, but that is lost with its worker. As a task, the scheduler keeps it.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            sent[function] = client.submit(_same, function, pure=False)
+    futures = [client.submit(_call, sent[function], item, pure=False) for item in items]
     return (future.result() for future in futures)
 
 

@@ -15,6 +15,9 @@ from typing import TypeVar, cast
 Item = TypeVar("Item")
 T = TypeVar("T")
 
+#: The one switch for the second process. Without it, `beside` and `in_halves` do all their work here.
+SECOND_PROCESS = True
+
 
 @contextmanager
 def beside(work: Callable[[], T], *, pays: bool) -> Iterator[Callable[[], T]]:
@@ -60,7 +63,7 @@ def in_halves(function: Callable[[Item], T], items: Sequence[Item], sizes: Seque
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that keeps millions of small objects and drops no cycles. Searching them can double its time."""
+    """Pauses garbage collection, which can double the time of work that keeps millions of objects with no cycles."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -73,7 +76,8 @@ def collector_paused() -> Iterator[None]:
 def _can_fork() -> bool:
     """Only Linux forks safely, and only without other threads, whose locks would stay shut. A kernel has threads."""
     return (
-        sys.platform == "linux"
+        SECOND_PROCESS
+        and sys.platform == "linux"
         and len(os.sched_getaffinity(0)) > 1
         and threading.active_count() == 1
         and not multiprocessing.current_process().daemon

@@ -100,7 +100,7 @@ def test_earlier_versions_and_runs_on_these_questions_are_counted_failed_ones_to
     first = orchard.run().record.exposure
     orchard.freeze("tuning", k1=2)
     with monkeypatch.context() as patch, pytest.raises(Exception, match="division by zero"):
-        patch.setattr(execute, "compute_results", lambda *_: 1 / 0)
+        patch.setattr(execute, "rank", lambda *_: 1 / 0)
         orchard.run()
     last = orchard.run().record.exposure
     assert [(one.earlier_versions, one.earlier_runs) for one in (first, last)] == [(0, 0), (1, 2)]

@@ -15,9 +15,6 @@ from workbench.store.records import now
 from workbench.store.runs import FailedRun
 from workbench.store.study import Study
 
-#: Tells a notebook's kernel the name of the staging folder that its caller holds open and will seal.
-STAGING_VARIABLE = "WORKBENCH_STAGING"
-
 
 @contextmanager
 def attempt(study: Study, opened: OpenProtocol) -> Iterator[Staging]:

@@ -1,13 +1,7 @@
-"""The main job: open the frozen protocol, compute its results, and seal them."""
-
-import os
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+"""The main path: open a frozen protocol, rank, pack, measure and seal."""
 
 from workbench.cluster import mapping_on
 from workbench.cores import collector_paused
-from workbench.display import Block, Result
 from workbench.errors import CheckError
 from workbench.progress import say
 from workbench.protocol.lookup import ProtocolLike, find_frozen
@@ -15,16 +9,17 @@ from workbench.protocol.opened import OpenProtocol, outdated_pins
 from workbench.report.brief import render_brief
 from workbench.report.findings import Findings
 from workbench.report.privacy import check_brief
-from workbench.runs.attempt import STAGING_VARIABLE, attempt
-from workbench.runs.parameters import refuse_swallowed_error
-from workbench.runs.results import Results, compute_results
+from workbench.runs.attempt import attempt
+from workbench.runs.results import Results, measure, pack, rank
 from workbench.runs.sealing import Staging, inputs_of
-from workbench.runs.view import Run, record_blocks
+from workbench.runs.view import Run
+from workbench.runs.workers import workers_for
 from workbench.store.protocols import describe
 from workbench.store.runs import RunFiles
 from workbench.store.study import Study, StudyLike
 
 
+@collector_paused()
 def run(
     protocol: ProtocolLike = None, *, notebook: bool = True, scheduler: str | None = None, study: StudyLike = None
 ) -> Run:
@@ -32,62 +27,32 @@ def run(
 
     `scheduler` is the address of a Dask cluster. A run that fails raises, and is kept under `runs/`, marked as failed.
     """
-    home, digest = find_frozen(protocol, study)
-    opened = OpenProtocol(home.store, digest)
-    say(f"Running {describe(digest, opened.frozen)}{' through papermill' if notebook else ''}")
+    home, opened = open_for_run(protocol, study, scheduler)
+    say(f"Running {describe(opened.digest, opened.frozen)}{' through papermill' if notebook else ''}")
     for notice in outdated_pins(home.store, opened.frozen):
         say(notice)
-    with mapping_on(scheduler):
-        pass  # A scheduler that does not answer is a refused input, and not a failed run.
     with attempt(home, opened) as staging:
         if notebook:
             from workbench.runs.notebook import execute_notebook
 
-            execute_notebook(staging, {"protocol": digest} | ({"scheduler": scheduler} if scheduler else {}))
+            execute_notebook(staging, opened.digest, scheduler)
         else:
-            # Until the results are written and dropped, so that they are never searched at all.
-            with collector_paused():
-                _stage(staging, opened, compute_results(home, opened, scheduler))
-        return _seal(staging, opened)
+            with workers_for(opened, scheduler) as workers:
+                rankings = rank(opened, workers)
+                packages = pack(opened, workers, rankings)
+            results = measure(home, opened, rankings, packages, workers.clock)
+            write_results(staging, opened, results)
+        return seal(staging, opened)
 
 
-class UnsealedResults(Result):
-    """What `compute` returns: results that are not yet a run."""
-
-    def __init__(self, study: Study, opened: OpenProtocol, results: Results) -> None:
-        self._study, self._opened, self._results = study, opened, results
-        self._sealed: Path | None = None
-
-    def seal(self) -> str:
-        """Seals the results, once, and says where they are."""
-        refuse_swallowed_error()
-        if name := os.environ.get(STAGING_VARIABLE):
-            _stage(Staging(self._study, self._study.store.root / "staging" / name), self._opened, self._results)
-            return "The results are staged, to be sealed together with this notebook."
-        if self._sealed is None:
-            with attempt(self._study, self._opened) as staging:
-                _stage(staging, self._opened, self._results)
-                self._sealed = _seal(staging, self._opened).folder
-        return f"Sealed as {self._sealed.relative_to(self._study.root).as_posix()}, with its report in data/brief.html"
-
-    def to_json(self) -> dict[str, Any]:
-        return {"results_digest": self._results.record.results_digest, "arms": self._results.record.analysis.means}
-
-    def blocks(self) -> Iterator[Block]:
-        return record_blocks(self._results.record)
-
-
-def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, study: StudyLike = None) -> UnsealedResults:
-    """The first half of `run`, for `run.ipynb`, whose last cell calls `seal()` on what this returns."""
+def open_for_run(protocol: ProtocolLike, study: StudyLike, scheduler: str | None) -> tuple[Study, OpenProtocol]:
+    """What goes wrong here is a refusal, and leaves no failed run."""
     home, digest = find_frozen(protocol, study)
-    opened = OpenProtocol(home.store, digest)
-    if STAGING_VARIABLE in os.environ:
-        return UnsealedResults(home, opened, compute_results(home, opened, scheduler))
-    with attempt(home, opened):
-        return UnsealedResults(home, opened, compute_results(home, opened, scheduler))
+    with mapping_on(scheduler):
+        return home, OpenProtocol(home.store, digest)
 
 
-def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
+def write_results(staging: Staging, opened: OpenProtocol, results: Results) -> None:
     staging.write_lines("rankings.jsonl", (ranking.to_json() for ranking in results.rankings))
     staging.write_lines("packages.jsonl", (package.to_json() for package in results.packages))
     staging.write_lines("measures.jsonl", results.measures)
@@ -97,7 +62,7 @@ def _stage(staging: Staging, opened: OpenProtocol, results: Results) -> None:
     staging.write("brief.html", render_brief(findings).encode())
 
 
-def _seal(staging: Staging, opened: OpenProtocol) -> Run:
+def seal(staging: Staging, opened: OpenProtocol) -> Run:
     study, frozen = staging.study, opened.frozen
     staged = RunFiles(staging.folder, study)
     if staged.record.protocol_digest != opened.digest:

@@ -12,7 +12,8 @@ from jupyter_client.manager import AsyncKernelManager
 
 from workbench.errors import CheckError, InputError, at
 from workbench.packaged import packaged_notebooks
-from workbench.runs.attempt import STAGING_VARIABLE, without_paths
+from workbench.runs.attempt import without_paths
+from workbench.runs.parameters import STAGING
 from workbench.runs.sealing import Staging
 from workbench.store.study import Study
 
@@ -28,17 +29,22 @@ def _read_notebook(study: Study) -> Any:
         raise InputError(f"{at(path)}: it is not a notebook. Restore it, or pass --no-notebook.") from error
 
 
-def execute_notebook(staging: Staging, parameters: dict[str, str]) -> None:
+def execute_notebook(staging: Staging, protocol: str, scheduler: str | None) -> None:
     """Leaves the results and the executed notebook in `staging`, or raises `CheckError`."""
-    output = staging.payload / "run.ipynb"
+    notebook, output = _read_notebook(staging.study), staging.payload / "run.ipynb"
+    parameters = {"protocol": protocol, STAGING: staging.folder.name} | ({"scheduler": scheduler} if scheduler else {})
+    # papermill warns of a parameter that the notebook does not declare.
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            cell.source += f"\n{STAGING} = None  # where `workbench run` collects the results"
     try:
         papermill.execute_notebook(
-            _read_notebook(staging.study),
+            notebook,
             # papermill formats the path, so braces in a folder's name must be doubled.
             str(output).replace("{", "{{").replace("}", "}}"),
             parameters=parameters,
             kernel_name="python3",
-            kernel_manager_class=_own_kernel(staging),
+            kernel_manager_class=_own_kernel(),
             resources={"metadata": {"path": str(staging.study.root)}},
             progress_bar=False,
             request_save_on_cell_execute=False,
@@ -58,12 +64,11 @@ def execute_notebook(staging: Staging, parameters: dict[str, str]) -> None:
         raise CheckError("run.ipynb ended without sealing its results. Its last cell should call `seal()`.")
 
 
-def _own_kernel(staging: Staging) -> type[AsyncKernelManager]:
+def _own_kernel() -> type[AsyncKernelManager]:
     """A kernel of this very interpreter. A lookup by name could find another one through JUPYTER_PATH."""
     spec = KernelSpec(
         argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--IPKernelApp.log_level=ERROR"],
         language="python",
-        env={STAGING_VARIABLE: staging.folder.name},
     )
 
     class OwnKernel(AsyncKernelManager):

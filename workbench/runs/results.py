@@ -1,47 +1,21 @@
-"""The results of a frozen protocol: rank, package, measure."""
+"""The steps that give a run its results: rank, pack and measure."""
 
-import math
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 
-from workbench.cluster import mapping_on
-from workbench.cores import collector_paused, in_halves
-from workbench.progress import track
 from workbench.protocol.exposure import assess_exposure
 from workbench.protocol.opened import OpenProtocol
-from workbench.protocol.portable import Portable
-from workbench.ranking.terms import THREADED_UNITS
+from workbench.runs.clock import Clock
 from workbench.runs.environment import environment, git_commit
+from workbench.runs.workers import Workers
 from workbench.store.analysis import ArmCost
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.packages import PackageRecord
-from workbench.store.records import now
+from workbench.store.questions import Question
 from workbench.store.runs import RunRecord, results_digest
 from workbench.store.study import Study
-
-#: Enough to repay weighing the terms of a batch, and few enough to share out and to show progress by.
-BATCH_QUESTIONS = 1000
-#: From this many packages, a second process saves more than it costs to start it and to hand its records over.
-SHARED_PACKAGES = 500
-
-
-class Task(NamedTuple):
-    arm: str
-    #: Positions among the protocol's questions.
-    start: int
-    stop: int
-
-
-class Batch(NamedTuple):
-    """One arm's work on some of the questions."""
-
-    rankings: list[Ranking]
-    packages: list[PackageRecord]
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -52,18 +26,42 @@ class Results:
     measures: list[dict[str, Any]]
 
 
-@collector_paused()
-def compute_results(study: Study, opened: OpenProtocol, scheduler: str | None = None) -> Results:
-    frozen, started_at, timings = opened.frozen, now(), dict[str, float]()
+def rank(opened: OpenProtocol, workers: Workers) -> dict[str, list[Ranking]]:
+    """By arm, a ranking for each question."""
+    return workers.map("Ranking", _rank_batch, {arm.name: opened.questions for arm in opened.frozen.arms})
+
+
+def _rank_batch(opened: OpenProtocol, arm: str, questions: Sequence[Question]) -> list[Ranking]:
+    return opened.retriever.rankers.rank(arm, questions, opened.frozen.depth)
+
+
+def pack(
+    opened: OpenProtocol, workers: Workers, rankings: Mapping[str, Sequence[Ranking]]
+) -> dict[str, list[PackageRecord]]:
+    """By arm, a package for each question."""
+    ranked = {arm: list(zip(opened.questions, own, strict=True)) for arm, own in rankings.items()}
+    return workers.map("Packing", _pack_batch, ranked)
+
+
+def _pack_batch(opened: OpenProtocol, arm: str, ranked: Sequence[tuple[Question, Ranking]]) -> list[PackageRecord]:
+    questions, rankings = zip(*ranked, strict=True)
+    return opened.retriever.packer.records(opened.retriever.rankers, arm, questions, rankings)
+
+
+def measure(
+    study: Study,
+    opened: OpenProtocol,
+    rankings_by_arm: Mapping[str, Sequence[Ranking]],
+    packages_by_arm: Mapping[str, Sequence[PackageRecord]],
+    clock: Clock,
+) -> Results:
+    frozen = opened.frozen
+    rankings, packages = list(chain(*rankings_by_arm.values())), list(chain(*packages_by_arm.values()))
     exposure = assess_exposure(study, opened.digest, frozen)
-    with _timed(timings, "retrieve"):
-        done = _batches(opened, scheduler)
-    rankings = [ranking for parts in done.values() for part in parts for ranking in part.rankings]
-    packages = [package for parts in done.values() for part in parts for package in part.packages]
-    with _timed(timings, "measure"):
+    with clock.step("measure"):
         analysis, measures = opened.analyse(rankings, packages, held_out=exposure.held_out)
     record = RunRecord(
-        started_at=started_at,
+        started_at=clock.started_at,
         protocol=frozen,
         protocol_digest=opened.digest,
         manifests=frozen.bindings,
@@ -71,61 +69,19 @@ def compute_results(study: Study, opened: OpenProtocol, scheduler: str | None = 
         analysis=analysis,
         exposure=exposure,
         judgment_report=opened.judgment_report,
-        costs={arm.name: _cost(opened, arm, done[arm.name]) for arm in frozen.arms},
+        costs={arm.name: _cost(opened, arm, clock) for arm in frozen.arms},
         environment=environment(),
         git_commit=git_commit(study.root),
-        timings=timings,
+        timings=clock.steps,
     )
     return Results(record, rankings, packages, measures)
 
 
-def _batches(opened: OpenProtocol, scheduler: str | None) -> dict[str, list[Batch]]:
-    """By arm, in the order of the questions."""
-    work, tasks = Portable(_retrieve, opened), _tasks(opened)
-    done: dict[str, list[Batch]] = {arm.name: [] for arm in opened.frozen.arms}
-    with mapping_on(scheduler) as spread:
-        # In a large corpus, ranking has both cores already, and a second process would double its memory.
-        if scheduler or len(opened.snapshot) >= THREADED_UNITS:
-            batches = spread(work, tasks)
-        else:
-            # The first questions build the indexes, which the second process then inherits.
-            first, rest = tasks[: len(done)], tasks[len(done) :]
-            sizes = [task.stop - task.start for task in rest]
-            batches = chain(map(work, first), in_halves(work, rest, sizes, SHARED_PACKAGES))
-        for task, batch in zip(tasks, track(batches, "Ranking and packing, batches", len(tasks)), strict=True):
-            done[task.arm].append(batch)
-    return done
-
-
-def _tasks(opened: OpenProtocol) -> list[Task]:
-    """Equal batches, each with each arm. The first question goes alone, so that its time is the arm's cold latency."""
+def _cost(opened: OpenProtocol, arm: FrozenArm, clock: Clock) -> ArmCost:
     later = len(opened.questions) - 1
-    count = math.ceil(later / BATCH_QUESTIONS)
-    ends = [0, 1, *(1 + later * number // count for number in range(1, count + 1))]
-    return [Task(arm.name, *batch) for batch in pairwise(ends) for arm in opened.frozen.arms]
-
-
-def _retrieve(opened: OpenProtocol, task: Task) -> Batch:
-    """The same rows for a question, whichever others are in its batch."""
-    start, arm, questions = time.perf_counter(), task.arm, opened.questions[task.start : task.stop]
-    rankers, packer = opened.retriever.rankers, opened.retriever.packer
-    rankings = rankers.rank(arm, questions, opened.frozen.depth)
-    return Batch(rankings, packer.records(rankers, arm, questions, rankings), time.perf_counter() - start)
-
-
-def _cost(opened: OpenProtocol, arm: FrozenArm, batches: Sequence[Batch]) -> ArmCost:
-    first, *rest = batches
-    later = sum(len(batch.rankings) for batch in rest)
     sizes = {item.digest: item.size for item in opened.frozen.objects}
     return ArmCost(
         card_index_bytes=opened.retriever.rankers.card_bytes(arm, sizes),
-        cold_ms=round(1000 * first.seconds, 3),
-        warm_ms=round(1000 * sum(batch.seconds for batch in rest) / later, 3) if later else None,
+        cold_ms=round(1000 * clock.first_question[arm.name], 3),
+        warm_ms=round(1000 * clock.later_questions[arm.name] / later, 3) if later else None,
     )
-
-
-@contextmanager
-def _timed(timings: dict[str, float], step: str) -> Iterator[None]:
-    start = time.perf_counter()
-    yield
-    timings[step] = round(time.perf_counter() - start, 3)

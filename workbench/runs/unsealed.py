@@ -1,0 +1,56 @@
+"""A run in two steps, as `run.ipynb` takes them: compute and show the results, then seal them."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from workbench.cores import collector_paused
+from workbench.display import Block, Result
+from workbench.protocol.lookup import ProtocolLike
+from workbench.protocol.opened import OpenProtocol
+from workbench.runs.attempt import attempt
+from workbench.runs.execute import open_for_run, seal, write_results
+from workbench.runs.parameters import given_staging, refuse_swallowed_error
+from workbench.runs.results import Results, measure, pack, rank
+from workbench.runs.view import record_blocks
+from workbench.runs.workers import workers_for
+from workbench.store.study import Study, StudyLike
+
+
+class UnsealedResults(Result):
+    """What `compute` returns: results that are not yet a run."""
+
+    def __init__(self, study: Study, opened: OpenProtocol, results: Results) -> None:
+        self._study, self._opened, self._results = study, opened, results
+        self._sealed: Path | None = None
+
+    def seal(self) -> str:
+        """Seals the results, once, and says where they are."""
+        refuse_swallowed_error()
+        if given := given_staging(self._study):
+            write_results(given, self._opened, self._results)
+            return "The results are staged, to be sealed together with this notebook."
+        if self._sealed is None:
+            with attempt(self._study, self._opened) as staging:
+                write_results(staging, self._opened, self._results)
+                self._sealed = seal(staging, self._opened).folder
+        return f"Sealed as {self._sealed.relative_to(self._study.root).as_posix()}, with its report in data/brief.html"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"results_digest": self._results.record.results_digest, "arms": self._results.record.analysis.means}
+
+    def blocks(self) -> Iterator[Block]:
+        return record_blocks(self._results.record)
+
+
+@collector_paused()
+def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, study: StudyLike = None) -> UnsealedResults:
+    """`run` without its last step, for `run.ipynb`, whose last cell calls `seal()` on what this returns."""
+    home, opened = open_for_run(protocol, study, scheduler)
+    # Whoever gave the notebook a staging folder keeps its failure too.
+    with nullcontext() if given_staging(home) else attempt(home, opened):
+        with workers_for(opened, scheduler) as workers:
+            rankings = rank(opened, workers)
+            packages = pack(opened, workers, rankings)
+        return UnsealedResults(home, opened, measure(home, opened, rankings, packages, workers.clock))
