@@ -70,6 +70,21 @@ class Store:
         read = {digest: self._checked(file, digest, "a record") for digest, file in files.items()}
         return {digest: kind.from_bytes(data, f"store/{files[digest]}") for digest, data in read.items()}
 
+    def readable(self, kind: type[R]) -> dict[str, R]:
+        """As `records`, without those that are damaged: for work that does not depend on having them all."""
+        return {digest: found for digest, found in self._attempts(kind) if not isinstance(found, CheckError)}
+
+    def damage(self, kind: type[Record]) -> dict[str, str]:
+        """By digest, what is wrong with each record that `readable` leaves out."""
+        return {digest: str(found) for digest, found in self._attempts(kind) if isinstance(found, CheckError)}
+
+    def _attempts(self, kind: type[R]) -> Iterator[tuple[str, R | CheckError]]:
+        for digest in self.digests(kind):
+            try:
+                yield digest, self.record(kind, digest)
+            except CheckError as error:
+                yield digest, error
+
     def digests(self, kind: type[Record] | None = None) -> list[str]:
         """Those of one kind of record, or of every record and object, from the names of the files alone."""
         if kind is None:
