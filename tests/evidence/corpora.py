@@ -10,6 +10,7 @@ from workbench.corpus.links import write_links
 from workbench.evidence.packing import Packer
 from workbench.evidence.profiles import load_profiles, write_profiles
 from workbench.evidence.settings import EvidenceSettings
+from workbench.evidence.stages import STAGES
 from workbench.ranking.arms import resolve_arms
 from workbench.ranking.collection import Collection
 from workbench.ranking.rankers import Rankers
@@ -55,10 +56,12 @@ class Corpus:
         self.links = Links(self.store, store_links(self.store, placed))
         return self
 
-    def packer(self, budget=32768, candidates=16, links=None, rationales=None, **settings):
+    def packer(self, budget=32768, candidates=16, links=None, rationales=None, stages=STAGES, **settings):
         links = self.links if links is None else links
         evidence, supplied = EvidenceSettings(**settings), {"": rationales or {}}
-        return Packer(self.collection, links, self.catalogue, self.profiles, evidence, candidates, budget, supplied)
+        return Packer(
+            self.collection, links, self.catalogue, self.profiles, evidence, candidates, budget, supplied, stages
+        )
 
     def ask(self, question, hits=None, rationales=None, arm="stemmed", **settings):
         """`hits` stand in for the arm's ranking."""
@@ -67,7 +70,11 @@ class Corpus:
             [ranking] = self.rankers.rank(arm, [asked], packer.candidates)
         else:
             ranking = Ranking(arm, "", hits, [1 / rank for rank, _ in enumerate(hits, 1)])
-        return packer.package(self.rankers, arm, asked, ranking)
+        [record] = self.records(packer, arm, [asked], [ranking])
+        return packer.hydrate(record, asked)
+
+    def records(self, packer, arm, questions, rankings):
+        return packer.records(questions, rankings, self.rankers.matches(arm, questions, rankings, packer.candidates))
 
 
 def passages(folder, texts, files=None, store=None):

@@ -25,7 +25,7 @@ def dwp(data):
 def pack(data, dwp):
     questions = [Question(row["question_id"], row["text"]) for row in rows(data / "dwp/questions.csv")]
     rankings = dwp.rankers.rank("cards", questions, 16)
-    return lambda **settings: dwp.packer(**settings).records(dwp.rankers, "cards", questions, rankings)
+    return lambda **settings: dwp.records(dwp.packer(**settings), "cards", questions, rankings)
 
 
 @pytest.fixture(scope="module")

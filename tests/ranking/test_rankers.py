@@ -58,17 +58,13 @@ def test_matches_say_where_each_word_and_concept_stands(rankers):
     def named(mask):
         return {term for bit, term in enumerate(matches.terms) if mask >> bit & 1}
 
-    masks = zip(rankings[1].unit_ids, matches.text, matches.heading, matches.card, strict=True)
-    assert {unit: [named(mask) for mask in places] for unit, *places in masks} == {
+    masks = zip(rankings[1].unit_ids, matches.matched, strict=True)
+    assert {unit: [named(mask) for mask in places] for unit, places in masks} == {
         "fuel:1003": [{"Capital"}, set(), {"money"}],
         "fuel:1004": [{"payments"}, {"hospital"}, set()],
         "fuel:1005": [set(), {"hospital"}, set()],
     }
-    assert nothing.terms == nothing.text == []
-
-
-def test_unknown_words_are_those_that_no_inflection_matches(rankers):
-    assert rankers.unknown_words("Are the drivers of Zeppelins paid?") == ["zeppelins"]
+    assert nothing.terms == nothing.matched == []
 
 
 def test_a_version_from_a_later_release_is_refused(rankers):

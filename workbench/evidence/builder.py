@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from orjson import dumps
-
 from workbench.evidence.closure import Edges
 from workbench.evidence.gaps import shown_gap
-from workbench.evidence.layout import PATH_BYTES, omission_json, rationale_growth, size_of
-from workbench.evidence.rationales import MAX_LENGTH, hit_rationale
+from workbench.evidence.layout import Json, omission_json, path_of, rationale_growth, size_of, unit_json
+from workbench.evidence.rationales import MAX_LENGTH, ArmRationale
 from workbench.evidence.supplied import validated
 from workbench.evidence.unit_cache import UnitCache
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
@@ -24,6 +22,7 @@ class PackageBuilder:
     def __init__(
         self,
         cache: UnitCache,
+        rationale: type[ArmRationale],
         room: int,
         terms: Sequence[str],
         hits: Mapping[int, tuple[int, Sequence[int]]],
@@ -31,6 +30,7 @@ class PackageBuilder:
         supplied: Mapping[str, Line],
     ) -> None:
         self._cache = cache
+        self._rationale = rationale
         self._terms = terms
         self._hits = hits
         self._gaps = gaps
@@ -39,28 +39,23 @@ class PackageBuilder:
         self._kept = min(OMISSIONS_BYTES, room // OMISSIONS_SHARE)
         self._undelivered = len(hits)
         self._documents: set[str] = set()
-        #: The bytes of the steps to each taken unit that is not a hit.
-        self._paths: dict[str, int] = {}
-        #: The built rationale of each unit that was taken, by its id.
-        self.rationales: dict[str, str] = {}
-        #: Of the units and their documents, each with a comma.
-        self.size = 0
+        self._steps: dict[str, Step] = {}
+        self._hit_ids = {cache.snapshot.unit_ids[position] for position in hits}
+        #: Each unit that was taken, by its id, as it is delivered with its built rationale.
+        self.shown: dict[str, Json] = {}
 
     def offer(self, position: int, step: Step | None) -> Edges | Reason:
         """Takes a unit if it can, and then returns its edges."""
         entry, hit = self._cache[position], self._hits.get(position)
-        size, notes = entry.size, entry.gaps_size
-        line = hit_rationale(self._terms, hit[1], entry.role, entry.heading) if hit else ""
+        line = self._rationale.of_hit(self._terms, hit[1], entry.role, entry.heading) if hit else ""
         if step:
-            linked, path = self._cache.link(step)
-            path += self._paths.get(step.source, 0)
-            line, size = line or linked, size + PATH_BYTES + path
-            if not hit:
-                self._paths[entry.unit_id] = path
-                self._undelivered += 1
-        if not entry.has_text or not (line or self._is_vouched_for(position)):
+            line = line or self._cache.link_rationale(step)
+            self._steps[entry.unit_id] = step
+            self._undelivered += not hit
+        if not entry.text.strip() or not (line or self._is_vouched_for(position)):
             return "unjustified"
-        size += len(dumps(line))
+        shown = unit_json(entry.place, Line(line, ""), path_of(entry.unit_id, self._steps, self._hit_ids), entry.text)
+        size, notes = size_of(shown), entry.gaps_size
         if self._gaps or self._supplied:
             notes += self._further_notes(position, line)
         added = size if entry.document_id in self._documents else size + entry.document_size
@@ -70,8 +65,7 @@ class PackageBuilder:
         self._room = spare
         self._undelivered -= 1
         self._documents.add(entry.document_id)
-        self.rationales[entry.unit_id] = line
-        self.size += added
+        self.shown[entry.unit_id] = shown
         return entry.edges
 
     def _is_vouched_for(self, position: int) -> bool:

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 import orjson
 
-from workbench.cores import collector_paused
 from workbench.display import Block, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evidence.policies.plant_records import PLANT_RECORDS
@@ -61,7 +60,6 @@ class SupersededBundle(Result):
         }
 
 
-@collector_paused()
 def supersede(
     bundle: Mapping[str, Any] | Path | str, policy: Policy | Path | str = PLANT_RECORDS.name
 ) -> SupersededBundle:

@@ -100,7 +100,7 @@ def _link_gap(link: Link) -> GapKind | None:
 
 
 def _states_undated_rate(text: str, heading: str) -> bool:
-    if "£" not in text and "$" not in text and "€" not in text:
+    if not any(sign in text for sign in "£$€"):
         return False
     rule = f"{heading}\n{_EXAMPLE.split(text, maxsplit=1)[0]}"
     return bool(_AMOUNT.search(rule) and _RATE.search(rule) and not _DATE.search(rule))

@@ -13,8 +13,6 @@ Json: TypeAlias = dict[str, Any]
 #: From the id of a unit to the spans in which it can be read.
 Reads: TypeAlias = Callable[[str], Sequence[list[int]]]
 
-#: What a path adds to a delivered unit, beside the `size_of` each step.
-PATH_BYTES = len(',"path":[')
 NOTICE = "This package does not establish whether a rule applies to a person."
 #: A package lists this many omissions at most, and counts them all.
 LISTED_OMISSIONS = 6
@@ -38,10 +36,12 @@ def size_of(value: object) -> int:
     return len(orjson.dumps(value)) + 1
 
 
-def frame_json(record: PackageRecord, room: int, reads: Reads) -> Json:
-    """A package without its units and documents. `room` is what they leave of the budget."""
-    notes = _notes(record.gaps, record.superseded, record.omissions, reads, room - FRAME_BYTES)
-    return _frame(record.status, notes, len(record.gaps), len(record.superseded), len(record.omissions))
+def package_json(record: PackageRecord, units: list[Json], documents: Json, budget: int, reads: Reads) -> Json:
+    """A package as it is delivered. Its notes get the room that its units and documents leave of the budget."""
+    room = budget - FRAME_BYTES - sum(map(size_of, (*units, *documents, *documents.values())))
+    notes = _notes(record.gaps, record.superseded, record.omissions, reads, room)
+    frame = _frame(record.status, notes, len(record.gaps), len(record.superseded), len(record.omissions))
+    return frame | {"units": units, "documents": documents}
 
 
 def _frame(status: str, notes: Notes, gaps: int, superseded: int, omissions: int) -> Json:
@@ -63,8 +63,8 @@ def _frame(status: str, notes: Notes, gaps: int, superseded: int, omissions: int
 FRAME_BYTES = size_of(_frame("insufficient", Notes([], [], []), *[9_999_999] * 3))
 
 
-def unit_json(unit: Json, rationale: Line, path: Sequence[Step]) -> Json:
-    """A hydrated unit as it is delivered. Bytes are for source text, so nothing is said twice and no key is empty."""
+def place_json(unit: Json) -> Json:
+    """Where a hydrated unit stands. Bytes are for source text, so nothing is said twice and no key is empty."""
     unit_id, shown = unit["unit_id"], {"unit_id": unit["unit_id"]}
     if not unit_id.startswith(f"{unit['document_id']}:"):
         shown["document_id"] = unit["document_id"]
@@ -75,15 +75,25 @@ def unit_json(unit: Json, rationale: Line, path: Sequence[Step]) -> Json:
     if unit["heading"]:
         shown["heading"] = unit["heading"]
     shown["spans"] = [[span["page"], span["start"], span["end"]] for span in unit["spans"]]
-    shown |= rationale_json(rationale)
+    return shown
+
+
+def unit_json(place: Json, rationale: Line, path: Sequence[Step], text: str) -> Json:
+    """A unit as it is delivered."""
+    shown = place | rationale_json(rationale)
     if path:
         shown["path"] = [list(step) for step in path]
-    shown["text"] = unit["text"]
+    shown["text"] = text
     return shown
 
 
 def rationale_json(line: Line) -> Json:
     return {"rationale": line.text, "rationale_by": line.written_by} if line.written_by else {"rationale": line.text}
+
+
+def with_rationale(shown: Json, supplied: Line | None) -> Json:
+    """For measuring a unit whose built rationale gives way to a supplied one, if it has one."""
+    return shown | rationale_json(supplied) if supplied else shown
 
 
 def rationale_growth(built: str, supplied: Line) -> int:

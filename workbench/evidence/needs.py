@@ -9,7 +9,7 @@ from workbench.cards.concepts import Concept
 from workbench.cards.phrases import Phrase, PhraseFinder, phrase_words
 from workbench.cards.vocabulary import Vocabulary
 from workbench.evidence.profiles import Profile, Profiles
-from workbench.ranking.rankers import Rankers
+from workbench.ranking.collection import Collection
 from workbench.store.catalogue import Catalogue
 from workbench.store.packages import Gap
 from workbench.store.snapshot import Snapshot
@@ -106,20 +106,20 @@ class Benefits:
         return PhraseFinder(Phrase(scope, scope.isupper(), n) for n, scope in numbered if phrase_words(scope))
 
 
-def needs_of(text: str, rankers: Rankers, profiles: Profiles, benefits: Benefits) -> Needs:
-    vocabulary, unknown_words = rankers.collection.vocabulary, rankers.unknown_words(text)
-    resolution = vocabulary.resolve(text)
+def needs_of(text: str, collection: Collection, profiles: Profiles, benefits: Benefits) -> Needs:
+    terms, known = collection.analyzer("english").question_terms(text), collection.field("text", "english").terms
+    unknown_words = dict.fromkeys(word for term, word in terms if term not in known)
+    resolution = collection.vocabulary.resolve(text)
     concepts = resolution.concepts
     gaps = [
         Gap("ambiguous-term", phrase, tuple(meaning.label for meaning in meanings))
         for phrase, meanings in resolution.ambiguous
     ]
     # The corpus may know a concept by another of its names.
-    aliased = {word for phrase, _ in resolution.mentions for word in phrase.lower().split()} if unknown_words else ()
+    aliased = {word for phrase, _ in resolution.mentions for word in phrase.lower().split()}
     if unknown := tuple(word for word in unknown_words if word not in aliased):
         gaps.append(Gap("unknown-words", "", unknown))
-        words = {word for _, word in rankers.collection.analyzer("english").question_terms(text)}
-        if len(unknown) > UNKNOWN_SHARE * len(words):
+        if len(unknown) > UNKNOWN_SHARE * len({word for _, word in terms}):
             gaps.append(Gap("unknown-topic"))
     if pointer := _dangling_pointer(text):
         gaps.append(Gap("unstated-context", pointer))

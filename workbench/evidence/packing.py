@@ -1,25 +1,24 @@
 """From a ranking to a package: supersede, follow links, pack whole units, and name whatever is missing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from orjson import dumps
 
 from workbench.evidence.assembly import assemble
-from workbench.evidence.builder import PackageBuilder
-from workbench.evidence.closure import Closure
+from workbench.evidence.copies import Standing
 from workbench.evidence.gaps import shown_gap
-from workbench.evidence.layout import FRAME_BYTES, frame_json, package_digest, rationale_growth, size_of
+from workbench.evidence.layout import FRAME_BYTES, package_digest, size_of, with_rationale
 from workbench.evidence.needs import Benefits, Needs, needs_of
 from workbench.evidence.package import Package
 from workbench.evidence.profiles import Profiles
-from workbench.evidence.rationales import matched_in_hits
 from workbench.evidence.settings import EvidenceSettings
 from workbench.evidence.shortfalls import possible_gaps, shortfall_of
+from workbench.evidence.stages import Stages
 from workbench.evidence.supplied import Supplied, validated
 from workbench.evidence.unit_cache import UnitCache
-from workbench.evidence.versions import Standing, Versions
 from workbench.ranking.collection import Collection
 from workbench.ranking.matches import Matches
-from workbench.ranking.rankers import Rankers
-from workbench.store.arms import FrozenArm, Ranking
+from workbench.store.arms import Ranking
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
 from workbench.store.packages import PackageRecord
@@ -39,53 +38,55 @@ class Packer:
         candidates: int,
         package_bytes: int,
         rationales: Supplied,
+        stages: Mapping[str, int],
     ) -> None:
+        self._stages = Stages.of(stages)
+        self._collection = collection
         self.candidates = candidates
         self._snapshot = collection.snapshot
         self._profiles = profiles
         self._settings = settings
         self._rationales = rationales
         self._benefits = Benefits(self._snapshot, collection.vocabulary, catalogue)
-        self._versions = Versions(self._snapshot, catalogue, settings.policy)
-        self._cache = UnitCache(self._snapshot, links, catalogue, self._versions, package_bytes)
+        self._copies = self._stages.supersession(self._snapshot, catalogue, settings.policy)
+        self._cache = UnitCache(self._snapshot, links, catalogue, self._copies, package_bytes)
         self._known_needs: dict[str, Needs] = {}
 
     def records(
-        self, rankers: Rankers, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
+        self, questions: Sequence[Question], rankings: Sequence[Ranking], matches: Sequence[Matches]
     ) -> list[PackageRecord]:
-        """A record for each question and its ranking."""
-        matches = rankers.matches(arm, questions, rankings, self.candidates)
+        """A record for each question, its ranking and what matched in its candidates."""
         return [
-            self._record(self._needs(question, rankers), ranking, matched)
+            self._record(self._needs(question), ranking, matched)
             for question, ranking, matched in zip(questions, rankings, matches, strict=True)
         ]
 
-    def package(self, rankers: Rankers, arm: FrozenArm | str, question: Question, ranking: Ranking) -> Package:
-        """One package with its text."""
-        [record] = self.records(rankers, arm, [question], [ranking])
-        return self.hydrate(record, question)
-
     def hydrate(self, record: PackageRecord, question: Question | str = "") -> Package:
         """The package that a record describes. Raises `CheckError`, by name, if a unit is not what was packed."""
-        return assemble(record, self._cache, question if isinstance(question, str) else question.text)
+        return assemble(
+            record, self._cache, self._stages.rationale, question if isinstance(question, str) else question.text
+        )
 
-    def _needs(self, question: Question, rankers: Rankers) -> Needs:
+    def _needs(self, question: Question) -> Needs:
         if question.text not in self._known_needs:
-            self._known_needs[question.text] = needs_of(question.text, rankers, self._profiles, self._benefits)
+            self._known_needs[question.text] = needs_of(question.text, self._collection, self._profiles, self._benefits)
         return self._known_needs[question.text]
 
     def _record(self, needs: Needs, ranking: Ranking, matches: Matches) -> PackageRecord:
         cache, positions = self._cache, self._snapshot.positions
         lines = self._rationales.get(ranking.question_id, {})
         candidates = [positions[unit_id] for unit_id in ranking.unit_ids[: self.candidates]]
-        hits = dict(zip(candidates, enumerate(matched_in_hits(matches), 1), strict=True))
-        standing = self._versions.among(candidates, ranking.scores[: self.candidates])
+        hits = dict(zip(candidates, enumerate(matches.matched, 1), strict=True))
+        standing = self._copies.among(candidates, ranking.scores[: self.candidates])
         if not needs.names_benefit and (unnamed := self._benefits.gap(candidates)):
             needs = needs._replace(gaps=[*needs.gaps, unnamed])
 
-        builder = PackageBuilder(cache, self._room(needs, standing), matches.terms, hits, standing.gaps, lines)
+        room, rationale = self._room(needs, standing), self._stages.rationale
+        builder = self._stages.packing(cache, rationale, room, matches.terms, hits, standing.gaps, lines)
         depth, count = self._settings.closure_depth, self._settings.closure_units
-        walked = Closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(builder.offer)
+        walked = self._stages.closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(
+            builder.offer
+        )
         status, gaps, omissions = shortfall_of(needs, hits, standing, walked, cache, self._benefits)
         accepted, rejected = validated(lines, walked.taken, cache) if lines else ({}, {})
 
@@ -115,9 +116,8 @@ class Packer:
             supplied=accepted,
             rejected=rejected,
         )
-        size = builder.size + sum(rationale_growth(builder.rationales[unit], line) for unit, line in accepted.items())
-        # The last unit and the last document have no comma after them, and neither has the package.
-        total = size_of(frame_json(record, cache.budget - size, cache.reads)) - 1 + (size and size - 2)
+        shown = [with_rationale(builder.shown[unit_id], accepted.get(unit_id)) for unit_id in unit_ids]
+        total = len(dumps(cache.deliver(record, walked.taken, shown)))
         return record._replace(bytes=total, digest=package_digest(record, [entry.digest for entry in entries]))
 
     def _room(self, needs: Needs, standing: Standing) -> int:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from workbench.cards.bounds import clip
-from workbench.ranking.matches import Matches
 
 MAX_LENGTH = 200
 #: The rarest terms say most, and each byte here is one less for source text.
@@ -26,33 +25,30 @@ _ROLES = {
 }
 
 
-def matched_in_hits(matches: Matches) -> list[Sequence[int]]:
-    """For each candidate: masks of the terms in its text, heading and card, then any similarity in hundredths."""
-    masks = [matches.text, matches.heading, matches.card]
-    if matches.similarity is not None:
-        masks.append([max(0, round(cosine * 100)) for cosine in matches.similarity])
-    return list(zip(*masks, strict=True))
+class ArmRationale:
+    """Version 1 words a hit's line from what its own arm matched, which the arm hands over with its ranking."""
+
+    @staticmethod
+    def of_hit(terms: Sequence[str], matched: Sequence[int], role: str, heading: str) -> str:
+        return hit_rationale(terms, matched, role, heading)
 
 
 def hit_rationale(terms: Sequence[str], matched: Sequence[int], role: str, heading: str) -> str:
     """Empty where nothing matched. A term is named once: for the heading, else the text, else the card."""
-    in_text, in_heading, in_card = matched[:3]
+    in_text, in_heading, in_card, *similarity = matched
     # What the unit itself says comes first: a card's title and scope match for a whole document at once.
     found = in_text | in_heading
     if found.bit_count() < 2:
         found |= in_card
     named: dict[str, list[str]] = {}
-    for _ in range(NAMED_TERMS):
-        if not (rarest := found & -found):
-            break
-        found ^= rarest
-        place = "heading" if rarest & in_heading else "text" if rarest & in_text else "card"
-        named.setdefault(place, []).append(terms[rarest.bit_length() - 1])
+    for index in [index for index in range(len(terms)) if found >> index & 1][:NAMED_TERMS]:
+        place = "heading" if in_heading >> index & 1 else "text" if in_text >> index & 1 else "card"
+        named.setdefault(place, []).append(terms[index])
     line = "; ".join([f"{place} matches {', '.join(words)}" for place, words in named.items()])
     line = line[:1].upper() + line[1:]
-    if len(matched) > 3 and matched[3]:
+    if any(similarity):
         under = f" under “{clip(heading, 60)}”" if heading else ""
-        line = f"Similarity {matched[3] / 100:.2f}{under}{line and '. '}{line}"
+        line = f"Similarity {similarity[0] / 100:.2f}{under}{line and '. '}{line}"
     return line and _bounded(f"{_ROLES.get(role, '')}{line}.")
 
 

@@ -1,4 +1,4 @@
-"""The protocol's `[evidence]` table, and the versions of this package's stages."""
+"""The protocol's `[evidence]` table."""
 
 from pydantic import Field, field_validator
 
@@ -7,7 +7,6 @@ from workbench.evidence.policies.registry import POLICIES, unknown_policy
 from workbench.evidence.policies.schema import Policy
 from workbench.store.records import Model
 
-STAGES = {"closure": 1, "supersession": 1, "rationale": 1, "packing": 1}
 #: The least that holds an empty package: its status, its counts of what it leaves out, and its notice.
 MIN_PACKAGE_BYTES = 256
 

@@ -4,10 +4,10 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.evidence.closure import QUALIFYING, Walk
+from workbench.evidence.copies import Standing
 from workbench.evidence.gaps import ORDER
 from workbench.evidence.needs import Benefits, Needs, defines
 from workbench.evidence.unit_cache import UnitCache
-from workbench.evidence.versions import Standing
 from workbench.store.packages import Gap, Omission, Status
 
 #: While a package has a gap of one of these kinds, it is not sufficient.

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from workbench.evidence.policies.schema import Match, Policy
@@ -56,7 +55,7 @@ def resolve(hits: Sequence[Hit], policy: Policy) -> Outcome:
     outcome = Outcome({}, {}, [], [])
     for tiers in _groups(hits, policy):
         best, *lower = (tiers[tier] for tier in sorted(tiers))
-        standing = [best, *_by_tier(best, lower, hits, policy, outcome)] if lower else [best]
+        standing = [best, *_by_tier(best, lower, hits, policy, outcome)]
         for tier in standing:
             if len(tier) > 1:
                 _by_date(tier, hits, policy, outcome)
@@ -84,23 +83,9 @@ def _folded(value: object) -> str:
 
 def _groups(hits: Sequence[Hit], policy: Policy) -> Iterator[dict[int, list[int]]]:
     """For each group, the indices of the hits that take part, by tier."""
-    matches = [*policy.takes_part, *policy.exempt, *(match for tier in policy.tiers for match in tier)]
-    fields = sorted({policy.class_field, *(name for match in matches for name in match)})
-    # A bundle has few kinds of hit, so each kind meets the policy once.
-    kinds: dict[tuple[Any, ...], int | None] = {}
     groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, hit in enumerate(hits):
-        if not hit.group:
-            continue
-        metadata = hit.metadata
-        kind = tuple(map(metadata.get, fields))
-        try:
-            tier = kinds[kind]
-        except KeyError:
-            tier = kinds[kind] = _tier(metadata, policy)
-        except TypeError:
-            tier = _tier(metadata, policy)
-        if tier is not None:
+        if hit.group and (tier := _tier(hit.metadata, policy)) is not None:
             groups[hit.group][tier].append(index)
     return iter(groups.values())
 
@@ -197,7 +182,6 @@ def _instant(value: object) -> datetime | None:
     return _parsed(str(value)) if isinstance(value, (str, date)) else None
 
 
-@lru_cache(maxsize=1 << 14)
 def _parsed(written: str) -> datetime | None:
     text = written.strip()
     try:

@@ -1,18 +1,18 @@
-"""What packing needs to know of each unit. It is verified and measured once, and then no text is touched again."""
+"""What packing needs to know of each unit. A unit is verified once, however many packages hold it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from workbench.evidence.closure import Edges, edges_of
+from workbench.evidence.copies import Copies
 from workbench.evidence.gaps import shown_gap, unit_gaps
 from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
-from workbench.evidence.layout import document_json, size_of, unit_json
+from workbench.evidence.layout import Json, document_json, package_json, place_json, size_of
 from workbench.evidence.rationales import link_rationale
 from workbench.evidence.reads import parts_of
-from workbench.evidence.versions import Versions
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
-from workbench.store.packages import Gap, Line, Step
+from workbench.store.packages import Gap, PackageRecord, Step
 from workbench.store.snapshot import Snapshot
 
 
@@ -21,10 +21,10 @@ class CachedUnit(NamedTuple):
     digest: str
     role: str
     heading: str
-    has_text: bool
+    text: str
     source_bytes: int
-    #: In a package, apart from its rationale and path.
-    size: int
+    #: As `place_json` gives it.
+    place: Json
     document_id: str
     #: Of its document's description, which a package holds once.
     document_size: int
@@ -36,17 +36,16 @@ class CachedUnit(NamedTuple):
 
 
 class UnitCache(dict[int, CachedUnit]):
-    """Entries by position, made when first asked for."""
+    """Units by position, made when first asked for."""
 
-    def __init__(self, snapshot: Snapshot, links: Links, catalogue: Catalogue, versions: Versions, budget: int) -> None:
+    def __init__(self, snapshot: Snapshot, links: Links, catalogue: Catalogue, copies: Copies, budget: int) -> None:
         self.snapshot = snapshot
         self._links = links
         self._catalogue = catalogue
-        self._versions = versions
+        self._copies = copies
         self.budget = budget
         self._documents: dict[str, tuple[dict[str, str], int]] = {}
         self._reads: dict[str, list[list[int]]] = {}
-        self._steps: dict[Step, tuple[str, int]] = {}
 
     def __missing__(self, position: int) -> CachedUnit:
         unit, links = hydrate_unit(self.snapshot, position), self._links.of(position)
@@ -62,15 +61,15 @@ class UnitCache(dict[int, CachedUnit]):
             digest=self.snapshot.unit_digest(position),
             role=unit["role"],
             heading=unit["heading"],
-            has_text=bool(unit["text"].strip()),
+            text=unit["text"],
             source_bytes=sum(span["end"] - span["start"] for span in unit["spans"]),
-            size=size_of(unit_json(unit, Line("", ""), ())) - len('""'),
+            place=place_json(unit),
             document_id=document_id,
             document_size=document_size,
             edges=edges_of(position, unit["unit_id"], links) if links else Edges(),
             gaps=gaps,
             gaps_size=sum(size_of(shown_gap(gap)) for gap in gaps),
-            current=self._versions.current_of(position),
+            current=self._copies.current_of(position),
         )
         return entry
 
@@ -78,12 +77,15 @@ class UnitCache(dict[int, CachedUnit]):
         """The description of a document that has a unit in the cache."""
         return dict(self._documents[document_id][0])
 
-    def link(self, step: Step) -> tuple[str, int]:
-        """The rationale that a link gives, and the bytes that it takes in a path."""
-        if step not in self._steps:
-            label = self.snapshot.column("label")[position_of(self.snapshot, step.source)]
-            self._steps[step] = link_rationale(step.kind, step.source, label), size_of(tuple(step))
-        return self._steps[step]
+    def link_rationale(self, step: Step) -> str:
+        label = self.snapshot.column("label")[position_of(self.snapshot, step.source)]
+        return link_rationale(step.kind, step.source, label)
+
+    def deliver(self, record: PackageRecord, positions: Iterable[int], shown: list[Json]) -> Json:
+        """The package of a record whose units, at these positions, are shown like this."""
+        names = dict.fromkeys(self[position].document_id for position in positions)
+        documents = {name: document_json(self._documents[name][0]) for name in names}
+        return package_json(record, shown, documents, self.budget, self.reads)
 
     def reads(self, unit_id: str) -> list[list[int]]:
         """The spans in which a unit can be read within the budget."""

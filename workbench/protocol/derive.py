@@ -15,6 +15,7 @@ from workbench.corpus.catalogue import read_catalogue
 from workbench.corpus.links import write_links
 from workbench.evidence.profiles import write_profiles
 from workbench.evidence.settings import EvidenceSettings
+from workbench.evidence.stages import STAGES
 from workbench.evidence.supplied import write_rationales
 from workbench.protocol.draft import Draft
 from workbench.protocol.retriever import Retriever, open_collection
@@ -42,7 +43,8 @@ def derive_retriever(
     collection = open_collection(snapshot, corpus)
     arms = freeze_arms(draft.arms, draft.spec.arms, draft.base, collection, questions, spread)
     evidence = EvidenceSettings.model_validate(draft.spec.evidence.model_dump(exclude={"rationales"}))
-    return Retriever(collection, corpus, arms, evidence, draft.spec.budget.candidates, draft.spec.budget.package_bytes)
+    budget = draft.spec.budget
+    return Retriever(collection, corpus, arms, evidence, budget.candidates, budget.package_bytes, STAGES)
 
 
 def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorpus:

@@ -8,7 +8,7 @@ from workbench.errors import CheckError, did_you_mean
 from workbench.evaluation import decision
 from workbench.evaluation.analyse import Row, analyse
 from workbench.evaluation.judgments import questions_of, resolve_judgments
-from workbench.evidence import settings
+from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking import analyzers
@@ -24,7 +24,7 @@ from workbench.store.store import Store
 from workbench.store.views import Binding, JudgmentReport
 
 #: The version of each stage that a protocol is frozen with. Versions count from 1, and each keeps its behaviour.
-STAGES = analyzers.STAGES | settings.STAGES | decision.STAGES
+STAGES = analyzers.STAGES | stages.STAGES | decision.STAGES
 
 
 class OpenProtocol:
@@ -57,7 +57,9 @@ class OpenProtocol:
         frozen = self.frozen
         evidence = settings.EvidenceSettings.from_stored(frozen.evidence, "The frozen [evidence]")
         collection = open_collection(self.snapshot, frozen.corpus)
-        return Retriever(collection, frozen.corpus, frozen.arms, evidence, frozen.candidates, frozen.package_bytes)
+        return Retriever(
+            collection, frozen.corpus, frozen.arms, evidence, frozen.candidates, frozen.package_bytes, frozen.stages
+        )
 
     @cached_property
     def rule(self) -> decision.DecisionRule:

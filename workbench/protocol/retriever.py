@@ -1,6 +1,6 @@
 """A corpus with its arms and budget: what turns a question into a ranking and a package."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,9 +15,10 @@ from workbench.evidence.settings import EvidenceSettings
 from workbench.evidence.supplied import load_rationales
 from workbench.ranking.collection import Collection
 from workbench.ranking.rankers import Rankers
-from workbench.store.arms import FrozenArm
+from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.catalogue import load_catalogue
 from workbench.store.links import Links
+from workbench.store.packages import PackageRecord
 from workbench.store.protocols import FrozenCorpus
 from workbench.store.questions import Question
 from workbench.store.snapshot import Snapshot
@@ -33,6 +34,8 @@ class Retriever:
     evidence: EvidenceSettings
     candidates: int
     package_bytes: int
+    #: The version of each stage.
+    stages: Mapping[str, int]
 
     @cached_property
     def rankers(self) -> Rankers:
@@ -50,7 +53,17 @@ class Retriever:
             candidates=self.candidates,
             package_bytes=self.package_bytes,
             rationales=load_rationales(store, self.corpus.rationales),
+            stages=self.stages,
         )
+
+    def records(self, arm: str, questions: Sequence[Question], rankings: Sequence[Ranking]) -> list[PackageRecord]:
+        """The record of a package for each question and its ranking by that arm."""
+        return self.packer.records(questions, rankings, self.rankers.matches(arm, questions, rankings, self.candidates))
+
+    def pack(self, question: Question, ranking: Ranking) -> Package:
+        """One ranking's package, with its text."""
+        [record] = self.records(ranking.arm, [question], [ranking])
+        return self.packer.hydrate(record, question)
 
     def package(self, question: Question, arm: str | None = None) -> Package:
         """What one arm delivers; by default the last."""
@@ -59,7 +72,7 @@ class Retriever:
         if arm not in names:
             raise InputError(f'The protocol has no arm "{arm}". Its arms are: {", ".join(names)}.')
         [ranking] = self.rankers.rank(arm, [question], self.candidates)
-        return self.packer.package(self.rankers, arm, question, ranking)
+        return self.pack(question, ranking)
 
 
 def open_collection(snapshot: Snapshot, corpus: FrozenCorpus) -> Collection:

@@ -55,12 +55,6 @@ class Rankers:
         """The character ranges of a unit's or a card's text in which the arm finds the question's words."""
         return find_marks(self._arm(arm), _question(question).text, text)
 
-    def unknown_words(self, question: Question | str) -> list[str]:
-        """The question's words, in lower case and stop words apart, that no unit's text has in any inflection."""
-        terms = self.collection.analyzer("english").question_terms(_question(question).text)
-        known = self.collection.field("text", "english").terms
-        return list(dict.fromkeys(word for term, word in terms if term not in known))
-
     def card_bytes(self, arm: FrozenArm | str, sizes: Mapping[str, int]) -> int:
         """The UTF-8 of the card fields that the arm indexes, and its derived objects, whose `sizes` go by digest."""
         ranker = self._arm(arm)

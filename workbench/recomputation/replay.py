@@ -30,7 +30,7 @@ def replay_packages(
     in_packages = in_supersession = None
     for arm in opened.frozen.arms:
         recorded = [rankings[arm.name, question.question_id] for question in questions]
-        for record in retriever.packer.records(retriever.rankers, arm.name, questions, recorded):
+        for record in retriever.records(arm.name, questions, recorded):
             was, due = lines[record.arm, record.question_id], orjson.loads(orjson.dumps(record.to_json()))
             if was != due:
                 keys = [key for key in ("unit_ids", *due, *was) if key != "superseded"]

@@ -45,7 +45,7 @@ def pack(
 
 def _pack_batch(opened: OpenProtocol, arm: str, ranked: Sequence[tuple[Question, Ranking]]) -> list[PackageRecord]:
     questions, rankings = zip(*ranked, strict=True)
-    return opened.retriever.packer.records(opened.retriever.rankers, arm, questions, rankings)
+    return opened.retriever.records(arm, questions, rankings)
 
 
 def measure(

@@ -118,7 +118,7 @@ class Exploration(Result):
         if known := next((known for known in self.findings.asked.values() if known.text == question.text), None):
             return self.question(known.question_id, arms)
         rankings = [retriever.rankers.rank(arm, [question], retriever.candidates)[0] for arm in arms]
-        packages = [retriever.packer.package(retriever.rankers, each.arm, question, each) for each in rankings]
+        packages = [retriever.pack(question, each) for each in rankings]
         return Answer(question, [self._side(*pair, {}) for pair in zip(rankings, packages, strict=True)])
 
     def unit(self, unit_id: str) -> Unit:

@@ -27,7 +27,7 @@ class Standing(NamedTuple):
     gaps: dict[int, list[Gap]]
 
 
-class Versions:
+class Copies:
     """A policy sees a unit's catalogue entry, `unit_id`, `label`, `heading`, `role` and `paragraph`.
 
     `paragraph` is the same for the copies of one paragraph in several documents, and empty where there is one copy.
@@ -43,9 +43,7 @@ class Versions:
     def among(self, hits: Sequence[int], scores: Sequence[float]) -> Standing:
         """Relevance is a hit's score as a share of the largest, so that a margin means the same for every arm."""
         standing = Standing({}, {})
-        # Nearly always no two hits have a copy, and the policy need not be asked.
-        copied = sum(len(self._copies_of(hit)) > 1 for hit in self._numbered.keys() & hits)
-        if copied < 2 and self._policy.group_by == ["paragraph"]:
+        if self._policy.group_by == ["paragraph"] and not any(map(self._has_copies, hits)):
             return standing
         top = max(map(abs, scores), default=0) or 1
         outcome = resolve(
@@ -65,12 +63,16 @@ class Versions:
 
     def current_of(self, position: int) -> int | None:
         """The copy, anywhere in the corpus, that supersedes a unit with other words."""
-        if not self._numbered or len(copies := self._copies_of(position)) < 2:
+        if not self._has_copies(position):
             return None
+        copies = self._copies_of(position)
         displaced = resolve([self._hit(copy, 0) for copy in copies], self._policy).displaced.get(copies.index(position))
         if displaced is None or self._words(copies[displaced.by]) == self._words(position):
             return None
         return copies[displaced.by]
+
+    def _has_copies(self, position: int) -> bool:
+        return position in self._numbered and len(self._copies_of(position)) > 1
 
     def _hit(self, position: int, score: float) -> Hit:
         metadata = self._metadata_of(position)
