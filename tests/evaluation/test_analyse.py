@@ -4,6 +4,7 @@ import pytest
 
 from workbench.evaluation.analyse import analyse
 from workbench.evaluation.decision import DecisionRule
+from workbench.evaluation.scoring import Scorer
 from workbench.ranking.arms import resolve_arms
 from workbench.store.arms import Ranking
 from workbench.store.packages import Gap, Omission, PackageRecord, Superseded
@@ -27,19 +28,17 @@ def analysed(snapshot_of, a_binding):
             PackageRecord(arm, key, "insufficient", 100, 70, units, [], [], "")._replace(
                 **(packages or {}).get((arm, key), {})
             )
-            for arm, key, units, _ in rankings
+            for arm, key, units, *_ in rankings
         ]
         keys = rest.pop("asked", next(iter(hits.values())))
+        questions = [Question(key, "Same words", (kinds or {}).get(key, "")) for key in keys]
         return analyse(
-            questions=[Question(key, "Same words", (kinds or {}).get(key, "")) for key in keys],
-            judgments=judgments,
-            leads=leads,
+            Scorer(questions, judgments, dict, leads, snapshot, rest.pop("candidates", 16)),
             arms=resolve_arms(arms[: len(hits)], lambda *_: "p.toml"),
             rankings=rankings,
             packages=records,
-            snapshot=snapshot,
             rule=DecisionRule(**rule or {}),
-            **{"bindings": [a_binding], "candidates": 16, "measures": ["nDCG@10"], "provisional": []} | rest,
+            **{"bindings": [a_binding], "measures": ["nDCG@10"], "provisional": []} | rest,
         )
 
     return run

@@ -41,7 +41,8 @@ def test_questions_keep_the_order_of_their_file(labelled):
 def test_a_span_belongs_to_the_unit_that_holds_its_start(labelled):
     judgments, report = labelled.resolve(labelled.pin("q1,,m,1,9,15,2,answers\nq2,,m,1,10,15,1,\n"))
     assert judgments == [("q1", "m:1", 2, "answers"), ("q2", "m:2", 1, "")]
-    assert report.notices() == []
+    [notice] = report.notices()
+    assert "1 of 2 judgments cross into another unit" in notice and 'It credits "m:1" and not "m:2"' in notice
 
 
 @pytest.mark.parametrize("order", [1, -1])

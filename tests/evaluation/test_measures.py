@@ -100,4 +100,4 @@ def test_two_spellings_are_one_measure():
 
 def test_cutoffs_set_the_depth_and_the_judged_share():
     assert deepest_cutoff(["nDCG@10", "R@100", "AP", "IPrec@0.5"]) == 100
-    assert [judged_beside(name) for name in ("R@16", "AP")] == ["Judged@16", "Judged"]
+    assert [judged_beside(name, 8) for name in ("R@16", "AP", "SpanR@4096")] == ["Judged@16", "Judged", "Judged@8"]

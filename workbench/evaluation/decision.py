@@ -68,7 +68,8 @@ def _on_its_own(arm: ArmSummary, comparison: Comparison | None, rule: DecisionRu
     change = next((change for change in comparison.differences if change.measure == rule.measure), None)
     if change is None:
         leads = " Overlap with leads is not relevance, and decides nothing." if "lead_overlap" in arm.tallies else ""
-        return "undecided", [f"No question has a positive judgment yet.{leads}", *broken]
+        needed = f"a judgment that {rule.measure} counts" if arm.counts.scored else "a positive judgment"
+        return "undecided", [f"No question has {needed} yet.{leads}", *broken]
     verdict, reason = _on_the_measure(change, comparison.parent, rule)
     reasons = [reason, *broken]
     if comparison.confounded:

@@ -139,6 +139,12 @@ TALLIES: Mapping[str, Counted] = {
     "lead_overlap": Counted("overlap with leads", lead_overlap),
 }
 
+#: The tallies that can be compared between arms, and can decide, each with the judged units that it looks for.
+COMPARABLE: Mapping[str, Callable[[Known], frozenset[str]]] = {
+    "answer_delivered": lambda known: known.answers,
+    "qualifications_retained": lambda known: known.qualifications,
+}
+
 #: Each is a key of `measures.jsonl` and of `ArmSummary.median_bytes`.
 SIZES: Mapping[str, Callable[[Delivery], int]] = {
     "candidate_bytes": lambda delivery: delivery.candidate_bytes,

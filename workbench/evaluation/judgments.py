@@ -1,19 +1,25 @@
 """Questions and judgments as a run sees them: read from a bound manifest, and laid on a snapshot's units."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from workbench.evaluation.span_measures import LabelledText
 from workbench.lineage.views import entries_of
+from workbench.store.arms import Place
 from workbench.store.digests import digest_bytes
 from workbench.store.questions import Judgment, Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-from workbench.store.views import Binding, JudgmentReport, LabelProblem
+from workbench.store.views import Binding, Extent, JudgmentReport, LabelProblem
 
 QUESTION_COLUMNS = ("outcome", "text", "kind")
 #: Between equal grades in one unit, the role that asks most of a package is kept.
 _ROLE_ORDER = {"answers": 3, "requires": 2, "helps": 1, "trap": 0, "": 0}
+#: In `LabelEntry.page_digest`, between the digest of the page and the key of a quotation.
+QUOTE_MARK = " quote:"
+_TO_CREDIT_ALL = 'To label the spans themselves, set extent = "span" under [judgments].'
 
 
 class LabelEntry(NamedTuple):
@@ -29,14 +35,30 @@ class LabelEntry(NamedTuple):
     role: str = ""
     #: Empty for "as the protocol says".
     labelled_by: str = ""
-    #: Of the page's text when the span was first pinned.
+    #: Of the page's text when the span was first pinned. For a span of a quotation, `QUOTE_MARK` follows, then a key
+    #: made from the quoted words, a dot and the span's number. So a manifest never holds the sources' words.
     page_digest: str = ""
 
     @property
+    def quotation(self) -> str:
+        """The key and number of a quotation's span, such as `3fa9c1d2e4b0.1`; empty for any other label."""
+        return self.page_digest.partition(QUOTE_MARK)[2]
+
+    @property
     def occurrence_id(self) -> str:
-        """The pair itself, so that one pair cannot come back under a new id."""
-        place = [self.unit_id] if self.unit_id else [self.document_id, self.page, self.start, self.end]
+        """The pair itself, so that one pair cannot come back under a new id. A quotation keeps it when it moves."""
+        within = [f"quote:{self.quotation}"] if self.quotation else [self.page, self.start, self.end]
+        place = [self.unit_id] if self.unit_id else [self.document_id, *within]
         return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in [self.question_id, *place])
+
+    @property
+    def size(self) -> int:
+        """The bytes of its span; 0 for a unit, and for a span without an end."""
+        return int(self.end) - int(self.start) if self.end else 0
+
+    def is_exact(self, extent: Extent) -> bool:
+        """Whether it labels its own bytes, and not a whole unit."""
+        return self.size > 0 and (extent == "span" or bool(self.quotation))
 
     @property
     def place(self) -> str:
@@ -45,7 +67,7 @@ class LabelEntry(NamedTuple):
 
 
 class Places:
-    """Finds the unit that a label belongs to."""
+    """Finds the units and the text that a label lies on."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -59,10 +81,31 @@ class Places:
         position = self.snapshot.position_at(label.document_id, int(label.page), int(label.start))
         return None if position is None else self.snapshot.unit_ids[position]
 
+    def overlaps(self, label: LabelEntry) -> list[tuple[str, Place]]:
+        """The units that share bytes with a label's span, each with those bytes."""
+        if not label.size or self.is_stale(label):
+            return []
+        page, start, end = int(label.page), int(label.start), int(label.end)
+        return [
+            (self.snapshot.unit_ids[position], (label.document_id, page, max(first, start), min(last, end)))
+            for first, last, position in self.snapshot.page_spans(label.document_id, page)
+            if max(first, start) < min(last, end)
+        ]
+
+    def units_of(self, label: LabelEntry, extent: Extent) -> list[str]:
+        """The units that take the label's grade."""
+        if label.is_exact(extent):
+            return list(dict.fromkeys(unit_id for unit_id, _ in self.overlaps(label)))
+        return list(filter(None, [self.unit_of(label)]))
+
+    def text_of(self, label: LabelEntry, extent: Extent) -> list[Place]:
+        if label.is_exact(extent):
+            return [place for _, place in self.overlaps(label)]
+        return [place for unit_id in self.units_of(label, extent) for place in unit_places(self.snapshot, unit_id)]
+
     def is_stale(self, label: LabelEntry) -> bool:
-        if not label.page_digest:
-            return False
-        return self.page_digest(label.document_id, label.page) not in ("", label.page_digest)
+        bound = label.page_digest.partition(QUOTE_MARK)[0]
+        return bool(bound) and self.page_digest(label.document_id, label.page) not in ("", bound)
 
     def _page_digest(self, document_id: str, page: str) -> str:
         """Empty where the snapshot has no such page."""
@@ -70,36 +113,83 @@ class Places:
         return "" if text is None else digest_bytes(text)
 
 
+def unit_places(snapshot: Snapshot, unit_id: str) -> list[Place]:
+    """A unit's spans; none for an id that the snapshot lacks."""
+    position = snapshot.positions.get(unit_id)
+    if position is None:
+        return []
+    document_id = snapshot.documents[snapshot.unit_documents[position]].document_id
+    return [(document_id, *span) for span in snapshot.spans(position)]
+
+
 def questions_of(store: Store, binding: Binding) -> list[Question]:
     """In the order of the file from which the version was closed."""
     return [Question(key, text, kind) for key, (_, text, kind) in entries_of(store, binding).states.items()]
 
 
+def labels_of(store: Store, binding: Binding | None, frozen: Binding | None = None) -> list[LabelEntry]:
+    """The labels of a bound version. `frozen` is the version that was pinned with the snapshot in use.
+
+    A later version may have found a quotation in edited sources, so one that `frozen` has too lies where that has it.
+    """
+    labels = list(map(LabelEntry._make, entries_of(store, binding).states.values())) if binding else []
+    if frozen is None or frozen == binding:
+        return labels
+    spans = defaultdict(list)
+    for label in labels_of(store, frozen):
+        if label.quotation:
+            spans[label.occurrence_id.rpartition(".")[0]].append(label)
+
+    def as_frozen(label: LabelEntry) -> Iterator[LabelEntry]:
+        quotation, _, number = label.occurrence_id.rpartition(".")
+        if not label.quotation or quotation not in spans:
+            yield label
+        elif number == "1":
+            for span in spans[quotation]:
+                yield span._replace(outcome=label.outcome, role=label.role, labelled_by=label.labelled_by)
+
+    return [each for label in labels for each in as_frozen(label)]
+
+
 def resolve_judgments(
-    store: Store, binding: Binding | None, questions: Sequence[Question], snapshot: Snapshot
+    store: Store, binding: Binding | None, questions: Sequence[Question], snapshot: Snapshot, extent: Extent = "start"
+) -> tuple[list[Judgment], JudgmentReport]:
+    """`judge_units` for the labels of a bound version."""
+    return judge_units(labels_of(store, binding), questions, snapshot, extent)
+
+
+def judge_units(
+    labels: Sequence[LabelEntry], questions: Sequence[Question], snapshot: Snapshot, extent: Extent
 ) -> tuple[list[Judgment], JudgmentReport]:
     """One judgment for each judged pair of these questions, and what became of every other label.
 
     A label that matches no unit, or is stale, gets an id that no unit has, and so stays in the ideal ranking.
     """
-    labels = list(map(LabelEntry._make, entries_of(store, binding).states.values())) if binding else []
     asked = {question.question_id for question in questions}
     places = Places(snapshot)
     kept: dict[tuple[str, str], LabelEntry] = {}
-    unknown_questions, unknown_units, stale, merged = [], [], [], []
+    unknown_questions, unknown_units, stale, merged, crossing = [], [], [], [], []
     for label in labels:
         if label.question_id not in asked:
             unknown_questions.append(_problem(label))
             continue
-        unit_id = places.unit_of(label)
-        if unit_id is None and places.is_stale(label):
+        units = places.units_of(label, extent)
+        if not units and places.is_stale(label):
             stale.append(_problem(label, f"The page is now {places.page_digest(label.document_id, label.page)}."))
-        elif unit_id is None:
+        elif not units:
             unknown_units.append(_problem(label))
-        pair = (label.question_id, unit_id or label.unit_id or f"(no unit: {label.place})")
-        if (other := kept.setdefault(pair, label)) is not label:
-            lower, kept[pair] = sorted([label, other], key=lambda one: (int(one.outcome), _ROLE_ORDER.get(one.role, 0)))
-            merged.append(_problem(lower, f'In unit "{pair[1]}", grade {kept[pair].outcome} counts.'))
+        elif uncredited := [unit_id for unit_id, _ in places.overlaps(label) if unit_id not in units]:
+            crossing.append(_problem(label, f'It credits "{units[0]}" and not "{uncredited[0]}". {_TO_CREDIT_ALL}'))
+        outranked = {}
+        for unit_id in units or [label.unit_id or f"(no unit: {label.place})"]:
+            pair = (label.question_id, unit_id)
+            if (other := kept.setdefault(pair, label)) is not label:
+                lower, kept[pair] = sorted([label, other], key=_strength)
+                # Several exact labels in one unit are usual, and worth a word only where they disagree.
+                if not lower.is_exact(extent) or _strength(label) != _strength(other):
+                    outranked[lower] = f'In unit "{unit_id}", grade {kept[pair].outcome} counts.'
+        merged += [_problem(lower, detail) for lower, detail in outranked.items()]
+    judgments = [Judgment(*pair, int(label.outcome), label.role) for pair, label in kept.items()]
     report = JudgmentReport(
         labels=len(labels),
         by_model=sum(label.labelled_by == "model" for label in labels),
@@ -108,14 +198,31 @@ def resolve_judgments(
         unknown_units=unknown_units,
         stale_spans=stale,
         merged_spans=merged,
+        crossing_spans=crossing,
         unknown_roles=[_problem(one, f'It is "{one.role}".') for one in labels if one.role not in _ROLE_ORDER],
     )
-    return [Judgment(*pair, int(label.outcome), label.role) for pair, label in kept.items()], report
+    return judgments, report
+
+
+def labelled_text(labels: Sequence[LabelEntry], snapshot: Snapshot, extent: Extent) -> dict[str, LabelledText]:
+    """By question, the text that its positive judgments label."""
+    places, found, missing = Places(snapshot), defaultdict[str, list[Place]](list), defaultdict[str, int](int)
+    for label in labels:
+        if int(label.outcome) > 0:
+            text = places.text_of(label, extent)
+            found[label.question_id] += text
+            if not text and label.is_exact(extent):
+                missing[label.question_id] += label.size
+    return {key: LabelledText(text, missing[key]) for key, text in found.items()}
 
 
 def pool_cohort(questions: Binding) -> str:
     """Where the labels of a pool go when its protocol has no judgments."""
     return f"{questions.cohort}-judgments"
+
+
+def _strength(label: LabelEntry) -> tuple[int, int]:
+    return int(label.outcome), _ROLE_ORDER.get(label.role, 0)
 
 
 def _problem(label: LabelEntry, detail: str = "") -> LabelProblem:

@@ -1,4 +1,4 @@
-"""Measures of a ranking, by their ir-measures names."""
+"""The names of measures, and the measures of a ranking that ir-measures computes."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from functools import cache
 from typing import Any
 
 from workbench.errors import InputError, did_you_mean
+from workbench.evaluation.delivery import COMPARABLE, TALLIES
 from workbench.evaluation.notation import parse_measure
+from workbench.evaluation.span_measures import MAX_BUDGET, span_measure
 
 #: A question's grades, by unit id.
 Grades = Mapping[str, int]
@@ -29,38 +31,31 @@ def check_measures(names: Sequence[str], where: str) -> None:
     """Tries each measure, and raises `InputError`, opening with `where`, for the first that cannot be used."""
     seen: dict[object, str] = {}
     for name in names:
-        try:
-            measure = _parse(name)
-            _check_parameters(measure)
-            values = score(name, _TRIAL_GRADES, [_TRIAL_RANKINGS])[0]
-            if not all(map(math.isfinite, values)):
-                raise ValueError("it does not always give a number")
-        except NameError:
-            raise InputError(f'{where}: "{name}" is not a measure that ir-measures knows.{_nearest(name)}') from None
-        except Exception as error:  # Providers fail with whatever their arithmetic or assertions raise.
-            cause = str(error).splitlines()[0].rstrip(". ") if str(error) else type(error).__name__
-            raise InputError(
-                f'{where}: the measure "{name}" cannot be computed: {cause}. '
-                'Measures are written as in ir-measures, such as "nDCG@10", "R@16", "AP" or "P(rel=2)@5".'
-            ) from None
-        if measure in seen:
-            raise InputError(f'{where}: "{name}" is the same measure as "{seen[measure]}". List it once.')
-        seen[measure] = name
+        if is_ranking_measure(name):
+            _try_out(name, where)
+        if _meaning(name) in seen:
+            raise InputError(f'{where}: "{name}" is the same measure as "{seen[_meaning(name)]}". List it once.')
+        seen[_meaning(name)] = name
+
+
+def is_ranking_measure(name: str) -> bool:
+    """False for a span measure and for a delivery measure."""
+    return name not in COMPARABLE and span_measure(name) is None
 
 
 def deepest_cutoff(names: Iterable[str]) -> int:
-    """How deep rankings must go for these measures; 0 where none has a cutoff."""
-    return max((_parse(name).params.get("cutoff", 0) for name in names), default=0)
+    """How many units rankings must hold for these measures; 0 where none has a cutoff."""
+    return max((_parse(name).params.get("cutoff", 0) for name in filter(is_ranking_measure, names)), default=0)
 
 
 def spelling_among(name: str, names: Iterable[str]) -> str:
     """The one of `names` that means the same as `name`, as `MAP` does `AP`; else `name` itself."""
-    return next((other for other in names if _parse(other) == _parse(name)), name)
+    return next((other for other in names if _meaning(other) == _meaning(name)), name)
 
 
-def judged_beside(name: str) -> str:
+def judged_beside(name: str, candidates: int) -> str:
     """The measure that says how much of what `name` looks at has been judged."""
-    cutoff = deepest_cutoff([name])
+    cutoff = deepest_cutoff([name]) if is_ranking_measure(name) else candidates
     return f"Judged@{cutoff}" if cutoff else "Judged"
 
 
@@ -111,6 +106,35 @@ def _provider() -> Any:
 @cache
 def _parse(name: str) -> Any:
     return parse_measure(name)
+
+
+def _meaning(name: str) -> object:
+    """Equal for two spellings of one measure."""
+    return _parse(name) if is_ranking_measure(name) else span_measure(name) or name
+
+
+def _try_out(name: str, where: str) -> None:
+    if name.strip().lower().startswith("span"):
+        raise InputError(
+            f'{where}: "{name}" is not a span measure. Write SpanR or SpanP, then @ and the bytes to read, from 1 to '
+            f'{MAX_BUDGET:,}, as in "SpanR@4096".'
+        )
+    if name in TALLIES:
+        raise InputError(f'{where}: "{name}" is reported, but only {" and ".join(COMPARABLE)} can be compared.')
+    try:
+        _check_parameters(_parse(name))
+        values = score(name, _TRIAL_GRADES, [_TRIAL_RANKINGS])[0]
+        if not all(map(math.isfinite, values)):
+            raise ValueError("it does not always give a number")
+    except NameError:
+        advice = did_you_mean(name, COMPARABLE) or _nearest(name)
+        raise InputError(f'{where}: "{name}" is not a measure that ir-measures knows.{advice}') from None
+    except Exception as error:  # Providers fail with whatever their arithmetic or assertions raise.
+        cause = str(error).splitlines()[0].rstrip(". ") if str(error) else type(error).__name__
+        raise InputError(
+            f'{where}: the measure "{name}" cannot be computed: {cause}. '
+            'Measures are written as in ir-measures, such as "nDCG@10", "R@16", "AP" or "P(rel=2)@5".'
+        ) from None
 
 
 def _check_parameters(measure: Any) -> None:

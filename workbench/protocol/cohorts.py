@@ -15,7 +15,7 @@ from workbench.protocol.question_files import read_judgments, read_questions
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-from workbench.store.views import Binding
+from workbench.store.views import Binding, Extent
 
 
 def pin_questions(
@@ -46,6 +46,7 @@ def pin_judgments(
     reason: str = "",
     previous: Binding | None = None,
     version: int | str | None = None,
+    extent: Extent = "start",
 ) -> Pin:
     """As `pin_questions`. Without a file, `cohort` and `version` name labels that the study already holds."""
     ledger = Ledger(store)
@@ -53,7 +54,7 @@ def pin_judgments(
         return _pin_held(ledger, cohort, regime, version, previous)
     if version is not None:
         raise InputError("[judgments] has both `path` and `version`. A file chooses its own version: remove one.")
-    listing = read_judgments(path)
+    listing = read_judgments(path, snapshot, extent)
     last = ledger.lineages.get(previous.lineage_id) if previous else None
     cohort = cohort or default_cohort(ledger, bind_pages(store, listing, last, snapshot), previous)
     listing = bind_pages(store, listing, lineage_for(ledger, cohort, regime, previous), snapshot)

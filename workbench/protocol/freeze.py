@@ -134,11 +134,9 @@ def _pin(
     pins = [pin_questions(store, path, cohort=asked.cohort, regime=asked.regime, reason=reason, previous=pinned)]
     if judged:
         pinned = previous.judgments.binding if previous and previous.judgments else None
-        where = {"cohort": judged.cohort, "regime": judged.regime}
+        stated = judged.model_dump(include={"cohort", "regime", "version", "extent"})
         path = draft.path("judgments.path")
-        pins.append(
-            pin_judgments(store, path, snapshot, **where, reason=reason, previous=pinned, version=judged.version)
-        )
+        pins.append(pin_judgments(store, path, snapshot, **stated, reason=reason, previous=pinned))
     return pins
 
 

@@ -1,13 +1,14 @@
 """A frozen protocol, opened for use. Everything is read from the store, when first needed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from workbench.corpus.catalogue import catalogue_notices
 from workbench.errors import CheckError, did_you_mean
 from workbench.evaluation import decision
 from workbench.evaluation.analyse import Row, analyse
-from workbench.evaluation.judgments import questions_of, resolve_judgments
+from workbench.evaluation.judgments import LabelEntry, judge_units, labelled_text, labels_of, questions_of
+from workbench.evaluation.scoring import Scorer
 from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
 from workbench.protocol.retriever import Retriever, open_collection
@@ -21,7 +22,7 @@ from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Judgment, Lead, Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-from workbench.store.views import Binding, JudgmentReport
+from workbench.store.views import Binding, Extent, JudgmentReport
 
 #: The version of each stage that a protocol is frozen with. Versions count from 1, and each keeps its behaviour.
 STAGES = analyzers.STAGES | stages.STAGES | decision.STAGES
@@ -30,17 +31,23 @@ STAGES = analyzers.STAGES | stages.STAGES | decision.STAGES
 class OpenProtocol:
     """For a reanalysis, `bindings` are other versions of the questions and then of the judgments.
 
-    `labelled_by` is who made those judgments, where the protocol has none of its own.
+    `labelled_by` and `extent` describe those judgments, where the protocol has none of its own.
     """
 
     def __init__(
-        self, store: Store, digest: str, bindings: Sequence[Binding] = (), labelled_by: str | None = None
+        self,
+        store: Store,
+        digest: str,
+        bindings: Sequence[Binding] = (),
+        labelled_by: str | None = None,
+        extent: Extent = "start",
     ) -> None:
         self.store = store
         self.digest = digest
         self.frozen = store.record(FrozenProtocol, digest)
         self.bindings = list(bindings or self.frozen.bindings)
         self.labelled_by = self.frozen.judgments.labelled_by if self.frozen.judgments else labelled_by
+        self.extent = self.frozen.extent if self.frozen.judgments else extent
 
     @property
     def unknown_stages(self) -> dict[str, int]:
@@ -82,22 +89,23 @@ class OpenProtocol:
     def judgment_report(self) -> JudgmentReport:
         return self._resolved[1]
 
+    @cached_property
+    def scorer(self) -> Scorer:
+        labelled = partial(labelled_text, self._labels, self.snapshot, self.extent)
+        return Scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, self.frozen.candidates)
+
     def analyse(
-        self, rankings: Iterable[Ranking], packages: Iterable[PackageRecord], *, held_out: bool
+        self, rankings: Sequence[Ranking], packages: Sequence[PackageRecord], *, held_out: bool
     ) -> tuple[Analysis, list[Row]]:
         """The analysis under these manifests, and the lines of its `measures.jsonl`."""
         self._require_stages(decision.STAGES)
         model_labelled = self.judgment_report.model_labelled(self.labelled_by)
         return analyse(
-            questions=self.questions,
-            judgments=self.judgments,
-            leads=self.leads,
+            self.scorer,
             bindings=self.bindings,
             arms=self.frozen.arms,
             rankings=rankings,
             packages=packages,
-            snapshot=self.snapshot,
-            candidates=self.frozen.candidates,
             measures=self.frozen.measures,
             rule=self.rule,
             provisional=decision.provisional_reasons(held_out=held_out, model_labelled=model_labelled),
@@ -129,8 +137,12 @@ class OpenProtocol:
 
     @cached_property
     def _resolved(self) -> tuple[list[Judgment], JudgmentReport]:
+        return judge_units(self._labels, self.questions, self.snapshot, self.extent)
+
+    @cached_property
+    def _labels(self) -> list[LabelEntry]:
         binding = self.bindings[1] if len(self.bindings) > 1 else None
-        return resolve_judgments(self.store, binding, self.questions, self.snapshot)
+        return labels_of(self.store, binding, self.frozen.judgments.binding if self.frozen.judgments else None)
 
 
 def outdated_pins(store: Store, frozen: FrozenProtocol) -> Iterator[str]:

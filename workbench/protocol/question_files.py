@@ -6,10 +6,12 @@ from pathlib import Path
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
 from workbench.lineage.appending import Listing
-from workbench.lineage.entries import State
+from workbench.lineage.entries import Entries, State
 from workbench.lineage.listings import GROUNDS, collect, removes
+from workbench.protocol.quoted_labels import QuotedLabels
 from workbench.store.questions import Lead
 from workbench.store.snapshot import Snapshot
+from workbench.store.views import Extent
 from workbench.tables import columns
 from workbench.tables.columns import MAX_QUESTION_LENGTH, ColumnSpec
 from workbench.tables.reader import stream_table
@@ -35,6 +37,7 @@ _JUDGMENTS = (
     *_PLACE,
     ColumnSpec("grade", (*columns.GRADE.other_names, "outcome")),
     *(ColumnSpec(name, required=False) for name in ("role", "labelled_by", "page_digest")),
+    ColumnSpec("quote", ("quotation",), required=False),
     *GROUNDS,
 )
 
@@ -54,11 +57,26 @@ def read_questions(path: Path) -> Listing:
     return Listing(path.name, "questions", entries, ["text"], stated)
 
 
-def read_judgments(path: Path) -> Listing:
-    """A row that repeats another exactly is read once; two grades for one pair are refused."""
+def read_judgments(path: Path, snapshot: Snapshot | None = None, extent: Extent = "start") -> Listing:
+    """A row that repeats another exactly is read once; two grades for one pair are refused.
+
+    Quotations are found in `snapshot`. One that runs over pages becomes an entry for each of its spans.
+    """
+    quoted = QuotedLabels(snapshot) if snapshot else None
+    spans: dict[str, list[LabelEntry]] = {}
+
+    def entry(row: Row) -> tuple[str, State | None]:
+        labels = _labelled(row, quoted, extent)
+        key = labels[0].occurrence_id
+        removed = removes(row, "grade")
+        spans[key] = labels if removed else _graded(row, labels)
+        return key, None if removed else tuple(spans[key][0])
+
     rows = stream_table(path, _JUDGMENTS)
-    entries, stated = collect(path, rows, LabelEntry._fields, _judgment, "judgment", _require_agreement)
-    return Listing(path.name, "judgments", entries, (), stated)
+    entries, stated = collect(path, rows, LabelEntry._fields, entry, "judgment", _require_agreement)
+    states = {label.occurrence_id: tuple(label) for key in entries.states for label in spans[key]}
+    stated = {label.occurrence_id: reason for key, reason in stated.items() for label in spans[key]}
+    return Listing(path.name, "judgments", Entries(entries.columns, states), (), stated)
 
 
 def read_leads(path: Path, snapshot: Snapshot) -> list[Lead]:
@@ -89,7 +107,7 @@ def _place(row: Row) -> LabelEntry:
     if not row.has("page") and not row.has("unit_id") and row["document_id"]:
         return LabelEntry("", question_id, row["document_id"])
     if not spanned:
-        raise row.error("it names no place. Give a unit_id, or a document_id with page, start and end.")
+        raise row.error("it names no place. Give a unit_id, or a document_id with a quote or with page, start and end.")
     document_id = row.text("document_id" if row.has("document_id") or not row.has("unit_id") else "unit_id")
     page, start, end = row.integer("page"), row.integer("start"), row.optional_integer("end")
     if page < 1 or start < 0 or (end is not None and end < start):
@@ -97,17 +115,31 @@ def _place(row: Row) -> LabelEntry:
     return LabelEntry("", question_id, "", document_id, str(page), str(start), "" if end is None else str(end))
 
 
-def _judgment(row: Row) -> tuple[str, State | None]:
-    place = _place(row)
-    if removes(row, "grade"):
-        return place.occurrence_id, None
+def _labelled(row: Row, quoted: QuotedLabels | None, extent: Extent) -> list[LabelEntry]:
+    """What a row of judgments labels: a unit, a span, or the spans of a quotation."""
+    # `doc_id` is read as a unit, but beside a quotation it may name a document.
+    names_document = quoted and not row.has("document_id") and row["unit_id"] in quoted.documents
+    if row["quote"] and (not row["unit_id"] or names_document):
+        if quoted is None:
+            raise row.error("a quote is looked for in frozen sources. Freeze a protocol with these judgments first.")
+        return quoted.spans(row, row["document_id"] or row["unit_id"])
+    if row.has("quote") and not (row["unit_id"] or row["start"]):
+        raise row.error('"quote" is empty. Fill it in, or remove the row.')
+    label = _place(row)
+    if label.unit_id:
+        return [label]
+    if extent == "span" and not label.size and not removes(row, "grade"):
+        raise row.error('under extent = "span" this span labels nothing. Give it an end after its start.')
+    return [label._replace(page_digest=row["page_digest"])]
+
+
+def _graded(row: Row, labels: list[LabelEntry]) -> list[LabelEntry]:
     grade, labelled_by = row.integer("grade"), row.keyword("labelled_by")
     if abs(grade) > MAX_GRADE:
         raise row.error(f"the grade {grade} is beyond {MAX_GRADE}. Is this the right column?")
     # Any other value is somebody's name, which is not stored: the protocol then says who labelled.
     labeller = labelled_by if labelled_by in _LABELLERS else ""
-    page_digest = "" if place.unit_id else row["page_digest"]
-    return place.occurrence_id, (str(grade), *place[1:-3], row.keyword("role"), labeller, page_digest)
+    return [label._replace(outcome=str(grade), role=row.keyword("role"), labelled_by=labeller) for label in labels]
 
 
 def _require_agreement(row: Row, first: State | None, second: State | None, number: int) -> None:
@@ -115,8 +147,9 @@ def _require_agreement(row: Row, first: State | None, second: State | None, numb
         return
     one, other = (LabelEntry._make(state) if state else None for state in (first, second))
     grades = " and ".join(f"{label.outcome} {label.role}".strip() if label else "none" for label in (one, other))
-    place = _place(row)
+    label = one or other
+    assert label is not None
     raise row.error(
-        f'question "{place.question_id}" and {place.place} have conflicting grades, {grades}, in row {number} and '
+        f'question "{label.question_id}" and {label.place} have conflicting grades, {grades}, in row {number} and '
         "here. Keep one."
     )

@@ -56,7 +56,9 @@ class Retriever:
             stages=self.stages,
         )
 
-    def records(self, arm: str, questions: Sequence[Question], rankings: Sequence[Ranking]) -> list[PackageRecord]:
+    def records(
+        self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
+    ) -> list[PackageRecord]:
         """The record of a package for each question and its ranking by that arm."""
         return self.packer.records(questions, rankings, self.rankers.matches(arm, questions, rankings, self.candidates))
 

@@ -9,6 +9,7 @@ from workbench.evaluation.decision import DecisionRule
 from workbench.evidence.settings import MIN_PACKAGE_BYTES, EvidenceSettings
 from workbench.store.protocols import SweepPlan, Tuning
 from workbench.store.records import Model
+from workbench.store.views import Extent
 
 #: Ten times a TREC run. Deeper rankings are a slip of the keyboard, and would fill the disk.
 MAX_DEPTH = 10_000
@@ -52,6 +53,7 @@ class QuestionsSection(Section):
 class JudgmentsSection(Section):
     path: Location | None = None
     labelled_by: Literal["model", "people"]
+    extent: Extent = "start"
     cohort: str | None = None
     regime: str | None = None
     version: int | str | None = None

@@ -119,7 +119,8 @@ class Stages:
     def _analysis(self) -> AnalysisCheck:
         frozen, (record, files) = self._frozen, self._again or (self._run.record, self._run)
         bindings = record.manifests if self._again else frozen.bindings
-        denominator = read_denominator(self._run.store, bindings, self._material.snapshot, self._has_text)
+        snapshot, extent = self._material.snapshot, self._again[0].extent if self._again else frozen.extent
+        denominator = read_denominator(self._run.store, bindings, snapshot, self._has_text, extent, frozen.bindings)
         leads = defaultdict(list)
         for lead in self._opened.leads:
             leads[lead.question_id].append(lead.unit_ids)
@@ -130,7 +131,8 @@ class Stages:
             recorded=record.analysis,
             rows={(row["arm"], row["question_id"]): row for row in files.measures},
             denominator=denominator,
-            hits={key: ranking.unit_ids for key, ranking in self._rankings.items()},
+            snapshot=snapshot,
+            rankings=self._rankings,
             packages=self._packages,
             leads=leads,
             provisional=by_model or not self._run.record.exposure.held_out,

@@ -20,7 +20,7 @@ from workbench.store.records import Model, Stored
 from workbench.store.runs import FOLDERS, RunFiles, RunLike, find_run, runs_of
 from workbench.store.seals import uuid_of
 from workbench.store.study import Study, StudyLike
-from workbench.store.views import Binding, Correction, JudgmentReport
+from workbench.store.views import Binding, Correction, Extent, JudgmentReport
 
 #: Beside `runs/`, so that nothing is ever added to a run's folder.
 FOLDER = FOLDERS["analysis"]
@@ -46,6 +46,8 @@ class ReanalysisRecord(Stored):
     manifests: list[Binding]
     #: Who made the judgments, as the run's protocol states or, if it had none, the last one that pinned them.
     labelled_by: str | None
+    #: What their spans label, as the same protocol states.
+    extent: Extent = "start"
     results_digest: Digest
     analysis: Analysis
     #: The run's own, copied so that the two can be read side by side.

@@ -20,7 +20,7 @@ from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Question
 from workbench.store.runs import RunFiles, RunLike, find_run, results_digest
 from workbench.store.study import StudyLike
-from workbench.store.views import Binding, Correction, JudgmentReport
+from workbench.store.views import Binding, Correction, Extent, JudgmentReport
 
 Row = dict[str, Any]
 
@@ -58,8 +58,8 @@ def rescore(
             f"The run bound {recorded.manifests[1]}. Other judgments need a protocol and a run of their own."
         )
     bindings = [view.binding for view in views]
-    labelled_by = _labelled_by(run, bindings)
-    scores = _score(run, bindings, labelled_by)
+    labelled_by, extent = _as_stated(run, bindings)
+    scores = _score(run, bindings, labelled_by, extent)
     moved = list(_moved(run.measures, scores.rows, scores.analysis.measures))
     causes = _causes(run, corrections, bindings)
     notices = [notice for view in views for notice in view.notices]
@@ -75,6 +75,7 @@ def rescore(
         cutoff=cutoff,
         manifests=bindings,
         labelled_by=labelled_by,
+        extent=extent,
         results_digest=scores.results_digest,
         analysis=scores.analysis,
         as_recorded=recorded.analysis,
@@ -93,7 +94,7 @@ def inconsistencies(sealed: RunFiles) -> Iterator[str]:
     record = again.record
     try:
         run = find_run(record.run_seal, sealed.study)
-        scores = _score(run, record.manifests, record.labelled_by)
+        scores = _score(run, record.manifests, record.labelled_by, record.extent)
     except (InputError, CheckError) as error:
         yield f"its run {record.run_id} cannot be read: {error}"
         return
@@ -106,15 +107,16 @@ def inconsistencies(sealed: RunFiles) -> Iterator[str]:
         yield "its as-recorded figures are not those of its run"
 
 
-def _labelled_by(run: RunFiles, bindings: Sequence[Binding]) -> str | None:
+def _as_stated(run: RunFiles, bindings: Sequence[Binding]) -> tuple[str | None, Extent]:
+    """Who made the judgments, and their extent: as the run's protocol says, or else the last that pinned them."""
     stating: FrozenProtocol | None = run.record.protocol
     if len(bindings) > len(run.record.manifests):
         stating = newest_pinning(run.store, bindings[1].lineage_id)
-    return stating.judgments.labelled_by if stating and stating.judgments else None
+    return (stating.judgments.labelled_by, stating.extent) if stating and stating.judgments else (None, "start")
 
 
-def _score(run: RunFiles, bindings: Sequence[Binding], labelled_by: str | None) -> Scores:
-    opened = OpenProtocol(run.store, run.record.protocol_digest, bindings, labelled_by)
+def _score(run: RunFiles, bindings: Sequence[Binding], labelled_by: str | None, extent: Extent) -> Scores:
+    opened = OpenProtocol(run.store, run.record.protocol_digest, bindings, labelled_by, extent)
     analysis, rows = opened.analyse(run.rankings, run.packages, held_out=run.record.exposure.held_out)
     return Scores(analysis, rows, opened.judgment_report, _digest(run, rows))
 

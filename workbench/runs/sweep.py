@@ -13,8 +13,9 @@ from pydantic import JsonValue
 from workbench.cluster import mapping_on
 from workbench.display import Block, Chart, Result, Table, plural
 from workbench.errors import InputError, at
+from workbench.evaluation.delivery import COMPARABLE
 from workbench.evaluation.judgments import questions_of
-from workbench.evaluation.measures import score
+from workbench.evaluation.scoring import Output
 from workbench.evaluation.tuning import assign_folds, choose
 from workbench.lineage.identity import normalise
 from workbench.lineage.sightings import record_exposure
@@ -97,7 +98,10 @@ def sweep(protocol: ProtocolLike = None, *, scheduler: str | None = None, study:
     _refuse_held_out(home, draft, opened)
     folds = assign_folds([question.text for question in scored], plan.folds, opened.rule.seed)
     if len(set(folds)) < plan.folds:
-        raise InputError(f"{at(draft.file.path)}: {plan.folds} folds need as many questions with a positive judgment.")
+        raise InputError(
+            f"{at(draft.file.path)}: {plan.folds} folds need as many questions with a positive judgment "
+            f"that {opened.rule.measure} counts."
+        )
     points = grid_points(plan)
     with mapping_on(scheduler) as spread:
         record_exposure(home.store, (question.text for question in scored), None, how="sweep")
@@ -164,8 +168,9 @@ def _held_out(study: Study, draft: Draft) -> Iterator[tuple[str, Sequence[Questi
 
 
 def _scored(opened: OpenProtocol) -> list[Question]:
-    positive = {judgment.question_id for judgment in opened.judgments if judgment.grade > 0}
-    return [question for question in opened.questions if question.question_id in positive]
+    """The questions that the deciding measure applies to."""
+    keys = set(opened.scorer.question_ids(opened.rule.measure))
+    return [question for question in opened.questions if question.question_id in keys]
 
 
 def _measure(opened: OpenProtocol, point: Mapping[str, JsonValue]) -> list[float]:
@@ -174,10 +179,10 @@ def _measure(opened: OpenProtocol, point: Mapping[str, JsonValue]) -> list[float
     arm, questions = opened.frozen.arm(opened.frozen.sweep.arm), _scored(opened)
     varied = arm.model_copy(update={"settings": {**arm.settings, **point}})
     rankings = opened.retriever.rankers.rank(varied, questions, opened.frozen.depth)
-    grades: dict[str, dict[str, int]] = {question.question_id: {} for question in questions}
-    for judgment in opened.judgments:
-        grades.get(judgment.question_id, {})[judgment.unit_id] = judgment.grade
-    return score(opened.rule.measure, list(grades.values()), [[ranking.unit_ids for ranking in rankings]])[0]
+    name = opened.rule.measure
+    packages = opened.retriever.records(varied, questions, rankings) if name in COMPARABLE else []
+    measured = opened.scorer.measure([name], [Output(arm.name, rankings, packages)])[name]
+    return [value * measured.scale for value in measured.by_arm[arm.name]]
 
 
 def _surface(record: SweepRecord) -> Chart:

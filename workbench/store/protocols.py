@@ -10,7 +10,7 @@ from workbench.store.arms import FrozenArm
 from workbench.store.digests import Digest, short
 from workbench.store.records import Model, Record
 from workbench.store.store import Bound, Store
-from workbench.store.views import Binding
+from workbench.store.views import Binding, Extent
 
 
 class InputFile(Model):
@@ -107,6 +107,11 @@ class FrozenProtocol(Record):
     @property
     def bindings(self) -> list[Binding]:
         return [self.questions.binding, *([self.judgments.binding] if self.judgments else [])]
+
+    @property
+    def extent(self) -> Extent:
+        """What the span of a judgment labels."""
+        return "span" if self.settings.get("judgments.extent") == "span" else "start"
 
     def arm(self, name: str) -> FrozenArm:
         for arm in self.arms:

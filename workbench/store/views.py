@@ -8,6 +8,8 @@ from workbench.store.digests import Digest, short
 from workbench.store.records import Model
 
 ViewName = Literal["as-recorded", "corrected-as-of"]
+#: What a judgment's span labels: the whole unit that holds its start, or exactly its bytes.
+Extent = Literal["start", "span"]
 
 
 class Binding(Model):
@@ -62,6 +64,8 @@ class JudgmentReport(Model):
     stale_spans: list[LabelProblem] = Field(default_factory=list)
     #: Each shares its unit with another label, which counts in its place.
     merged_spans: list[LabelProblem] = Field(default_factory=list)
+    #: Under the extent `start`, each runs on into a unit that it does not credit.
+    crossing_spans: list[LabelProblem] = Field(default_factory=list)
     #: A misspelt role would otherwise drop out of the counts of answers and qualifications unseen.
     unknown_roles: list[LabelProblem] = Field(default_factory=list)
 
@@ -76,6 +80,7 @@ class JudgmentReport(Model):
             "name no unit of this corpus, and stay in the ideal ranking": self.unknown_units,
             "are stale, as their page has been edited since, and stay in the ideal ranking": self.stale_spans,
             "share a unit with another label, where the higher grade counts": self.merged_spans,
+            "cross into another unit, and credit only the one in which they start": self.crossing_spans,
             "have a role other than answers, helps, requires or trap, which does nothing": self.unknown_roles,
         }
         return [

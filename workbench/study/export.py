@@ -29,7 +29,7 @@ def find_findings(name: "RunLike | Reanalysis | None", study: StudyLike = None) 
         return Findings.of_run(found)
     record = found.record
     run = find_run(record.run_seal, found.files.study)
-    opened = OpenProtocol(run.store, run.record.protocol_digest, record.manifests, record.labelled_by)
+    opened = OpenProtocol(run.store, run.record.protocol_digest, record.manifests, record.labelled_by, record.extent)
     return Findings(run, opened, record.analysis, found.files.measures, found.analysis_id, record.results_digest)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from workbench.recomputation.independent.judgments import Denominator
@@ -16,14 +17,19 @@ from workbench.recomputation.independent.measures import (
     own_measure,
 )
 from workbench.recomputation.independent.significance import holm, paired_tests
+from workbench.recomputation.independent.spans import SPAN_MEASURE, span_value
 from workbench.store.analysis import Analysis
+from workbench.store.arms import Ranking
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.reviews import FirstDifference
+from workbench.store.snapshot import Snapshot
 
 #: An arm and a question.
 Key = tuple[str, str]
 TOLERANCE = 1e-9
 _NO_PACKAGE: PackageLine = {"unit_ids": [], "gaps": [], "omissions": []}
+#: The delivery measures that can be compared. A question's value is a count, and the mean a share of the total.
+_COUNTED = ("answer_delivered", "qualifications_retained")
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,8 @@ class AnalysisCheck:
     recorded: Analysis
     rows: Mapping[Key, Mapping[str, Any]]
     denominator: Denominator
-    hits: Mapping[Key, Sequence[str]]
+    snapshot: Snapshot
+    rankings: Mapping[Key, Ranking]
     packages: Mapping[Key, PackageLine]
     #: By question, the units of each of its leads.
     leads: Mapping[str, Sequence[Sequence[str]]]
@@ -48,7 +55,7 @@ class AnalysisCheck:
     @property
     def borrowed(self) -> list[str]:
         """The measures that only ir-measures can give."""
-        return [name for name in self.names if own_measure(name) is None]
+        return [n for n in self.names if not (n in _COUNTED or SPAN_MEASURE.fullmatch(n) or own_measure(n))]
 
     def in_measures(self) -> Iterator[FirstDifference]:
         yield from _differs(
@@ -64,9 +71,11 @@ class AnalysisCheck:
                 for name, value in due.items():
                     yield from _differs(name, row.get(name), value, arm, key)
             for name in self.names:
-                mean = math.fsum(self._values[name][arm, key] for key in self._scored) / scored if scored else None
+                weights = self._weights(name)
+                total = math.fsum(self._values[name][arm, key] for key in weights)
+                mean = total / sum(weights.values()) if weights else None
                 yield from _differs(f"the mean {name}", summary.means.get(name), mean, arm)
-            empty = sum(not self.hits.get((arm, key)) for key in self._asked)
+            empty = sum(not self._hits((arm, key)) for key in self._asked)
             counts = [len(self._asked), scored, empty, len(self._asked) - scored]
             yield from _differs("the counts", list(summary.counts.model_dump().values()), counts, arm)
             tallies = {name: (tally.count, tally.of) for name, tally in summary.tallies.items()}
@@ -118,13 +127,28 @@ class AnalysisCheck:
         return {name: self._measure(name) for name in dict.fromkeys([*self.names, self._deciding])}
 
     def _measure(self, name: str) -> dict[Key, float]:
+        keys = list(product([arm.name for arm in self.frozen.arms], self._weights(name)))
+        if name in _COUNTED:
+            return {key: self._deliveries[key][name][0] for key in keys}
+        if SPAN_MEASURE.fullmatch(name):
+            marked = self.denominator.marked
+            return {key: span_value(name, self.rankings.get(key), marked[key[1]], self.snapshot) for key in keys}
         measure, labels = own_measure(name) or library_measure(name), self.denominator.labels
         grades = {key: {unit: label.grade for unit, label in labels[key].items()} for key in self._scored}
-        keys = [(arm.name, key) for arm in self.frozen.arms for key in self._scored]
-        return {key: measure(self.hits.get(key, ()), grades[key[1]]) for key in keys}
+        return {key: measure(self._hits(key), grades[key[1]]) for key in keys}
+
+    def _weights(self, name: str) -> dict[str, int]:
+        """The questions that a measure applies to, each with what it adds to the denominator of the mean."""
+        if name not in _COUNTED:
+            return dict.fromkeys(self._scored, 1)
+        totals = {key: self._deliveries[self.frozen.arms[0].name, key][name][1] for key in self._asked}
+        return {key: total for key, total in totals.items() if total}
+
+    def _hits(self, key: Key) -> Sequence[str]:
+        return self.rankings[key].unit_ids if key in self.rankings else ()
 
     def _candidates(self, key: Key) -> Sequence[str]:
-        return self.hits.get(key, ())[: self.frozen.candidates]
+        return self._hits(key)[: self.frozen.candidates]
 
     @cached_property
     def _deliveries(self) -> dict[Key, dict[str, tuple[int, int]]]:
@@ -150,21 +174,23 @@ class AnalysisCheck:
     @cached_property
     def _tests(self) -> dict[tuple[str, str], dict[str, float]]:
         """By arm and measure."""
-        names = list(dict.fromkeys([*self.frozen.measures, self._deciding]))
-        keys = [(arm, name) for arm in self._parents for name in names]
-        if not keys or not self._scored:
-            return {}
-        whole = {name: {key: round(value * 1e9) for key, value in self._values[name].items()} for name in names}
-        rows = [[whole[name][arm, q] - whole[name][self._parents[arm], q] for q in self._scored] for arm, name in keys]
         rule: Any = self.frozen.decision
-        tests = dict(zip(keys, paired_tests(rows, rule["permutations"], rule["seed"]), strict=True))
-        for name in names:
-            for arm, corrected in holm({arm: tests[arm, name]["p"] for arm in self._parents}).items():
-                tests[arm, name]["p_corrected"] = corrected
+        tests = {}
+        for name in dict.fromkeys([*self.frozen.measures, self._deciding]):
+            weights = self._weights(name)
+            if not weights or not self._parents:
+                continue
+            whole = {key: round(value * 1e9) for key, value in self._values[name].items()}
+            rows = [[whole[arm, q] - whole[parent, q] for q in weights] for arm, parent in self._parents.items()]
+            found = dict(zip(self._parents, paired_tests(rows, rule["permutations"], rule["seed"]), strict=True))
+            for arm, corrected in holm({arm: test["p"] for arm, test in found.items()}).items():
+                means = {key: found[arm][key] for key in ("difference", "low", "high") if found[arm].get(key)}
+                shares = {key: mean * (len(weights) / sum(weights.values())) for key, mean in means.items()}
+                tests[arm, name] = found[arm] | shares | {"p_corrected": corrected}
         return tests
 
     def _verdict(self, arm: str) -> str:
-        if arm not in self._parents or not self._scored:
+        if (arm, self._deciding) not in self._tests:
             return "undecided" if arm in self._parents else "reference"
         rule: Any = self.frozen.decision
         retained = [self._tallies(each).get("qualifications_retained", (0, 0))[0] for each in (self._parents[arm], arm)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.store.arms import Place
 from workbench.store.digests import digest_bytes
 from workbench.store.questions import Question
 from workbench.store.snapshot import Snapshot
@@ -12,6 +13,8 @@ from workbench.store.views import Binding
 
 #: Of two labels with one grade in one unit, the later role in this order counts.
 _ROLE_ORDER = ("helps", "requires", "answers")
+#: A row of a manifest, by column.
+Entry = dict[str, str]
 
 
 class Label(NamedTuple):
@@ -25,6 +28,8 @@ class Denominator(NamedTuple):
     labels: dict[str, dict[str, Label]]
     #: The `labelled_by` of each label: `model`, `people` or empty.
     labellers: set[str]
+    #: By question id, what its positive labels mark: whole units by their ids, and exact spans.
+    marked: dict[str, list[str | Place]]
 
     @property
     def scored(self) -> list[str]:
@@ -32,30 +37,69 @@ class Denominator(NamedTuple):
         return [key for key in ids if any(label.grade > 0 for label in self.labels[key].values())]
 
 
-def read_denominator(store: Store, bindings: Sequence[Binding], snapshot: Snapshot, has_text: bool) -> Denominator:
-    """Without the sources' text, no span can be found to be stale."""
+def read_denominator(
+    store: Store,
+    bindings: Sequence[Binding],
+    snapshot: Snapshot,
+    has_text: bool,
+    extent: str = "start",
+    frozen: Sequence[Binding] = (),
+) -> Denominator:
+    """Without the sources' text, no span can be found to be stale. `frozen` are the protocol's own bindings."""
     asked, *judged = (_entries(store, binding) for binding in bindings)
     questions = [Question(row["occurrence_id"], row["text"], row["kind"]) for row in asked]
     labels: dict[str, dict[str, Label]] = defaultdict(dict)
+    marked: dict[str, list[str | Place]] = defaultdict(list)
     rows = judged[0] if judged else []
+    for binding in frozen[1:]:
+        rows = _quotations_as_frozen(rows, _entries(store, binding))
     for row in rows:
-        own, unit_id = labels[row["question_id"]], row["unit_id"] or _unit_of_span(row, snapshot, has_text)
-        label = Label(int(row["outcome"]), row["role"])
-        own[unit_id] = max(own.get(unit_id, label), label, key=_strength)
-    return Denominator(questions, labels, {row["labelled_by"] for row in rows})
+        units, text = _lies_on(row, snapshot, has_text, extent)
+        own, label = labels[row["question_id"]], Label(int(row["outcome"]), row["role"])
+        for unit_id in units or [f"\0{row['occurrence_id']}"]:
+            own[unit_id] = max(own.get(unit_id, label), label, key=_strength)
+        if label.grade > 0:
+            marked[row["question_id"]] += text or units
+    return Denominator(questions, labels, {row["labelled_by"] for row in rows}, marked)
 
 
-def _entries(store: Store, binding: Binding) -> list[dict[str, str]]:
+def _entries(store: Store, binding: Binding) -> list[Entry]:
     table = store.get_json(binding.entries, f"the entries of {binding.cohort}")
     return [dict(zip(table["columns"], row, strict=True)) for row in zip(*table["values"], strict=True)]
 
 
-def _unit_of_span(row: dict[str, str], snapshot: Snapshot, has_text: bool) -> str:
-    document, page = row["document_id"], int(row["page"])
-    position = snapshot.position_at(document, page, int(row["start"]))
-    if has_text and row["page_digest"] not in ("", digest_bytes(snapshot.page_bytes(document, page) or b"")):
-        position = None
-    return f"\0{row['occurrence_id']}" if position is None else snapshot.unit_ids[position]
+def _quotations_as_frozen(rows: list[Entry], frozen: list[Entry]) -> list[Entry]:
+    """A quotation that the frozen version has too lies where that version found it, and has its later grade."""
+    now = {_quotation(row): row for row in reversed(rows) if _quotation(row)}
+    regraded = [
+        row | {column: now[_quotation(row)][column] for column in ("outcome", "role", "labelled_by")}
+        for row in frozen
+        if _quotation(row) in now
+    ]
+    shared = set(map(_quotation, regraded))
+    return [row for row in rows if _quotation(row) not in shared] + regraded
+
+
+def _quotation(row: Entry) -> str:
+    """The same for all the spans of one quotation, and empty for another label."""
+    return row["occurrence_id"].rsplit(".", 1)[0] if " quote:" in row["page_digest"] else ""
+
+
+def _lies_on(row: Entry, snapshot: Snapshot, has_text: bool, extent: str) -> tuple[list[str], list[Place]]:
+    """The units that take a label's grade; and its bytes, where it is exact."""
+    if row["unit_id"]:
+        return [row["unit_id"]], []
+    document, page, start = row["document_id"], int(row["page"]), int(row["start"])
+    exact = int(row["end"] or start) > start and (extent == "span" or bool(_quotation(row)))
+    end = int(row["end"]) if exact else start + 1
+    bound = row["page_digest"].split(" quote:")[0]
+    stale = has_text and bound not in ("", digest_bytes(snapshot.page_bytes(document, page) or b""))
+    tiles = [] if stale else snapshot.page_spans(document, page)
+    units = [snapshot.unit_ids[unit] for first, last, unit in tiles if first < last and first < end and start < last]
+    if not exact:
+        return units, []
+    # Text that the corpus lacks is put on a page of its own, which no hit can name.
+    return units, [(document, page, start, min(end, tiles[-1][1])) if units else (row["occurrence_id"], -1, start, end)]
 
 
 def _strength(label: Label) -> tuple[int, int]:
