@@ -15,15 +15,20 @@ class Response(NamedTuple):
     headers: tuple = ()
 
 
-def completion(content, finish_reason="stop", **message):
-    """A reply of 100 tokens in and 10 out. Content that is not text is sent as JSON."""
+#: Closes the connection without a response.
+DROP = Response(None)
+
+
+def completion(content, finish_reason="stop", usage=(), **message):
+    """By default a reply of 100 tokens in and 10 out. Content that is not text is sent as JSON."""
     text = content if content is None or isinstance(content, str) else json.dumps(content)
     choice = {"index": 0, "message": {"role": "assistant", "content": text, **message}, "finish_reason": finish_reason}
-    return Response({"model": "served", "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
+    tokens = {"prompt_tokens": 100, "completion_tokens": 10, **dict(usage)}
+    return Response({"model": "served", "choices": [choice], "usage": tokens})
 
 
-def error(status, message="scripted"):
-    return Response({"error": {"message": message}}, status, (("retry-after-ms", "1"),))
+def error(status, message="scripted", **fields):
+    return Response({"error": {"message": message, **fields}}, status, (("retry-after-ms", "1"),))
 
 
 def in_turn(*responses):
@@ -75,6 +80,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.authorizations.append(self.headers["Authorization"])
         time.sleep(self.server.latency)
         given = self.server.script(json.loads(request["messages"][1]["content"]))
+        if given is DROP:
+            self.close_connection = True
+            return
         body, status, headers = given if isinstance(given, Response) else completion(given)
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)

@@ -212,3 +212,9 @@ def test_a_trial_keeps_the_claim_check_that_it_was_frozen_with(run, monkeypatch)
         edit(file, "Ours helps.", "It helps.")
         new = trial(file, endpoint=server.url, reason="The newer check")
     assert [each.rows[0]["grounded"] for each in (old, new)] == [1, 0]
+
+
+def test_a_trial_can_leave_the_temperature_unsent(run, server):
+    report = trial(trial_file(run, 'temperature = "none"\nquestions = ["01"]'), endpoint=server.url)
+    assert report.ok and server.requests and not any("temperature" in request for request in server.requests)
+    assert show_trial(study=run.study).trial.record.frozen.stated.temperature is None

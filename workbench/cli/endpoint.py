@@ -16,6 +16,13 @@ RetryFailed = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate calls, tokens and cost, and send nothing.")]
 
 
+def _temperature(given: str | float) -> float | None:
+    try:
+        return None if str(given).lower() == "none" else float(given)
+    except ValueError:
+        raise typer.BadParameter(f'"{given}" is neither a number nor none.') from None
+
+
 def _options(
     url: Annotated[str, typer.Option("--endpoint", help="An OpenAI-compatible API, such as http://127.0.0.1:8080/v1.")],
     model: Annotated[str, typer.Option(help="The model's name, as the server knows it.")],
@@ -24,9 +31,14 @@ def _options(
     timeout: Timeout = 120,
     retries: Retries = 2,
     retry_failed: RetryFailed = False,
-    temperature: float = 0,
+    temperature: Annotated[
+        float | None,
+        typer.Option(parser=_temperature, metavar="NUMBER|none", help="none leaves it unsent, for a reasoning model."),
+    ] = 0,
     seed: int = 0,
-    max_tokens: Annotated[int | None, typer.Option(help="The longest reply. Default: enough for the task.")] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(help="The longest reply, with any reasoning. Default: enough for the task.")
+    ] = None,
     input_price: Annotated[float | None, typer.Option(help="The price of a million input tokens.")] = None,
     output_price: Annotated[float | None, typer.Option(help="The price of a million output tokens.")] = None,
 ) -> None:

@@ -12,18 +12,24 @@ from workbench.store.digests import Digest
 from workbench.store.records import Model, Record
 
 T = TypeVar("T", bound=Model)
-Failure = Literal["refused", "empty", "cut off", "malformed", "timed out", "rate limited", "server error", "rejected"]
+Failure = Literal[
+    "refused", "empty", "cut off", "malformed", "timed out", "rate limited", "server error", "rejected", "prompt cut"
+]
 
-#: The server gave no reply to pay for, so the next run asks again.
-UNANSWERED: frozenset[Failure] = frozenset({"timed out", "rate limited", "server error", "rejected"})
+#: Characters kept of the reason for a failure.
+DETAIL_LENGTH = 300
+#: The model gave no reply to what was asked, so the next run asks again.
+UNANSWERED: frozenset[Failure] = frozenset({"timed out", "rate limited", "server error", "rejected", "prompt cut"})
 
 
 class Request(Model):
     """All that decides a reply. A call is found again by it."""
 
     model: str
-    temperature: float
+    #: `None` where it was not sent.
+    temperature: float | None
     seed: int
+    #: Where this is a task's default, a model that reasons was allowed `REASONING_TOKENS` more.
     max_tokens: int
     reply_schema: Digest
     prompt: Digest
@@ -86,7 +92,8 @@ class Usage(Model):
         )
         text += "." if self.cost is None else f", costing {self.cost:,.4f}."
         if self.uncounted:
-            text += f" The server did not count the tokens of {plural(self.uncounted, 'call')}."
+            text += f" The server did not count the tokens of {plural(self.uncounted, 'call')}"
+            text += ", so a cut prompt cannot be noticed."
         if self.failures:
             kinds = ", ".join(f"{count:,} {kind}" for kind, count in self.failures.items())
             text += f" Failed: {kinds}. The first: {self.first_failure}"
@@ -104,7 +111,7 @@ def usage_of(replies: Iterable[Reply[Any]], endpoint: Endpoint) -> Usage:
         failures=dict(sorted(Counter(call.failure for call in calls if call.failure).items())),
         input_tokens=tokens[0],
         output_tokens=tokens[1],
-        uncounted=sum(call.input_tokens is None and call.failure not in UNANSWERED for call in calls),
+        uncounted=sum(call.input_tokens is None and call.failure not in {*UNANSWERED, "refused"} for call in calls),
         cost=endpoint.cost(*tokens),
         first_failure=next((call.detail for call in calls if call.failure), ""),
     )

@@ -12,6 +12,8 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 MAX_TEMPERATURE = 2
 MAX_SEED = 2**31 - 1
 MAX_REPLY_TOKENS = 1_000_000
+#: Added to a task's own limit for a model that reasons, since servers count the reasoning as part of the reply.
+REASONING_TOKENS = 16_000
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,10 @@ class Endpoint:
     #: Seconds for one attempt, and further attempts after a time-out, a 429 or a 5xx.
     timeout: float = 120.0
     retries: int = 2
-    temperature: float = 0.0
+    #: `None` leaves it unsent, as reasoning models require.
+    temperature: float | None = 0.0
     seed: int = 0
-    #: The longest reply. `None` leaves it to the task.
+    #: The longest reply, with any reasoning. `None` leaves it to the task, and adds room for reasoning.
     max_tokens: int | None = None
     #: Ask again where a stored reply was refused, empty, cut off or malformed.
     retry_failed: bool = False
@@ -46,7 +49,7 @@ class Endpoint:
             f"The number of workers must be from 1 to {MAX_WORKERS}.": 1 <= self.workers <= MAX_WORKERS,
             "The time-out must be more than 0 seconds, and at most a day.": 0 < self.timeout <= 86_400,
             "The number of retries cannot be negative.": self.retries >= 0,
-            f"The temperature must be from 0 to {MAX_TEMPERATURE}.": 0 <= self.temperature <= MAX_TEMPERATURE,
+            f"The temperature must be from 0 to {MAX_TEMPERATURE}.": 0 <= (self.temperature or 0) <= MAX_TEMPERATURE,
             f"The seed must be from 0 to {MAX_SEED:,}.": 0 <= self.seed <= MAX_SEED,
             f"A reply may have from 1 to {MAX_REPLY_TOKENS:,} tokens.": 1 <= tokens <= MAX_REPLY_TOKENS,
             "Give the price of both input and output tokens, or of neither.": len(prices) != 1,

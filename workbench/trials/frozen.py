@@ -31,7 +31,7 @@ class Design(Model):
     questions: list[str]
     models: list[str]
     repeats: int
-    temperature: float
+    temperature: float | None
     seed: int
     max_tokens: int | None
     prompt: Digest | None

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from workbench.models.endpoint import KEY_VARIABLE, MAX_REPLY_TOKENS, MAX_SEED, MAX_TEMPERATURE
 from workbench.store.records import Model
@@ -37,10 +37,18 @@ class TrialFile(Model):
     models: list[TrialModel] = Field(min_length=1)
     #: The second repeat has the next seed, and so on.
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
-    temperature: float = Field(0.0, ge=0, le=MAX_TEMPERATURE)
+    #: `"none"` in the file leaves it unsent.
+    temperature: float | None = Field(0.0, ge=0, le=MAX_TEMPERATURE)
     seed: int = Field(0, ge=0, le=MAX_SEED - MAX_REPEATS)
     max_tokens: int | None = Field(None, ge=1, le=MAX_REPLY_TOKENS)
     prompt: str | None = None
+
+    @field_validator("temperature", mode="before")
+    @classmethod
+    def _may_be_unsent(cls, given: object) -> object:
+        if isinstance(given, str) and given.lower() != "none":
+            raise ValueError('give a number without quotes, or "none" to leave it unsent')
+        return None if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _varies_one_thing(self) -> Self:
