@@ -60,6 +60,15 @@ def _place(wanted: str, text: str) -> tuple[int, int] | None:
     return None
 
 
+def whole_words(text: str, start: int, end: int) -> str:
+    """That part of the text, widened where it would begin or end within a word, so that `find_quotation` finds it."""
+    while _joined(text, start):
+        start -= 1
+    while _joined(text, end):
+        end += 1
+    return text[start:end]
+
+
 def is_too_short(quotation: str, text: str) -> bool:
     """Whether a quotation points at no place in particular. All of a text is never too little."""
     return len(quotation.split()) < max(1, min(FEWEST_QUOTED_WORDS, len(text.split())))

@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from workbench.cards.fields import BOUNDS, Draft, DraftField
+from workbench.cards.grounding import whole_words
 from workbench.errors import InputError, at
 from workbench.store.digests import hex_of
 from workbench.store.files import write_atomically
@@ -46,7 +47,7 @@ def write_rows(path: Path, rows: Sequence[dict[str, str]]) -> None:
 def _row(snapshot: Snapshot, draft: Draft) -> dict[str, str]:
     unit = snapshot.unit(draft.position)
     fields = {name: draft.fields.get(name) or DraftField("") for name in BOUNDS}
-    quotes = {name: unit.text[slice(*field.cites)] if field.cites else "" for name, field in fields.items()}
+    quotes = {name: whole_words(unit.text, *field.cites) if field.cites else "" for name, field in fields.items()}
     return {
         "unit_id": unit.unit_id,
         **{name: field.text for name, field in fields.items()},

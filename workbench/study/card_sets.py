@@ -11,7 +11,6 @@ from workbench.store.study import Study
 
 def keep_reviewed_cards(study: Study, review: CardReview) -> Path:
     """Writes the set into `data/` under its digest, and returns its path within the study."""
-    review.refresh()
     with TemporaryDirectory() as folder:
         table = review.write(Path(folder) / "cards.csv").read_bytes()
     path = Path("data") / f"cards-reviewed-{short(digest_bytes(table))}.csv"
