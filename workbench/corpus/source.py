@@ -98,6 +98,8 @@ class Content:
     references: Sequence[Reference] = ()
     #: Text whose reading order the reader could not settle. Each unit that overlaps it is flagged `doubtful-order`.
     doubtful_order: Sequence[Stretch] = ()
+    #: The day from which this text is in force, as 2024-03-31, where the file states one.
+    effective: str = ""
 
 
 @dataclass(frozen=True)
