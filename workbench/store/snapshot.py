@@ -46,6 +46,12 @@ class Document(NamedTuple):
     continuous: bool = True
     #: True where the units came as passages, and not from the segmenter.
     ready_cut: bool = False
+    #: The day from which the text is in force, as 2024-03-31, where the file states one.
+    effective: str = ""
+
+    def stored(self) -> dict[str, Any]:
+        """Without an empty date, so that a snapshot of undated documents keeps the digest that it had in format 1."""
+        return {name: value for name, value in self._asdict().items() if value or name != "effective"}
 
 
 class Span(NamedTuple):
@@ -222,7 +228,7 @@ def write_snapshot(
     offsets = np.searchsorted(span_table[:, 0], np.arange(count + 1))
     texts = _join_spans(text, _absolute(page_table, span_table), offsets, b"")
     parts = {
-        "documents": store.put_json([document._asdict() for document in documents], "snapshot documents"),
+        "documents": store.put_json([document.stored() for document in documents], "snapshot documents"),
         "text": store.put(text, "snapshot text", holds_source_text=True),
         "pages": store.put(page_table.tobytes(), "snapshot pages"),
         "spans": store.put(span_table.tobytes(), "snapshot spans"),

@@ -47,7 +47,7 @@ def _parse(path: Path) -> etree._Element:
     try:
         return etree.fromstring(path.read_bytes().lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{at(path)}: it is not well-formed XML ({error.msg}). Correct it or fetch it again.") from None
+        raise InputError(f"{at(path)}: it is not well-formed XML ({error.msg}). Correct or replace it.") from None
 
 
 def _keep_entities_as_text(root: etree._Element) -> list[str]:

@@ -1,6 +1,6 @@
 """What the elements of each publisher's XML mean. Names are matched without their namespaces.
 
-An element without a role is a paragraph where it stands among elements, and part of the sentence where it stands in text.
+An element without a role is a paragraph among other elements, and part of the sentence within text.
 """
 
 from collections.abc import Mapping
