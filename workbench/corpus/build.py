@@ -127,7 +127,16 @@ def _cut(source: Source, schemes: Sequence[Scheme] | None) -> Passages:
         (position, page - 1, start, end) for position, unit in enumerate(segments) for page, start, end in unit.spans
     ]
     return Passages(
-        documents=[Document(source.document_id, source.file_name, source.file_digest, source.title, source.url)],
+        documents=[
+            Document(
+                source.document_id,
+                source.file_name,
+                source.file_digest,
+                source.title,
+                source.url,
+                effective=source.effective,
+            )
+        ],
         text=b"".join(texts),
         pages=np.array(pages, np.int64).reshape(-1, 4),
         spans=np.array(spans, np.int64).reshape(-1, 4),
