@@ -1,18 +1,34 @@
-"""Finding many phrases in many texts at once. Words are numbers in an array, so that none becomes an object."""
+"""Finding known phrases among the words of a text, in a time that does not grow with the number of phrases."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import compress
-
-import numpy as np
-from numpy.typing import NDArray
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import AnyStr, Generic
 
 #: Keeps the letters of English, in lower case. Digits go too: a footnote's number clings to the word before it.
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in bytes(range(256)).lower())
-#: By a word's length, the bits of eight bytes that it fills.
-_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
-#: Odd, with well-mixed bits, so that a product's top bits depend on all of the other factor's.
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-_TOP_16_BITS = np.uint64(48)
+
+
+class PhraseTrie(Generic[AnyStr]):
+    """Phrases, each given as its words and known by its index."""
+
+    def __init__(self, phrases: Iterable[Sequence[AnyStr]] = ()) -> None:
+        self._following: dict[AnyStr, PhraseTrie[AnyStr]] = {}
+        self._ending: list[int] = []
+        for index, words in enumerate(phrases):
+            node = self
+            for word in words:
+                node = node._following.setdefault(word, PhraseTrie())
+            node._ending.append(index)
+
+    def matches(self, words: Sequence[AnyStr]) -> Iterator[tuple[int, int, list[int]]]:
+        """The start and end of each run of words that is a phrase, in order, with the phrases that have those words."""
+        openings = self._following
+        for start in [place for place, word in enumerate(words) if word in openings]:
+            node, end = self, start
+            while end < len(words) and words[end] in node._following:
+                node, end = node._following[words[end]], end + 1
+                if node._ending:
+                    yield start, end, node._ending
 
 
 def words_of(text: bytes) -> list[bytes]:
@@ -24,50 +40,17 @@ def find_phrases(
 ) -> Iterator[tuple[int, int]]:
     """The index of each phrase and of each text that has its words in a row, if `counts` accepts the two.
 
-    A phrase of more words comes first, and hides those within it: "qualifying young person" is no "young person".
+    A phrase hides those of fewer words that it overlaps: "qualifying young person" is no "young person".
     Of phrases with the same words, only the first is found.
     """
-    wanted, phrase_of = _hashed_words(phrases)
-    lengths = np.bincount(phrase_of)
-    firsts = lengths.cumsum() - lengths
-    words, text_of = _hashed_words(texts)
-    opens = np.zeros(1 << 16, bool)
-    opens[wanted[firsts] >> _TOP_16_BITS] = True
-    openings = np.flatnonzero(opens[(words >> _TOP_16_BITS).view(np.int64)])
-    hidden = np.zeros(len(words), bool)
-    for length in sorted(set(lengths.tolist()), reverse=True):
-        alike = np.flatnonzero(lengths == length)
-        known, first = np.unique(_hashed_runs(wanted, firsts[alike], length), return_index=True)
-        starts = openings[: np.searchsorted(openings, len(words) - length, "right")]
-        runs = _hashed_runs(words, starts, length)
-        nearest = np.searchsorted(known[:-1], runs)
-        matches = np.flatnonzero(known[nearest] == runs)
-        places = starts[matches, None] + np.arange(length)
-        whole = (text_of[places[:, 0]] == text_of[places[:, -1]]) & ~hidden[places].any(axis=1)
-        places, phrase = places[whole], alike[first[nearest[matches[whole]]]]
-        distinct, pair_of = np.unique(phrase * len(texts) + text_of[places[:, 0]], return_inverse=True)
-        pairs = [divmod(pair, len(texts)) for pair in distinct.tolist()]
-        accepted = [counts(*pair) for pair in pairs]
-        hidden[places[np.array(accepted, bool)[pair_of]]] = True
-        yield from compress(pairs, accepted)
-
-
-def _hashed_words(texts: Sequence[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    """For each word, a hash of its length and its first and last eight letters, and the index of its text."""
-    letters = b" ".join([b"", *texts, b" " * 8]).translate(_LETTERS)
-    is_letter = np.frombuffer(letters, np.uint8) != 32
-    starts, ends = (np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1).reshape(-1, 2).T
-    eights: NDArray[np.uint64] = np.ndarray(len(letters) - 7, "<u8", letters, strides=(1,))
-    lengths = ends - starts
-    hashes = (eights[starts] & _MASKS.take(lengths, mode="clip")) * _MIX
-    long = np.flatnonzero(lengths > 8)
-    hashes[long] = (hashes[long] + eights[ends[long] - 8]) * _MIX + lengths[long].view(np.uint64)
-    counts = np.diff(np.searchsorted(starts, np.cumsum([0, *(len(text) + 1 for text in texts)])))
-    return hashes, np.repeat(np.arange(len(texts)), counts)
-
-
-def _hashed_runs(words: NDArray[np.uint64], starts: NDArray[np.intp], length: int) -> NDArray[np.uint64]:
-    hashes = words[starts]
-    for offset in range(1, length):
-        hashes = hashes * _MIX + words[starts + offset]
-    return hashes
+    trie = PhraseTrie(map(words_of, phrases))
+    for index, text in enumerate(texts):
+        by_length = defaultdict(list)
+        for start, end, alike in trie.matches(words_of(text)):
+            by_length[end - start].append((range(start, end), alike[0]))
+        hidden: set[int] = set()
+        for length in sorted(by_length, reverse=True):
+            visible = [(places, phrase) for places, phrase in by_length[length] if hidden.isdisjoint(places)]
+            found = {phrase for phrase in {phrase for _, phrase in visible} if counts(phrase, index)}
+            hidden.update(place for places, phrase in visible if phrase in found for place in places)
+            yield from ((phrase, index) for phrase in sorted(found))
