@@ -19,6 +19,7 @@ SHOWN_ROWS = 40
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
 #: Control characters in a source could drive the reader's terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ALERT = "border-left:4px solid #d32f2f;padding:.4em .8em;background:#d32f2f1a"
 
 Rows = Sequence[Mapping[str, object]]
 
@@ -51,6 +52,13 @@ class Chart:
     description: str
 
 
+@dataclass(frozen=True)
+class Failure:
+    """Why a check failed. `Result.all_blocks` puts it first."""
+
+    text: str
+
+
 #: A plain string is a paragraph. No block is ever read as markup.
 Block = str | Heading | Passage | Table | Chart
 
@@ -66,29 +74,50 @@ class Result(ABC):
     def blocks(self) -> Iterable[Block]:
         """What a person sees."""
 
+    def why_failed(self) -> str | None:
+        """A sentence where a check failed. It leads the text and the frame, and through `_ok_keys` the JSON."""
+        return None
+
     @property
     def ok(self) -> bool:
         """False where a check failed; the command then exits with 1."""
-        return True
+        return self.why_failed() is None
+
+    def _ok_keys(self) -> dict[str, Any]:
+        """The first keys of `to_json`, for a result that can fail."""
+        why = self.why_failed()
+        return {"ok": True} if why is None else {"ok": False, "failure": why}
+
+    def all_blocks(self) -> list[Block | Failure]:
+        why = self.why_failed()
+        return [*([] if why is None else [Failure(why)]), *self.blocks()]
 
     def to_frame(self) -> DataFrame:
-        """The main table, whole. A result without one gives its JSON as a row."""
+        """The main table, whole. A result without one gives its JSON as a row.
+
+        Where a check failed, the columns `ok` and `failure` come first, and there is at least one row.
+        """
         from pandas import json_normalize
 
         from workbench.dataframe import TextFrame
 
         rows = self._main_rows()
-        return TextFrame(json_normalize(self.to_json()) if rows is None else [dict(row) for row in rows])
+        if rows is None:
+            return TextFrame(json_normalize(self.to_json()))
+        if self.ok:
+            return TextFrame([dict(row) for row in rows])
+        failed = self._ok_keys()
+        return TextFrame([{**failed, **row} for row in rows or [{}]])
 
     def _main_rows(self) -> Rows | None:
         """Unless a result says otherwise, those of its first table."""
         return next((block.rows for block in self.blocks() if isinstance(block, Table)), None)
 
     def _repr_html_(self) -> str:
-        return to_html(self.blocks())
+        return to_html(self.all_blocks())
 
     def __rich_console__(self, *_: object) -> Iterable[RenderableType]:
-        return (_renderable(block) for block in _visible(self.blocks()))
+        return (_renderable(block) for block in _visible(self.all_blocks()))
 
     def __repr__(self) -> str:
         return to_text(self, width=110)
@@ -132,11 +161,11 @@ def to_text(result: Result, width: int) -> str:
     return "\n".join(line.rstrip() for line in captured.get().split("\n")).strip("\n")
 
 
-def to_html(blocks: Iterable[Block]) -> str:
+def to_html(blocks: Iterable[Block | Failure]) -> str:
     return f'<div class="workbench {NO_MATHS}">{"".join(map(_html, _visible(blocks)))}</div>'
 
 
-def _visible(blocks: Iterable[Block]) -> Iterable[Block]:
+def _visible(blocks: Iterable[Block | Failure]) -> Iterable[Block | Failure]:
     for block in blocks:
         if not isinstance(block, Table):
             yield block
@@ -153,8 +182,10 @@ def _columns(table: Table) -> dict[str, str]:
     return {name: "right" if name in numeric else "left" for name in names}
 
 
-def _html(block: Block) -> str:
+def _html(block: Block | Failure) -> str:
     match block:
+        case Failure(text):
+            return f'<p role="alert" style="{_ALERT}"><strong>FAILED:</strong> {escape(text)}</p>'
         case Heading(text):
             return f"<h4>{escape(text)}</h4>"
         case Passage(text):
@@ -185,13 +216,15 @@ def _html_table(table: Table) -> str:
     )
 
 
-def _renderable(block: Block) -> RenderableType:
+def _renderable(block: Block | Failure) -> RenderableType:
     from rich import box
     from rich.padding import Padding
     from rich.table import Table as Grid
     from rich.text import Text
 
     match block:
+        case Failure(text):
+            return Text(f"FAILED: {printable(text)}", style="bold red")
         case Heading(text):
             return Text("\n" + printable(text), style="bold")
         case Passage(text):

@@ -71,3 +71,46 @@ def test_a_published_results_digest_is_taken_with_a_note_on_what_it_leaves_out(s
     checked = workbench.verify(sealed_sample, expect=sealed_sample.results_digest)
     assert checked.ok
     assert "not for the inputs" in checked.notes[0]
+
+
+CLUTTER = [
+    "data/.ipynb_checkpoints/brief-checkpoint.html",
+    ".DS_Store",
+    "data/Thumbs.db",
+    "Desktop.ini",
+    "data/._run.json",
+]
+
+
+def add(run, *names):
+    for name in names:
+        (run.folder / name).parent.mkdir(exist_ok=True)
+        (run.folder / name).write_text("x")
+
+
+def test_what_a_viewer_leaves_is_passed_over_with_a_notice_and_never_bundled(sample_run, tmp_path, capsys):
+    add(sample_run, *CLUTTER)
+    checked = workbench.recompute(sample_run)
+    assert checked.ok
+    assert sorted(checked.to_json()["not_checked"]) == sorted(CLUTTER)
+    assert all(name in checked.verification.notes[0] for name in CLUTTER)
+    again = workbench.reanalyse(sample_run, corrected_as_of="now")
+    assert ".DS_Store" in capsys.readouterr().err
+    for sealed in (sample_run, again.folder):
+        bundled = workbench.verify(workbench.bundle(sealed, tmp_path / "run.zip").path)
+        assert (bundled.ok, bundled.not_checked) == (True, [])
+
+
+@pytest.mark.parametrize("name", ["data/notes.txt", "data/.hidden", "._folder/run.json", "data/.ipynb_checkpoints"])
+def test_any_other_added_file_fails_and_the_message_says_what_to_do(sample_run, tmp_path, name):
+    add(sample_run, name)
+    assert problems(sample_run) == {(name, "added")}
+    assert "Move each added file" in str(workbench.verify(sample_run))
+    with pytest.raises(workbench.CheckError, match="Move each added file"):
+        workbench.bundle(sample_run, tmp_path / "run.zip")
+
+
+def test_a_reanalysis_does_not_verify_where_its_run_does_not(sample_run):
+    again = workbench.reanalyse(sample_run, corrected_as_of="now")
+    edit(sample_run.folder / "data/brief.html", "sample", "simple")
+    assert problems(again) == {(f"runs/sample/{sample_run.run_id}/data/brief.html", "changed")}

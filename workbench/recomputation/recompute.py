@@ -28,17 +28,17 @@ class Recomputation(Result):
     #: `None` where it was not kept, as for files that are not those which were sealed.
     record: Path | None
 
-    @property
-    def ok(self) -> bool:
-        return self.verification.ok and not self.review.differing
+    def why_failed(self) -> str | None:
+        stages = ", ".join(stage.stage for stage in self.review.differing)
+        reasons = [self.verification.why_failed(), stages and f"The recomputation differs from the run in: {stages}."]
+        return " ".join(filter(None, reasons)) or None
 
     def agrees(self, stage: Stage) -> bool | None:
         """`None` for a stage that was not checked."""
         return next(each.agrees for each in self.review.stages if each.stage == stage)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "ok": self.ok,
+        return self._ok_keys() | {
             "run_id": self.verification.name,
             "seal": self.verification.seal,
             "ranks_identical": self.agrees("ranks"),
@@ -47,12 +47,17 @@ class Recomputation(Result):
             "sample": self.review.sample.model_dump() if self.review.sample else None,
             "stages": [stage.model_dump() | {"agrees": stage.agrees} for stage in self.review.stages],
             "problems": self.verification.to_json()["problems"],
+            "notes": self.verification.notes,
+            "not_checked": self.verification.not_checked,
             "record": self.record and str(self.record),
         }
 
     def _main_rows(self) -> Rows:
-        """A row for each stage."""
-        return list(self.to_json()["stages"])
+        """A row for each stage, after one for each file that does not verify."""
+        unverified = {"stage": "verification", "method": "compared with the seal", "first_difference": None}
+        problems = self.verification.problems
+        rows = [unverified | {"note": f"{each.file}: {each.problem}", "agrees": False} for each in problems]
+        return [*rows, *self.to_json()["stages"]]
 
     def blocks(self) -> Iterator[Block]:
         yield from self.verification.blocks()
@@ -71,9 +76,12 @@ class Recomputation(Result):
             places = {"arm": first.arm, "question": first.question_id, "unit": first.unit_id}
             where = "".join(f', {name} "{place}"' for name, place in places.items() if place is not None)
             yield f"First difference in {stage.stage}{where}: {first.explanation}"
-        if not self.review.differing:
-            yield "Every stage that was checked agrees."
+        if self.ok:
+            checked = any(stage.agrees for stage in self.review.stages)
+            yield "Every stage that was checked agrees." if checked else "No stage could be checked."
         yield f"The review is kept in {self.record}" if self.record else "The review was not kept."
+        if not self.verification.ok:
+            yield "The files do not verify, so a stage that agrees above does not vouch for this run."
 
 
 def recompute(
@@ -116,6 +124,10 @@ def _review(files: RunFiles, verification: Verification, sample: int | None, see
         else:
             stages = Stages(files, sample, seed)
         reviews = list(stages.reviews())
+    except CheckError as error:
+        if verification.ok:
+            raise
+        raise CheckError(f"{verification.why_failed()} It cannot be recomputed: {error}") from error
     except (LookupError, TypeError, ValueError) as error:
         raise CheckError(
             f"{verification.name} cannot be recomputed, since its files are malformed: {error!r}."

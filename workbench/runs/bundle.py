@@ -10,40 +10,15 @@ from workbench.display import Block, Passage, Result, plural
 from workbench.errors import InputError
 from workbench.lineage.history import givers_among
 from workbench.runs.destinations import check_destination
+from workbench.runs.inspection import Bag, bag_files, bound_runs
 from workbench.runs.verify import intact_seal
-from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, BundleIndex
+from workbench.store.bundle_guide import RESTRICTION, guide_of, place_of
+from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, BundleIndex, lacks_text
 from workbench.store.files import replacing
-from workbench.store.runs import FOLDERS, SEALED_AREAS, RunFiles, RunLike, find_run, runs_of
+from workbench.store.runs import SEALED_AREAS, RunFiles, RunLike, find_run
 from workbench.store.seals import Seal
 from workbench.store.store import record_file
 from workbench.store.study import StudyLike
-
-GUIDE = """\
-# How to check this bundle
-
-It holds `{folder}`, sealed by Evidence Workbench, and under `store/` all that it bound. Its seal is
-
-    {seal}
-
-Compare that with the seal that its authors published, and give theirs to `--expect`: whoever can change a bundle can
-change this page too. Digests prove that bytes are unchanged, not who wrote them or when.
-
-With Evidence Workbench installed, offline and without unpacking anything:
-
-    workbench verify BUNDLE.zip --expect SEAL
-    workbench recompute BUNDLE.zip --expect SEAL
-
-`verify` checks every file against the seal. `recompute` works the results out again with a second implementation, and
-says for each stage how it was checked. Neither runs any code or notebook from the bundle.
-
-Without it: unzip, and run `sha256sum -c manifest-sha256.txt` in the folder above. The seal is the SHA-256 of
-`seal.json` there, and each file under `store/` is named by its own. The workbench's docs/formats.md has the rest.
-{restriction}"""
-RESTRICTION = (
-    "The source text is left out, with the brief, the notebook and whatever else quotes it. What can still be checked: "
-    "the seal, every file that is here, and the measures, tests and decision, from the recorded rankings and packages. "
-    "What cannot: the units, ranks, scores, packages and supersession."
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,37 +50,28 @@ def bundle(
     digest, seal = intact_seal(files, "not bundled")
     if without_text and seal.kind == "trial":
         raise InputError("A trial's answers quote the sources, so it cannot be bundled without their text.")
+    if lacks_text(files) and not without_text:
+        raise InputError("This study is a bundle that left the source text out. Add --without-text.")
     path = Path(output or f"{files.run_id}.zip").resolve()
     check_destination(path, files.store)
     if path.is_file() and path.suffix.lower() != ".zip":
         raise InputError(f"{path.name} exists and is not a .zip, so it is left alone. Choose another name with -o.")
     index = BundleIndex(seal=digest, without_text=without_text)
-    members = dict(sorted(_members(files, without_text)))
-    guide = GUIDE.format(folder=_place(files), seal=index.seal, restriction=f"\n{RESTRICTION}\n" * without_text)
+    members = dict(sorted(_members(files, digest, seal, without_text)))
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.writestr(GUIDE_FILE, guide)
+        archive.writestr(GUIDE_FILE, guide_of(digest, seal, without_text))
         archive.writestr(INDEX_FILE, index.to_bytes())
         for name, source in members.items():
             archive.write(source, name)
     return Bundle(path, index, len(members) + 2, givers_among(files.store, seal.inputs))
 
 
-def _members(files: RunFiles, without_text: bool) -> Iterator[tuple[str, Path]]:
-    """Each file by its name in the zip. A reanalysis or a trial brings the run that it rests on."""
-    assert files.seal is not None and files.seal_digest is not None
-    for path in files.folder.rglob("*"):
-        name = path.relative_to(files.folder).as_posix()
-        if path.is_file() and not (without_text and name in QUOTING_FILES):
-            yield f"{_place(files)}/{name}", path
-    kept = [item.path for item in files.seal.inputs if not (without_text and item.holds_source_text)]
-    for name in (record_file(Seal, files.seal_digest), *kept):
+def _members(files: RunFiles, digest: str, seal: Seal, without_text: bool) -> Iterator[tuple[str, Path]]:
+    """Each file by its name in the zip: only what was sealed. A reanalysis or a trial brings its run along."""
+    for bag in [Bag(files.folder, digest, seal), *bound_runs(files.study, seal)]:
+        for name in bag_files(files.store, bag):
+            if not (without_text and name in QUOTING_FILES):
+                yield f"{place_of(bag.digest, bag.seal)}/{name}", bag.folder / name
+    kept = [item.path for item in seal.inputs if not (without_text and item.holds_source_text)]
+    for name in (record_file(Seal, digest), *kept):
         yield f"store/{name}", files.store.root / name
-    bound = {item.digest for item in files.seal.inputs}
-    for earlier in runs_of(files.study):
-        if earlier.seal_digest in bound:
-            yield from _members(earlier, without_text)
-
-
-def _place(files: RunFiles) -> str:
-    assert files.seal is not None
-    return f"{FOLDERS[files.seal.kind]}/{files.seal.name}/{files.run_id}"

@@ -8,7 +8,7 @@ from typing import Any
 from workbench.display import Block, Result
 from workbench.errors import InputError
 from workbench.store.files import write_atomically
-from workbench.store.seals import SEAL_FILE
+from workbench.store.seals import is_sealed_or_stored
 from workbench.store.store import Store
 
 
@@ -39,8 +39,8 @@ def check_destination(path: Path, store: Store) -> None:
     """Raises `InputError` where no file can go, or where one would land in something sealed or stored."""
     if path.is_dir():
         raise InputError(f'"{path}" is a folder. Name a file to write.')
+    if is_sealed_or_stored(path) or store.root.resolve() in path.resolve().parents:
+        raise InputError(f'"{path}" lies in the store or in a sealed folder, which never change. Write elsewhere.')
     for folder in path.resolve().parents:
-        if folder == store.root.resolve() or (folder / SEAL_FILE).is_file():
-            raise InputError(f'"{path}" lies in the store or in a sealed folder, which never change. Write elsewhere.')
         if folder.is_file():
             raise InputError(f'"{folder}" is a file, and a folder is needed there. Name another.')

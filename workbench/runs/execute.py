@@ -10,6 +10,7 @@ from workbench.report.brief import render_brief
 from workbench.report.findings import Findings
 from workbench.report.privacy import check_brief
 from workbench.runs.attempt import attempt
+from workbench.runs.readiness import require_whole
 from workbench.runs.results import Results, measure, pack, rank
 from workbench.runs.sealing import Staging, inputs_of
 from workbench.runs.view import Run
@@ -48,8 +49,10 @@ def run(
 def open_for_run(protocol: ProtocolLike, study: StudyLike, scheduler: str | None) -> tuple[Study, OpenProtocol]:
     """What goes wrong here is a refusal, and leaves no failed run."""
     home, digest = find_frozen(protocol, study)
-    with mapping_on(scheduler):
-        return home, OpenProtocol(home.store, digest)
+    opened = OpenProtocol(home.store, digest)
+    require_whole(home, opened)
+    with mapping_on(scheduler):  # It refuses a scheduler that does not answer.
+        return home, opened
 
 
 def write_results(staging: Staging, opened: OpenProtocol, results: Results) -> None:

@@ -11,6 +11,8 @@ from typing import Any
 import orjson
 from filelock import FileLock, Timeout
 
+from workbench.errors import CheckError
+from workbench.store.clutter import is_clutter
 from workbench.store.digests import digest_bytes, digest_file, hex_of
 from workbench.store.files import write_atomically
 from workbench.store.protocols import FrozenProtocol
@@ -35,8 +37,10 @@ class Staging:
 
     def seal(self, parent: Path, *, kind: str, name: str, started_at: datetime, inputs: Iterable[SealedInput]) -> Path:
         """Seals the payload with what it bound, records the seal, and returns the new folder under `parent`."""
-        files = {f"data/{path.name}": digest_file(path) for path in sorted(self.payload.iterdir())}
         by_path = {item.path: item for item in inputs}
+        require_inputs(self.study.store, by_path.values())
+        payload = [path for path in sorted(self.payload.iterdir()) if path.is_file() and not is_clutter(path)]
+        files = {f"data/{path.name}": digest_file(path) for path in payload}
         seal = Seal(kind=kind, name=name, started_at=started_at, files=files, inputs=list(by_path.values()))
         for tag, data in tag_files(seal, seal.to_bytes()).items():
             write_atomically(self.folder / tag, data)
@@ -89,6 +93,20 @@ def inputs_of(store: Store, protocol: str) -> list[SealedInput]:
         *(item for binding in frozen.bindings for item in sealed_inputs(store, binding)),
         *map(object_input, frozen.objects),
     ]
+
+
+def require_inputs(store: Store, inputs: Iterable[SealedInput], advice: str = "Restore it from a copy.") -> None:
+    """Raises `CheckError` unless each stored file is whole, as `verify` will ask. A run does not read them all."""
+    for item in inputs:
+        if state := file_state(store.root / item.path, item.digest):
+            raise CheckError(f"store/{item.path} ({item.name}) has been {state}, so nothing is sealed. {advice}")
+
+
+def file_state(path: Path, digest: str) -> str | None:
+    """`removed`, `changed`, or `None` for a file that has the digest."""
+    if not path.is_file():
+        return "removed"
+    return None if digest_file(path) == digest else "changed"
 
 
 def _checksums(files: dict[str, str]) -> bytes:

@@ -1,19 +1,19 @@
 """Checking that a sealed folder, and all that it bound, is byte for byte what was sealed."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 from workbench.display import Block, Result, Table, plural
 from workbench.errors import CheckError, InputError
-from workbench.runs.sealing import tag_files
-from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, is_bundle, lacks_text, open_sealed
-from workbench.store.digests import digest_bytes, digest_file, hex_of
+from workbench.progress import say
+from workbench.runs.inspection import Bag, Inspection, Problem, inspect
+from workbench.runs.sealing import file_state
+from workbench.store.bundles import is_bundle, lacks_text, open_sealed
+from workbench.store.digests import hex_of
 from workbench.store.protocols import FrozenProtocol
-from workbench.store.runs import RunFiles, RunLike, results_digest, runs_of
+from workbench.store.runs import RunFiles, RunLike, results_digest
 from workbench.store.seals import SEAL_FILE, Seal, sealed_id
-from workbench.store.store import record_file
 from workbench.store.study import Study, StudyLike
 
 #: Hex digits of an expected seal. Fewer could be matched by trying.
@@ -22,13 +22,8 @@ ONLY_RESULTS = (
     "The expected digest is the results digest. It vouches for the ranks, packages and measures, "
     "and not for the inputs, scores, tests or brief: the seal does."
 )
-
-
-class Problem(NamedTuple):
-    file: str
-    #: `changed`, `added`, `removed`, or a few words on what else is wrong.
-    problem: str
-    holds: str = ""
+IF_ADDED = "Nothing may be added to what is sealed. Move each added file elsewhere, or delete it."
+IF_CHANGED = "Restore each changed or removed file from a copy or from git, or fetch the bundle again."
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,28 +34,36 @@ class Verification(Result):
     problems: list[Problem]
     #: What was not checked, and why.
     notes: list[str]
+    #: The files that the notes speak of.
+    not_checked: list[str] = field(default_factory=list)
+
+    def why_failed(self) -> str | None:
+        if not self.problems:
+            return None
+        first = self.problems[0]
+        return f"{self.name} does not verify: {plural(len(self.problems), 'problem')}. {first.file}: {first.problem}."
 
     @property
-    def ok(self) -> bool:
-        return not self.problems
+    def advice(self) -> list[str]:
+        kinds = {problem.problem for problem in self.problems}
+        return [text for text, on in ((IF_ADDED, {"added"}), (IF_CHANGED, {"changed", "removed"})) if kinds & on]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "ok": self.ok,
+        return self._ok_keys() | {
             "run_id": self.name,
             "seal": self.seal,
             "files_checked": self.files_checked,
             "problems": [problem._asdict() for problem in self.problems],
             "notes": self.notes,
+            "not_checked": self.not_checked,
         }
 
     def blocks(self) -> Iterator[Block]:
         if self.ok:
             yield f"{self.name} is as it was sealed: {plural(self.files_checked, 'file')} checked."
             yield f"Seal: {self.seal}"
-        else:
-            yield f"{self.name} does not verify: {plural(len(self.problems), 'problem')}."
         yield Table("Problems", [problem._asdict() for problem in self.problems])
+        yield from self.advice
         yield from self.notes
 
 
@@ -77,39 +80,41 @@ def verify(run: RunLike | None = None, *, expect: str | None = None, study: Stud
 
 def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = False) -> Verification:
     """`zipped` says that the study is a bundle just unpacked, whose store may hold only what was bound."""
-    expected, without_text = _expected_hex(expect), lacks_text(run)
-    found = _recorded_seal(run)
-    if found is None:
+    expected, recorded = _expected_hex(expect), _recorded_seal(run)
+    if recorded is None:
         return Verification(run.folder.name, None, 0, [_why_unsealed(run)], [])
-    digest, seal = found
-    seal_bytes = run.store.record_path(Seal, digest).read_bytes()
-    in_bag = seal.files | {tag: digest_bytes(data) for tag, data in tag_files(seal, seal_bytes).items()}
-    inputs = [item for item in seal.inputs if not (without_text and item.holds_source_text)]
-    absent = [name for name in QUOTING_FILES if without_text and name in in_bag and not (run.folder / name).exists()]
-    in_bag = {name: digest for name, digest in in_bag.items() if name not in absent}
-    problems = list(_bag_problems(run.folder, in_bag))
-    for item in inputs:
-        if state := _state(run.store.root / item.path, item.digest):
-            problems.append(Problem(f"store/{item.path}", state, item.name))
-    if zipped:
-        problems.extend(_strays(run, digest, seal))
+    digest, seal = recorded
+    found = inspect(run.study, Bag(run.folder, digest, seal), zipped=zipped)
+    problems, notes = found.problems, list(_notes(found))
+    if seal.kind == "analysis":
+        problems.extend(Problem(run_id, "removed", "the run that was reanalysed") for run_id in found.absent_runs)
+    else:
+        notes.extend(
+            f"Not checked: the run {run_id} that it rests on, which is absent." for run_id in found.absent_runs
+        )
     if not problems and seal.kind == "run":
         problems.extend(_inconsistencies(run, seal))
-    if not problems and seal.kind == "analysis" and not without_text:
+    if not problems and seal.kind == "analysis" and not lacks_text(run):
         # Scoring again takes the heavy imports that checking a run does without.
         from workbench.runs.rescoring import inconsistencies
 
         problems.extend(Problem("data/analysis.json", cause) for cause in inconsistencies(run))
-    notes = []
     if not hex_of(digest).startswith(expected):
         if not problems and seal.kind == "run" and hex_of(run.record.results_digest).startswith(expected):
-            notes.append(ONLY_RESULTS)
+            notes.insert(0, ONLY_RESULTS)
         else:
             problems.append(Problem(SEAL_FILE, f"the seal is {digest}, which is not the expected one"))
-    left_out = len(seal.inputs) - len(inputs) + len(absent)
-    if left_out:
-        notes.append(f"Not checked: {plural(left_out, 'file')} with source text, which the bundle leaves out.")
-    return Verification(sealed_id(digest, seal), digest, len(in_bag) + len(inputs), problems, notes)
+    return Verification(sealed_id(digest, seal), digest, found.checked, problems, notes, found.left_out + found.clutter)
+
+
+def _notes(found: Inspection) -> Iterator[str]:
+    if found.left_out:
+        yield (
+            f"Not checked: {plural(len(found.left_out), 'file')} with source text, which the bundle leaves out. "
+            "--json lists them."
+        )
+    if found.clutter:
+        yield f"Passed over, as left by an editor or a file manager and never sealed: {', '.join(found.clutter)}."
 
 
 def intact_seal(run: RunFiles, otherwise: str) -> tuple[str, Seal]:
@@ -117,7 +122,10 @@ def intact_seal(run: RunFiles, otherwise: str) -> tuple[str, Seal]:
     checked = verify_folder(run)
     if not checked.ok or checked.seal is None:
         first = checked.problems[0]
-        raise CheckError(f"{checked.name} does not verify, so it is {otherwise}: {first.file}: {first.problem}.")
+        refusal = f"{checked.name} does not verify, so it is {otherwise}: {first.file}: {first.problem}."
+        raise CheckError(" ".join([refusal, *checked.advice]))
+    if checked.not_checked:
+        say(" ".join(checked.notes))
     return checked.seal, run.store.record(Seal, checked.seal)
 
 
@@ -146,37 +154,6 @@ def _why_unsealed(run: RunFiles) -> Problem:
     return Problem(SEAL_FILE, "removed, or the run was never sealed")
 
 
-def _bag_problems(folder: Path, expected: Mapping[str, str]) -> Iterator[Problem]:
-    present = {
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()
-    }
-    for name in sorted(present | set(expected), key=lambda name: (not name.startswith("data/"), name)):
-        if state := _state(folder / name, expected[name]) if name in expected else "added":
-            yield Problem(name, state)
-
-
-def _strays(run: RunFiles, digest: str, seal: Seal) -> Iterator[Problem]:
-    """The files of a bundle that are neither in a bag that it binds, nor bound."""
-    root, bound = run.study.root, {digest, *(item.digest for item in seal.inputs)}
-    bags = [run.folder, *(other.folder for other in runs_of(run.study) if other.seal_digest in bound)]
-    due = {
-        INDEX_FILE,
-        GUIDE_FILE,
-        f"store/{record_file(Seal, digest)}",
-        *(f"store/{item.path}" for item in seal.inputs),
-    }
-    for path in sorted(root.rglob("*")):
-        name = path.relative_to(root).as_posix()
-        if path.is_file() and name not in due and not any(map(path.is_relative_to, bags)):
-            yield Problem(name, "added")
-
-
-def _state(path: Path, digest: str) -> str | None:
-    if not path.is_file():
-        return "removed"
-    return None if digest_file(path) == digest else "changed"
-
-
 def _inconsistencies(run: RunFiles, seal: Seal) -> Iterable[Problem]:
     """Whether `run.json` tells the truth about the protocol and about the other files."""
     record = run.record
@@ -197,5 +174,5 @@ def _inconsistencies(run: RunFiles, seal: Seal) -> Iterable[Problem]:
 def _changed_copy(study: Study, name: str, digest: str) -> Iterable[Problem]:
     """The readable copy under `protocols/frozen/` may be absent, but it may not say something else."""
     copy = study.frozen_copy(name, digest)
-    if _state(copy, digest) == "changed":
+    if file_state(copy, digest) == "changed":
         yield Problem(copy.relative_to(study.root).as_posix(), "changed", "the frozen protocol")

@@ -49,8 +49,11 @@ def bundle_index(study: Study) -> BundleIndex | None:
 
 
 def lacks_text(run: RunFiles) -> bool:
+    """Whether this is a bundle that says that it leaves the source text out, and does."""
     index = bundle_index(run.study)
-    return index is not None and index.without_text
+    if index is None or not index.without_text or run.seal is None:
+        return False
+    return any(item.holds_source_text and not (run.store.root / item.path).exists() for item in run.seal.inputs)
 
 
 def is_bundle(run: RunLike | None) -> bool:

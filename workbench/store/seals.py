@@ -2,6 +2,7 @@
 
 import uuid
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AwareDatetime, StringConstraints
@@ -46,6 +47,14 @@ def object_input(bound: Bound) -> SealedInput:
 
 def record_input(kind: type[Record], digest: str, name: str) -> SealedInput:
     return SealedInput(path=record_file(kind, digest), digest=digest, name=name, holds_source_text=False)
+
+
+def is_sealed_or_stored(path: Path) -> bool:
+    """Whether the path lies in a sealed folder or in a study's store."""
+    return any(
+        (folder / SEAL_FILE).is_file() or (folder.name == "store" and (folder / "records").is_dir())
+        for folder in path.resolve().parents
+    )
 
 
 def stamp(time: datetime) -> str:

@@ -44,7 +44,7 @@ def html(content: Content) -> Markup:
         case str():
             return escape(shown(content))
         case Result():
-            return Markup(re.sub(r"(?<=>)[^<]+", _withheld_from_node, to_html(content.blocks())))
+            return Markup(re.sub(r"(?<=>)[^<]+", _withheld_from_node, to_html(content.all_blocks())))
         case _:
             return Markup().join(map(html, content))
 
