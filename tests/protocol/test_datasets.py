@@ -46,3 +46,14 @@ def test_another_id_is_drift_and_an_unknown_one_is_refused(protocol):
         workbench.run(protocol, notebook=False)
     with pytest.raises(workbench.InputError, match=r"row 6: ir_datasets has no data set"):
         workbench.freeze(protocol)
+
+
+def test_a_document_that_is_repeated_exactly_is_read_once_and_one_with_two_texts_is_refused(protocol, tmp_path, capsys):
+    first = workbench.freeze(protocol)
+    once = (tmp_path / "docs_tsv").read_text()
+    (tmp_path / "docs_tsv").write_text(once + "007\tSavings count as capital.\n")
+    assert workbench.freeze(protocol).digest == first.digest
+    assert '1 exact repeat of a document left out. The first is "007"' in capsys.readouterr().err
+    (tmp_path / "docs_tsv").write_text(once + "007\tSavings never count.\n")
+    with pytest.raises(workbench.InputError, match='the id "007" is repeated'):
+        workbench.freeze(protocol, reason="Corrected.")

@@ -1,5 +1,6 @@
 import csv
 import datetime
+import gzip
 import json
 import unicodedata
 import zipfile
@@ -196,3 +197,61 @@ def test_json_that_is_nested_past_all_use_is_refused(read, form):
 def test_a_comment_above_json_lines_is_named_as_the_cause(read):
     with pytest.raises(InputError, match='opens with "// exported", which is not JSON'):
         read('// exported\n{"id": "q1", "text": "Why?"}', name="table.jsonl")
+
+
+@pytest.mark.parametrize(("encoding", "separator"), [("cp1252", ","), ("utf-16", "\t")])
+def test_a_table_is_read_as_excel_saves_it_on_windows(read, capsys, encoding, separator):
+    question = "Is the £20 “top-up” paid if I’m in hospital?"
+    content = f"question_id{separator}text\r\nq01{separator}{question}\r\n".encode(encoding)
+    assert read(content, name="saved.txt") == [("q01", question)]
+    assert ('is read as Windows-1252, as in "q01,Is the £20' in capsys.readouterr().err) == (encoding == "cp1252")
+
+
+def test_the_encoding_is_told_from_the_whole_file(read, monkeypatch):
+    monkeypatch.setattr(files, "MEGABYTE", 64)
+    content = "id,text\n" + "".join(f"{number},Is it paid?\n" for number in range(50)) + "50,Is the £20 paid?\n"
+    assert read(content.encode("cp1252"))[-1] == ("50", "Is the £20 paid?")
+
+
+def test_a_gzipped_table_is_read_unless_it_is_damaged_or_past_the_limit(read, tmp_path):
+    packed = gzip.compress(CLEAN.encode())
+    assert read(packed, name="table.csv.gz") == EXPECTED
+    for content in (packed[:-9], CLEAN.encode()):
+        with pytest.raises(InputError, match=r"table\.csv\.gz: it is damaged"):
+            read(content, name="table.csv.gz")
+    (tmp_path / "large.gz").write_bytes(gzip.compress(b" " * 3 * files.MEGABYTE))
+    with (
+        pytest.raises(InputError, match="more than the limit of 1 MB"),
+        files.open_text(tmp_path / "large.gz", 1 << 20),
+    ):
+        pass
+
+
+@pytest.mark.parametrize("indent", [None, 0, 2])
+def test_judgments_and_questions_may_be_one_json_object(read, indent):
+    grades = json.dumps({"007": {"1.10": 2, "b": 0}, "metadata": {"b": 1}, "q3": {}}, indent=indent)
+    assert read(grades, JUDGMENTS, "qrels.json") == [("007", "1.10", "2"), ("007", "b", "0"), ("metadata", "b", "1")]
+    assert read(json.dumps({"q1": "Why?", "2": ""}, indent=indent), name="q.json") == [("q1", "Why?"), ("2", "")]
+
+
+def test_a_json_object_loses_no_repeated_key_and_is_not_mistaken_for_a_row(read):
+    assert read('{"q": {"a": 1}, "q": {"a": 0}}', JUDGMENTS, "qrels.json") == [("q", "a", "1"), ("q", "a", "0")]
+    assert read('{"id": "1", "text": "Why?"}', name="q.json") == [("1", "Why?")]
+    with pytest.raises(InputError, match='no column "text"'):
+        read('{"id": "1", "wording": "Why?"}', name="q.json")
+    with pytest.raises(InputError, match="line 2: it is not valid JSON"):
+        read('{\n"q": {"a" 1}\n}', JUDGMENTS, "qrels.json")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "row"),
+    [
+        ("qrels.txt", "q1 0 d1 1.5\nq1 0 d2 0.2\n", 1),
+        ("qrels.txt", "q1 0 d1 1.000\nq1 0 d2 1.5\n", 2),
+        ("qrels.json", '{"q1": {"d1": 1.0, "d2": 1.5}}', 2),
+    ],
+)
+def test_a_fractional_grade_is_refused_by_its_value(tmp_path, name, content, row):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=f'row {row}: grade "1.5" is not a whole number. Round it'):
+        [row.integer("grade") for row in read_table(tmp_path / name, JUDGMENTS)]

@@ -1,6 +1,8 @@
 """From files to a snapshot: documents are read and cut, ready-cut passages are taken as they are."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain
 from pathlib import Path
@@ -9,15 +11,18 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from workbench.cores import in_halves
-from workbench.corpus.passages import Passages, beir_corpus, is_passages, read_passages
-from workbench.corpus.readers.registry import READERS, is_document, read_source
+from workbench.corpus.passages import Passages, is_passages, read_passages
+from workbench.corpus.readers.registry import read_source
 from workbench.corpus.segmentation.schemes import Scheme, stated_schemes
 from workbench.corpus.segmentation.units import segment
-from workbench.corpus.source import Notice, Source
+from workbench.corpus.source import Notice, Source, id_from_name
+from workbench.corpus.source_files import source_files as source_files
+from workbench.corpus.source_files import source_names
 from workbench.errors import InputError, at, did_you_mean
 from workbench.progress import say, track
 from workbench.store.snapshot import Column, Document, Snapshot, write_snapshot
 from workbench.store.store import Store
+from workbench.tables.files import uncompressed
 
 #: A paragraph number as an example ("77031", "4.2.1", "3.") or "none": for every document, or by document id.
 Numbering = str | Mapping[str, str] | None
@@ -29,27 +34,6 @@ class Corpus(NamedTuple):
     snapshot: Snapshot
     #: By document id, what its reader could not turn into text.
     notices: Mapping[str, Sequence[Notice]]
-
-
-def source_files(paths: Iterable[Path | str]) -> list[Path]:
-    """The files that some files and folders stand for, each once. Of a BEIR folder, that is its corpus.
-
-    A folder gives all that can be read in it and below it, by name; whatever else it holds is named on standard error.
-    """
-    files: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        if not path.exists():
-            near = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
-            raise InputError(f'There is no file or folder "{path}".{near}')
-        found = list(_in_folder(path)) if path.is_dir() else [path]
-        if not found:
-            kinds = ", ".join(sorted(READERS))
-            raise InputError(
-                f"{at(path.resolve())}: the corpus is empty. Add documents ({kinds}) or a table of passages."
-            )
-        for file in found:
-            files.setdefault(file.resolve(), file)
-    return list(files.values())
 
 
 def build_snapshot(store: Store, files: Sequence[Path], numbering: Numbering = None) -> Snapshot:
@@ -73,9 +57,11 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
     uncut: list[Path] = []
     for path in files:
         (tables if path.is_file() and is_passages(path) else uncut).append(path)
-    ready_cut = [read_passages(path) for path in track(tables, "Reading passages", len(tables))]
+    passages = {path: read_passages(path) for path in track(tables, "Reading passages", len(tables))}
+    ids = _ids_from_paths(files, passages)
+    ready_cut = [_with_id(table, ids[path]) if path in ids else table for path, table in passages.items()]
     sizes = [path.stat().st_size if path.is_file() else 0 for path in uncut]
-    read = in_halves(partial(_read_and_cut, schemes), uncut, sizes, SHARED_BYTES)
+    read = in_halves(partial(_read_and_cut, schemes, ids), uncut, sizes, SHARED_BYTES)
     for document, noticed in track(read, "Reading sources", len(uncut)):
         documents.append(document)
         notices[document.documents[0].document_id] = noticed
@@ -97,24 +83,38 @@ def say_notices(notices: Mapping[str, Sequence[Notice]]) -> None:
             say(f"{document_id}, page{'s' * (len(pages) > 1)} {', '.join(pages)}: {text}")
 
 
-def _in_folder(folder: Path) -> Iterator[Path]:
-    if corpus := beir_corpus(folder):
-        yield corpus
-        return
-    # Hidden files and the lock files of open documents are the system's, not the user's.
-    for path in sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$"))):
-        if path.is_dir() and path.is_symlink():
-            say(f"{at(path)} is left out: it is a link to a folder. Name it as a source to have it read.")
-        elif path.is_dir():
-            yield from _in_folder(path)
-        elif is_document(path) or is_passages(path):
-            yield path
-        else:
-            say(f"{at(path)} is left out: there is no reader for it.")
+def _ids_from_paths(files: Sequence[Path], tables: Mapping[Path, Passages]) -> dict[Path, str]:
+    """For the files whose names alone would give one document id twice. A table's id keeps its suffix."""
+    names = source_names(files)
+    stems = Counter(id_from_name(uncompressed(path)) for path in files)
+    claims: dict[str, list[Path]] = defaultdict(list)
+    for path in files:
+        if path in tables:
+            for document in tables[path].documents:
+                if not document.continuous:
+                    claims[document.document_id].append(path)
+        elif not (stems[id_from_name(path)] > 1 and _states_another_id(path)):
+            claims[id_from_name(path)].append(path)
+    clashing = [path for paths in claims.values() if len(paths) > 1 for path in paths]
+    return {path: names[path] if path in tables else names[path].removesuffix(path.suffix) for path in clashing}
 
 
-def _read_and_cut(schemes: Mapping[str, Sequence[Scheme]], path: Path) -> tuple[Passages, Sequence[Notice]]:
+def _states_another_id(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and read_source(path).document_id != id_from_name(path)
+
+
+def _with_id(table: Passages, document_id: str) -> Passages:
+    """With another id for the document that is named after the file."""
+    documents = [each if each.continuous else each._replace(document_id=document_id) for each in table.documents]
+    return table._replace(documents=documents)
+
+
+def _read_and_cut(
+    schemes: Mapping[str, Sequence[Scheme]], ids: Mapping[Path, str], path: Path
+) -> tuple[Passages, Sequence[Notice]]:
     source = read_source(path)
+    if path in ids and source.document_id == id_from_name(path):
+        source = replace(source, document_id=ids[path])
     return _cut(source, schemes.get(source.document_id, schemes.get(""))), source.notices
 
 

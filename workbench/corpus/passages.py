@@ -1,9 +1,10 @@
-"""Ready-cut passages: BEIR JSON Lines, or any table with an id and a text. Each is one unit on a page of its own."""
+"""Ready-cut passages: BEIR's, TREC's, or any table with an id and a text. Each is one unit on a page of its own."""
 
 import io
 from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +15,12 @@ from workbench.corpus.source import id_from_name
 from workbench.errors import InputError, at
 from workbench.store.digests import digest_file
 from workbench.store.snapshot import Column, Document
+from workbench.tables.archive import is_archive, unpack
 from workbench.tables.columns import ColumnSpec
-from workbench.tables.files import open_text
+from workbench.tables.files import opening, uncompressed
 from workbench.tables.reader import WORKBOOK_SUFFIXES, stream_table
 from workbench.tables.rows import Row
+from workbench.tables.trec_documents import holds_trec_documents
 
 COLUMNS = (
     ColumnSpec("unit_id", ("_id", "id", "passage_id", "pid", "corpus_id", "docno", "doc_id")),
@@ -27,7 +30,8 @@ COLUMNS = (
     ColumnSpec("label", ("paragraph", "paragraph_number"), required=False),
     ColumnSpec("heading", required=False),
 )
-_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", *WORKBOOK_SUFFIXES)
+TEXT_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")
+BEIR_CORPUS = "corpus.jsonl"
 
 
 class Passages(NamedTuple):
@@ -41,17 +45,17 @@ class Passages(NamedTuple):
 
 
 def is_passages(path: Path) -> bool:
-    """Whether a file is a table. A `.json` file is one if it holds an array, and a document otherwise."""
-    if path.suffix.lower() == ".json":
-        with open_text(path) as file:
-            return file.read(4096).lstrip().startswith("[")
-    return path.suffix.lower() in _SUFFIXES
+    """Whether a file is a table. A `.json` file is one if it holds an array. TREC's files may have any name."""
+    suffix = uncompressed(path).suffix.lower()
+    if suffix in TEXT_SUFFIXES or path.suffix.lower() in WORKBOOK_SUFFIXES or is_archive(path):
+        return True
+    begins = opening(path) if path.is_file() else ""
+    return begins.startswith("[") if suffix == ".json" else holds_trec_documents(begins)
 
 
 def beir_corpus(folder: Path) -> Path | None:
     """The passages of a BEIR folder, whose other files are questions and judgments."""
-    corpus = folder / "corpus.jsonl"
-    return corpus if corpus.is_file() else None
+    return next((path for path in (folder / BEIR_CORPUS, folder / f"{BEIR_CORPUS}.gz") if path.is_file()), None)
 
 
 def read_passages(path: Path) -> Passages:
@@ -91,16 +95,24 @@ def read_passages(path: Path) -> Passages:
 
 def _identified(path: Path) -> Iterator[tuple[str, Row]]:
     rows: dict[str, int] = {}
-    for row in stream_table(path, COLUMNS):
+    for row in _rows(path):
         unit_id = row.text("unit_id")
         if (first := rows.setdefault(unit_id, row.number)) != row.number:
             raise row.error(f'the id "{unit_id}" is repeated from row {first}. Give each passage an id of its own.')
         yield unit_id, row
 
 
+def _rows(path: Path) -> Iterator[Row]:
+    if is_archive(path):
+        with TemporaryDirectory() as scratch:
+            yield from stream_table(unpack(path, BEIR_CORPUS, Path(scratch)), COLUMNS)
+    else:
+        yield from stream_table(path, COLUMNS)
+
+
 def _documents(path: Path, names: list[str]) -> list[Document]:
-    digest, stem = digest_file(path), id_from_name(path)
-    unnamed = stem + path.suffix if stem in names else stem
-    return [
-        Document(name or unnamed, stem + path.suffix, digest, continuous=bool(name), ready_cut=True) for name in names
-    ]
+    digest, file_name = digest_file(path), id_from_name(path) + path.suffix
+    # Packing a file does not change the id that it gives.
+    stem = id_from_name(Path(BEIR_CORPUS) if is_archive(path) else uncompressed(path))
+    unnamed = file_name if stem in names else stem
+    return [Document(name or unnamed, file_name, digest, continuous=bool(name), ready_cut=True) for name in names]

@@ -4,13 +4,16 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from workbench.display import plural
 from workbench.errors import InputError
+from workbench.progress import say
 
 #: Where a protocol has a path, `irds:beir/scifact/test` names a data set.
 PREFIX = "irds:"
@@ -49,7 +52,22 @@ def write_table(stated: str, key: str, path: Path, where: str) -> None:
         )
     # Standard output is kept for the command's result.
     with path.open("wb") as file, redirect_stdout(sys.stderr):
-        file.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in _rows(stated, key, where))
+        lines = (orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in _rows(stated, key, where))
+        file.writelines(_each_once(lines, stated) if PARTS[key][0] == "docs" else lines)
+
+
+def _each_once(lines: Iterator[bytes], stated: str) -> Iterator[bytes]:
+    """Some collections repeat a document exactly. One id with two texts is still refused when the table is read."""
+    seen: set[bytes] = set()
+    repeats: list[str] = []
+    for line in lines:
+        if (digest := sha256(line).digest()) in seen:
+            repeats.append(orjson.loads(line)["unit_id"])
+        else:
+            seen.add(digest)
+            yield line
+    if repeats:
+        say(f'{stated}: {plural(len(repeats), "exact repeat")} of a document left out. The first is "{repeats[0]}".')
 
 
 def _rows(stated: str, key: str, where: str) -> Iterator[dict[str, Any]]:

@@ -97,6 +97,16 @@ def open_text(path: Path, limit: int = MAX_FILE_BYTES, declared: str | None = No
         raise unknown_encoding(path) from None
 
 
+def opening(path: Path) -> str:
+    """The ASCII characters with which a file begins, in any encoding: enough to tell its form."""
+    try:
+        with _open_bytes(path) as file:
+            return file.read(8192).replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+    except (OSError, zlib.error, EOFError):
+        # Whatever goes on to read the file will name the cause.
+        return ""
+
+
 def unknown_encoding(path: Path) -> InputError:
     return InputError(
         f"{at(path)}: it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "

@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON array of objects. A key is a column, and so is a key inside `metadata`."""
+"""Tables in JSON: lines of objects, an array of objects, or one object whose keys are the questions' ids."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,6 +29,32 @@ def json_array_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
         raise _too_deep(path) from None
 
 
+def keyed_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row] | None:
+    """The rows of `{question: {unit: grade}}` or `{question: text}`, if the file is that and has the columns."""
+    read_json(path)
+    try:
+        # As pairs, so that a key that is repeated is not lost.
+        pairs = json.loads(read_text(path), parse_float=str, parse_int=str, object_pairs_hook=tuple)
+    except RecursionError:
+        raise _too_deep(path) from None
+    header: Sequence[str]
+    if all(type(value) is tuple for _, value in pairs):
+        header = ("qid", "docno", "relevance")
+        cells = [[key, unit, grade] for key, grades in pairs for unit, grade in grades]
+    # The digit tells ids from the names of the columns in a single line of JSON Lines.
+    elif all(type(value) is str and any(map(str.isdigit, key)) for key, value in pairs):
+        header, cells = ("_id", "text"), [list(pair) for pair in pairs]
+    else:
+        return None
+    if missing(header, columns):
+        return None
+    layout = Layout(path, header, columns)
+    return (
+        Row(layout, number, [cell if type(cell) is str else _text(cell) for cell in row])
+        for number, row in enumerate(cells, 1)
+    )
+
+
 def _too_deep(path: Path) -> InputError:
     return InputError(f"{at(path)}: a value is nested hundreds of levels deep. Flatten it, or leave it out.")
 
@@ -51,6 +77,7 @@ def _has_fraction(value: Any) -> bool:
 
 
 def _rows(path: Path, values: Iterable[tuple[int, Any]], columns: Sequence[ColumnSpec]) -> Iterator[Row]:
+    """A key is a column, and so is a key inside `metadata`."""
     layouts: dict[tuple[str, ...], Layout] = {}
     for number, value in values:
         if type(value) is not dict:

@@ -1,4 +1,4 @@
-"""The one table reader: CSV, TSV, workbooks, JSON Lines, and TREC topics and qrels."""
+"""The one table reader: CSV, TSV, workbooks, JSON, and TREC's topics, qrels and documents."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -7,11 +7,12 @@ from pathlib import Path
 from workbench.errors import InputError, at
 from workbench.tables.columns import ColumnSpec
 from workbench.tables.delimited import delimited_rows, find_header
-from workbench.tables.files import MAX_TABLE_BYTES, open_text, uncompressed, unknown_encoding
+from workbench.tables.files import MAX_TABLE_BYTES, open_text, opening, uncompressed, unknown_encoding
 from workbench.tables.grid import FENCE, no_header
-from workbench.tables.objects import json_array_rows, json_lines_rows
+from workbench.tables.objects import json_array_rows, json_lines_rows, keyed_rows
 from workbench.tables.rows import Row
 from workbench.tables.trec import trec_rows
+from workbench.tables.trec_documents import holds_trec_documents, trec_document_rows
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -38,12 +39,18 @@ def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
         return
     with open_text(path, MAX_TABLE_BYTES) as file:
         head = list(islice(file, _HEAD_LINES))
-        first = next((line.strip() for line in head if line.strip() and not FENCE.fullmatch(line)), "")
+        first, second, *_ = [*(line.strip() for line in head if line.strip() and not FENCE.fullmatch(line)), "", ""]
         if "\0" in first:
             raise unknown_encoding(path)
         named_json = uncompressed(path).suffix.lower() in _JSON_SUFFIXES
         if first.startswith("{"):
-            yield from json_lines_rows(path, chain(head, file), columns)
+            one_object = (
+                uncompressed(path).suffix.lower() == ".json" and head[0].lstrip()[:1] != "`" and second[:1] != "{"
+            )
+            yield from (one_object and keyed_rows(path, columns)) or json_lines_rows(path, chain(head, file), columns)
+        elif holds_trec_documents(opening(path)):
+            file.seek(0)
+            yield from trec_document_rows(path, file, columns)
         elif first.startswith("[") and named_json:
             yield from json_array_rows(path, columns)
         else:

@@ -20,6 +20,7 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "x", "✓"), True) 
 _NO_VALUE = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
 #: `2`, `2.0`, `2,00` and `1,234`, but not `1.000`, which is one or a thousand.
 _WHOLE_NUMBER = re.compile(r"([+-]?(?:\d{1,18}|[1-9]\d{0,2}(?:[, '’\u00a0\u202f]\d{3}){1,5}))(?:[.,]00?)?")
+_FRACTION = re.compile(r"[+-]?\d*[.,](?:\d\d?|\d{4,})")
 _SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?[eE]\+?0?\d")
 #: Spaces, and the invisible characters that come along with text pasted from a page.
 _PADDING = " \t\n\r\f\v\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
@@ -100,7 +101,10 @@ class Row:
             return int(re.sub(r"[^\d-]", "", match[1]))
         if _SCIENTIFIC.fullmatch(value) and (number := Decimal(value)) == int(number):
             return int(number)
-        raise self.error(f'{name} "{value}" is not a whole number. Write it in digits alone.')
+        advice = (
+            "Round it, or use a scale of whole numbers" if _FRACTION.fullmatch(value) else "Write it in digits alone"
+        )
+        raise self.error(f'{name} "{value}" is not a whole number. {advice}.')
 
     def optional_integer(self, name: str) -> int | None:
         return None if self[name].lower() in _NO_VALUE else self.integer(name)

@@ -11,7 +11,7 @@ from workbench.tables.columns import ColumnSpec, missing
 from workbench.tables.grid import Line
 from workbench.tables.rows import Layout, Row
 
-_QREL = re.compile(r"\s*(\S+)\s+(?:Q0|[\d.]+)\s+(\S.*?)\s+(-?\d+(?:\.0+)?)\s*", re.IGNORECASE)
+_QREL = re.compile(r"\s*(\S+)\s+(?:Q0|[\d.]+)\s+(\S.*?)\s+([+-]?\d+(?:[.,]\d*[1-9]\d*)?)(?:\.0+)?\s*", re.IGNORECASE)
 #: The digit tells an id from the first name of a header that was not recognised.
 _ID_AND_TEXT = re.compile(r"([^\t\d]*\d[^\t]*)\t([^\t]*?)\s*")
 _TOPIC = re.compile(r"<top(?:ic)?\b([^>]*)>", re.IGNORECASE)
