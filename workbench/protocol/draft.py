@@ -1,14 +1,15 @@
 """A protocol file as it stands now: read and checked, with the files that it names."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 from pydantic import JsonValue
 
-from workbench.corpus.build import source_files
+from workbench.corpus.passages import is_passages
+from workbench.corpus.source_files import source_files, source_names
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.protocol import datasets
@@ -21,6 +22,7 @@ from workbench.store.digests import digest_file
 from workbench.store.files import expanded
 from workbench.store.protocols import InputFile
 from workbench.store.questions import Question
+from workbench.tables.archive import is_archive, unpack
 
 #: The keys that name one file. Their content counts, and their spelling does not.
 FILE_KEYS = (
@@ -37,6 +39,8 @@ FILE_KEYS = (
     "evidence.rationales",
 )
 SOURCES = "corpus.sources"
+#: What a key takes from a zipped BEIR folder, unless its path goes on to name a file inside.
+_IN_BEIR_ZIP = {"questions.path": "queries.jsonl", "judgments.path": "qrels/*.tsv"}
 #: Stands for the digest of a data set that was not frozen.
 _UNSEEN = "sha256:" + "0" * 64
 
@@ -96,11 +100,19 @@ class Draft:
 
     def inputs_at_hand(self, frozen: Sequence[InputFile]) -> list[InputFile]:
         """As `inputs`, without asking ir_datasets, which may download: a data set is taken to be as it was frozen."""
-        named = [(key, stated) for key in datasets.PARTS for stated in self._spelt(key) if _is_dataset(key, stated)]
+        files = list(self._files(fetch=False))
         digests = {(file.key, file.name): file.digest for file in frozen}
-        tables = [(key, datasets.table_name(stated, key)) for key, stated in named]
-        taken = [InputFile(key=key, name=name, digest=digests.get((key, name), _UNSEEN)) for key, name in tables]
-        return [*_digested(self._files(skipping=named)), *taken]
+        return [
+            file.model_copy(update={"digest": digests.get((key, file.name), _UNSEEN)})
+            if path.parent == self._unfetched
+            else file
+            for (key, path), file in zip(files, _digested(files), strict=True)
+        ]
+
+    def names_source(self, name: str) -> bool:
+        """Whether the protocol names a source file itself, and not just a folder that holds it."""
+        named = (datasets.table_name(s, SOURCES) if _is_dataset(SOURCES, s) else s for s in self._spelt(SOURCES))
+        return any(Path(stated).name == Path(name).name for stated in named)
 
     @cached_property
     def settings(self) -> dict[str, JsonValue]:
@@ -120,29 +132,46 @@ class Draft:
         stated = self.file.values.get(table, {}).get(name, [])
         return [stated] if isinstance(stated, str) else list(stated)
 
-    def _files(self, skipping: Sequence[tuple[str, str]] = ()) -> Iterator[tuple[str, Path]]:
+    def _files(self, fetch: bool = True) -> Iterator[tuple[str, Path]]:
         for key in (SOURCES, *FILE_KEYS):
-            spelt = [stated for stated in self._spelt(key) if (key, stated) not in skipping]
-            yield from ((key, path) for path in self._paths(key, spelt))
+            yield from ((key, path) for path in self._paths(key, self._spelt(key), fetch))
         of_arms = arm_inputs(self.spec.arms, self.base)
         for index, arm in enumerate(self.arms):
             for path in of_arms[arm.name]:
                 yield f"arms.{arm.name}.path", self._existing(path, ("arms", index, "path"))
 
-    def _paths(self, key: str, spelt: Sequence[str]) -> list[Path]:
+    def _paths(self, key: str, spelt: Sequence[str], fetch: bool = True) -> list[Path]:
         place = key.split(".")
-        paths = [self._table(key, each) if _is_dataset(key, each) else self._existing(each, place) for each in spelt]
+        paths = [self._table(key, each, fetch) if _is_dataset(key, each) else self._file(key, each) for each in spelt]
         if key == SOURCES and paths:
             return source_files(paths)
         if any(path.is_dir() for path in paths):
             raise InputError(f'{self.file.at(place)}: "{spelt[0]}" is a folder, and {key} takes a file.')
         return paths
 
-    def _table(self, key: str, stated: str) -> Path:
-        path = Path(self._scratch.name, datasets.table_name(stated, key))
+    def _file(self, key: str, stated: str) -> Path:
+        path = self.base / expanded(stated)
+        archive = next(filter(is_archive, (path, *path.parents)), None) if key in _IN_BEIR_ZIP else None
+        if archive is None:
+            return self._existing(stated, key.split("."))
+        inside = _IN_BEIR_ZIP[key] if archive == path else path.relative_to(archive).as_posix()
+        return unpack(archive, inside, Path(mkdtemp(dir=self._scratch.name)))
+
+    def _table(self, key: str, stated: str, fetch: bool) -> Path:
+        """Without `fetch`, an empty file holds the data set's place."""
+        name = datasets.table_name(stated, key)
+        if not fetch:
+            self._unfetched.mkdir(exist_ok=True)
+            (self._unfetched / name).touch()
+            return self._unfetched / name
+        path = Path(self._scratch.name, name)
         if not path.exists():
             datasets.write_table(stated, key, path, self.file.at(key.split(".")))
         return path
+
+    @property
+    def _unfetched(self) -> Path:
+        return Path(self._scratch.name, "unfetched")
 
     @cached_property
     def _scratch(self) -> TemporaryDirectory[str]:
@@ -161,8 +190,16 @@ def _is_dataset(key: str, stated: str) -> bool:
     return key in datasets.PARTS and stated.startswith(datasets.PREFIX)
 
 
-def _digested(files: Iterable[tuple[str, Path]]) -> list[InputFile]:
-    return [InputFile(key=key, name=path.name, digest=digest_file(path)) for key, path in files]
+def _digested(files: Sequence[tuple[str, Path]]) -> list[InputFile]:
+    names = source_names([path for key, path in files if key == SOURCES])
+    return [
+        InputFile(
+            key=key, name=names[path], digest=digest_file(path), read_as="passages" if is_passages(path) else "document"
+        )
+        if key == SOURCES
+        else InputFile(key=key, name=path.name, digest=digest_file(path))
+        for key, path in files
+    ]
 
 
 def _by_key(values: Mapping[str, Any]) -> dict[str, JsonValue]:

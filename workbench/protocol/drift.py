@@ -1,13 +1,24 @@
-"""What differs between a protocol file and its frozen version. Comments, paths and times do not count."""
+"""What differs between a protocol file and its frozen version. Comments and times do not count.
 
+Nor do paths, but for the names of sources: a document's id comes from its name, and its reader from its suffix.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import orjson
 from pydantic import JsonValue
 
-from workbench.protocol.draft import Draft
+from workbench.protocol.draft import SOURCES, Draft
 from workbench.store.protocols import FrozenProtocol, InputFile
+
+#: All that the first release took from a folder of sources.
+_FIRST_SUFFIXES = frozenset(
+    ".json .txt .text .md .markdown .html .htm .xhtml .docx .pdf .jsonl .ndjson .csv .tsv .xlsx .xlsm .xls .ods".split()  # noqa: SIM905
+)
 
 
 def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> list[str]:
@@ -20,7 +31,21 @@ def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> lis
         {key: value for key, value in side.items() if key in restated} for side in (draft.settings, frozen.settings)
     )
     inputs = draft.inputs if fetch else draft.inputs_at_hand(frozen.inputs)
-    return [*setting_changes(then, now), *input_changes(frozen.inputs, inputs)]
+    settings = list(setting_changes(then, now))
+    unread = _newly_readable(draft, frozen, inputs)
+    if not settings and not any(input_changes(frozen.inputs, [file for file in inputs if file not in unread])):
+        return []
+    return [*settings, *input_changes(frozen.inputs, inputs)]
+
+
+def unread_notices(draft: Draft, frozen: FrozenProtocol) -> Iterator[str]:
+    """For a protocol that has not changed: the files beside its sources that an upgrade has made readable."""
+    if unread := _newly_readable(draft, frozen, draft.inputs):
+        more = f" and {len(unread) - 3:,} more" if len(unread) > 3 else ""
+        yield (
+            f"This version leaves out {', '.join(file.name for file in unread[:3])}{more}, of a form that could not be "
+            "read when it was frozen. `freeze --refresh` makes a version with all that can be read now."
+        )
 
 
 def setting_changes(old: Mapping[str, JsonValue], new: Mapping[str, JsonValue]) -> Iterator[str]:
@@ -30,6 +55,7 @@ def setting_changes(old: Mapping[str, JsonValue], new: Mapping[str, JsonValue]) 
 
 
 def input_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Iterator[str]:
+    yield from _source_changes(*([file for file in side if file.key == SOURCES] for side in (old, new)))
     gone, come = _lacking(old, new), _lacking(new, old)
     for key, group in groupby(sorted(gone + come, key=lambda file: file.key), lambda file: file.key):
         for name in dict.fromkeys(file.name for file in group):
@@ -48,9 +74,49 @@ def derived_changes(old: FrozenProtocol, new: FrozenProtocol) -> list[str]:
     return [f"the {name} came out differently" for name, was in made[0].items() if made[1].get(name, was) != was]
 
 
+def _source_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Iterator[str]:
+    before, after = (Counter((normalize("NFC", file.name), file.digest) for file in side) for side in (old, new))
+    # The first release stored no folders, and needed none, since it refused two files that would give one id.
+    if _by_first_release(old) and before == Counter((PurePosixPath(file.name).name, file.digest) for file in new):
+        after = before
+    gone, come = dict((before - after).keys()), dict((after - before).keys())
+    edited = gone.keys() & come.keys()
+    for name, digest in gone.items():
+        if name in edited:
+            yield f"{name} ({SOURCES}) has changed"
+        elif renamed := next((other for other in come if come[other] == digest and other not in edited), None):
+            del come[renamed]
+            yield f"{name} ({SOURCES}) was renamed {renamed}"
+        else:
+            yield f"{name} ({SOURCES}) was removed"
+    yield from (f"{name} ({SOURCES}) was added" for name in come if name not in edited)
+    # Documents are sorted by their ids, and passages stay in the order of their files.
+    tables = {file.digest for file in new if file.read_as == "passages"}
+    was, now = ([file.digest for file in side if file.digest in tables] for side in (old, new))
+    if before == after and was != now:
+        yield f"the tables of passages ({SOURCES}) are in another order"
+
+
+def _by_first_release(inputs: Sequence[InputFile]) -> bool:
+    return not any(file.read_as for file in inputs)
+
+
+def _newly_readable(draft: Draft, frozen: FrozenProtocol, inputs: Sequence[InputFile]) -> list[InputFile]:
+    """Files in a folder of sources that the release which froze the protocol would have passed over."""
+    if not _by_first_release(frozen.inputs):
+        return []
+    return [
+        file
+        for file in inputs
+        if file.key == SOURCES
+        and PurePosixPath(file.name).suffix.lower() not in _FIRST_SUFFIXES
+        and not draft.names_source(file.name)
+    ]
+
+
 def _lacking(files: Sequence[InputFile], others: Sequence[InputFile]) -> list[InputFile]:
     have = {(file.key, file.digest) for file in others}
-    return [file for file in files if (file.key, file.digest) not in have]
+    return [file for file in files if file.key != SOURCES and (file.key, file.digest) not in have]
 
 
 def _spelt(value: JsonValue) -> str:

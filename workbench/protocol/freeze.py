@@ -13,7 +13,7 @@ from workbench.progress import say
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
-from workbench.protocol.drift import changes, derived_changes, setting_changes
+from workbench.protocol.drift import changes, derived_changes, setting_changes, unread_notices
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import STAGES, OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
@@ -100,7 +100,9 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, spre
     if len(heads) > 1:
         changed.insert(0, f"it follows a fork: {' and '.join(describe(head, versions[head]) for head in heads)}")
     if previous and not changed and not refresh:
-        return Frozen(heads[0], previous, False, [], list(outdated_pins(store, previous)))
+        return Frozen(
+            heads[0], previous, False, [], [*outdated_pins(store, previous), *unread_notices(draft, previous)]
+        )
 
     draft.try_out()
     snapshot = derive_snapshot(store, draft)

@@ -1,5 +1,7 @@
 """The stages that have no second implementation, done again with the product's own code."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,9 +50,13 @@ def cuts_the_same(opened: OpenProtocol) -> bool:
     }
     with TemporaryDirectory() as scratch:
         files = []
-        for number, source in enumerate(file for file in opened.frozen.inputs if file.key == SOURCES):
-            files.append(Path(scratch, str(number), Path(source.name).name))
-            files[-1].parent.mkdir()
+        seen: Counter[str] = Counter()
+        for source in (file for file in opened.frozen.inputs if file.key == SOURCES):
+            # A name's folders may be part of its document's id. A name from a bundle must not lead out of the scratch.
+            parts = [part for part in re.split(r"[/\\]", source.name) if part not in ("", ".", "..")]
+            files.append(Path(scratch, str(seen[source.name]), *parts))
+            seen[source.name] += 1
+            files[-1].parent.mkdir(parents=True, exist_ok=True)
             files[-1].write_bytes(opened.store.get(source.digest, source.name))
         try:
             snapshot = build_corpus(PendingStore(), files, settings.get(prefix, by_document)).snapshot

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
 from workbench.errors import InputError
 from workbench.store.arms import FrozenArm
@@ -18,8 +18,15 @@ class InputFile(Model):
 
     #: The key that named it, such as `corpus.sources` or `arms.mine.path`.
     key: str
+    #: With its folders, where another source has the same name.
     name: str
     digest: Digest
+    #: Of a source. The first release did not store it.
+    read_as: Literal["document", "passages"] | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, dump: SerializerFunctionWrapHandler) -> dict[str, str]:
+        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 class FrozenCorpus(Model):
