@@ -101,6 +101,7 @@ def wrong_quantities(text: str, source: str) -> list[str]:
     for quantity in stated:
         rest = rest.replace(quantity.written, " ") if quantity.unit else rest
     apart = {_unit(mention) for mention in _MENTION.findall(rest)}
+    apart |= {unit for adverb, unit in _ADVERBS.items() if adverb in rest}
     # "A week" is one week.
     stated += _quantities(" ; ".join(f"1 {source[m.end() : m.end() + 20]}" for m in _ARTICLE.finditer(source)))
     return list(dict.fromkeys(each.written for each in wanted if not _is_supported(each, stated, apart)))
@@ -116,7 +117,7 @@ def _is_supported(wanted: _Quantity, stated: list[_Quantity], apart: set[str]) -
         return wanted.unit in apart and any(not each.counts for each in same)
     return any(
         (each.unit == wanted.unit or {each.unit, wanted.unit} == {"£", "pound"})
-        and (each.per == wanted.per or not (each.per and wanted.per))
+        and (wanted.per in ("", each.per) or (not each.per and wanted.per in apart))
         for each in same
     )
 
@@ -144,6 +145,8 @@ def _unit(written: str | None) -> str:
 
 def _in_figures(text: str) -> str:
     """One line in lower case, with "twenty-six" as 26. The word in "2 million" stays."""
+    # Emphasis, and the plus of "28+ weeks", would part a figure from its unit.
+    text = re.sub(r"[*_]|(?<=\d)\+(?= ?[^\W\d])", "", text)
     text = re.sub("[\u2010-\u2014]", "-", " ".join(text.split()).casefold())
     for match, value in reversed(list(find_numerals(text))):
         if match[0] not in _SCALES:
