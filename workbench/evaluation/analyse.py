@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any
 
-from workbench.evaluation.comparison import gained_and_lost, paired_differences
-from workbench.evaluation.decision import DecisionRule, decide
+from workbench.evaluation.comparison import gained_and_lost
+from workbench.evaluation.decision import DecisionRule
 from workbench.evaluation.delivery import CONTROL_KINDS, GATES, SIZES, TALLIES, Delivery, Share
 from workbench.evaluation.measures import judged_beside, spelling_among
 from workbench.evaluation.scoring import Measured, Output, Scorer
+from workbench.evaluation.stages import REGISTRY, STAGES
 from workbench.ranking.arms import differences
-from workbench.store.analysis import Analysis, ArmSummary, Comparison, Counts, SettingChange, Tally
+from workbench.store.analysis import Analysis, ArmSummary, Comparison, Counts, Difference, SettingChange, Tally
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.packages import PackageRecord
 from workbench.store.views import Binding
@@ -29,6 +30,7 @@ def analyse(
     measures: Sequence[str],
     rule: DecisionRule,
     provisional: Sequence[str],
+    stages: Mapping[str, int] = STAGES,
 ) -> tuple[Analysis, list[Row]]:
     """The analysis, and a row for each arm and for each of the scorer's questions, in their orders."""
     if not bindings:
@@ -44,7 +46,10 @@ def analyse(
         summaries[arm.name], arm_rows = _measure_arm(arm, deliveries, values, len(scorer.scored))
         rows += arm_rows
 
-    comparisons = _compare(arms, summaries, values, judged, rule)
+    parents = {arm.name: arm.builds_on for arm in arms if arm.builds_on is not None}
+    tested = REGISTRY.get("statistics", stages["statistics"])(values, parents, judged, rule)
+    comparisons = _compare(arms, summaries, tested, values[rule.measure])
+    decider = REGISTRY.get("decision", stages["decision"])(arms, comparisons, rule)
     analysis = Analysis(
         bindings=list(bindings),
         measures=list(judged),
@@ -52,7 +57,7 @@ def analyse(
         alpha=rule.alpha,
         arms=list(summaries.values()),
         comparisons=comparisons,
-        decisions=decide(list(summaries.values()), comparisons, rule, provisional=bool(provisional)),
+        decisions=decider.decide(list(summaries.values()), provisional=bool(provisional)),
         provisional=list(provisional),
     )
     return analysis, rows
@@ -103,18 +108,16 @@ def _tallies(shares: Mapping[str, Sequence[Share]]) -> dict[str, Tally]:
 def _compare(
     arms: Sequence[FrozenArm],
     summaries: Mapping[str, ArmSummary],
-    values: Mapping[str, Measured],
-    judged: Mapping[str, str],
-    rule: DecisionRule,
+    tested: Mapping[str, list[Difference]],
+    deciding: Measured,
 ) -> list[Comparison]:
     by_name = {arm.name: arm for arm in arms}
     parents = {arm.name: arm.builds_on for arm in arms if arm.builds_on is not None}
-    tested = paired_differences(values, parents, judged, rule)
     none = Tally(count=0, of=0)
     retained = {name: summary.tallies.get("qualifications_retained", none).count for name, summary in summaries.items()}
     comparisons = []
     for arm, parent in parents.items():
-        gained, lost = gained_and_lost(values[rule.measure], arm, parent)
+        gained, lost = gained_and_lost(deciding, arm, parent)
         changed = differences(by_name[arm], by_name[parent])
         comparisons.append(
             Comparison(

@@ -7,14 +7,13 @@ from pydantic import Field
 from workbench.display import plural
 from workbench.evaluation.delivery import GATES
 from workbench.store.analysis import ArmSummary, Comparison, Decision, Difference, Verdict
+from workbench.store.arms import FrozenArm
 from workbench.store.records import Model
-
-#: The versions of the stages in this package, which a frozen protocol names.
-STAGES = {"measures": 1, "statistics": 1, "decision": 1}
 
 #: Semantic cards cost more and are harder to check, so the cheaper structural ones must prove themselves first.
 WAITS_FOR = {"semantic-cards": "cards"}
 
+CONFOUNDED = "It changes both its ranking settings and its cards, so a gain cannot be credited to the cards."
 #: Questions that a reason names; the analysis lists them all.
 _NAMED = 3
 
@@ -38,43 +37,46 @@ def provisional_reasons(*, held_out: bool, model_labelled: bool) -> list[str]:
     return [reason for reason, holds in reasons.items() if holds]
 
 
-def decide(
-    arms: Sequence[ArmSummary], comparisons: Sequence[Comparison], rule: DecisionRule, *, provisional: bool
-) -> list[Decision]:
-    """A verdict for each arm against its parent. `rule.measure` is spelt as in the comparisons."""
-    by_arm = {comparison.arm: comparison for comparison in comparisons}
-    alone = {arm.name: _on_its_own(arm, by_arm.get(arm.name), rule) for arm in arms}
-    advanced = {arm.kind for arm in arms if alone[arm.name][0] == "advances"}
-    decisions = []
-    for arm in arms:
-        verdict, reasons = alone[arm.name]
-        if verdict != "reference" and arm.kind in WAITS_FOR and WAITS_FOR[arm.kind] not in advanced:
-            verdict = "undecided"
-            reasons = [*reasons, "Semantic cards stay undecided until an arm of structural cards has advanced."]
-        marked = provisional and verdict != "reference"
-        decisions.append(Decision(arm=arm.name, verdict=verdict, reasons=reasons, provisional=marked))
-    return decisions
+class Decider:
+    """Gives each arm a verdict against its parent. `rule.measure` is spelt as in the comparisons."""
+
+    def __init__(self, arms: Sequence[FrozenArm], comparisons: Sequence[Comparison], rule: DecisionRule) -> None:
+        self.arms, self.rule = arms, rule
+        self.comparisons = {comparison.arm: comparison for comparison in comparisons}
+
+    def decide(self, summaries: Sequence[ArmSummary], *, provisional: bool) -> list[Decision]:
+        alone = {arm.name: self._on_its_own(arm) for arm in summaries}
+        advanced = {arm.kind for arm in summaries if alone[arm.name][0] == "advances"}
+        decisions = []
+        for arm in summaries:
+            verdict, reasons = alone[arm.name]
+            if verdict != "reference" and arm.kind in WAITS_FOR and WAITS_FOR[arm.kind] not in advanced:
+                verdict = "undecided"
+                reasons = [*reasons, "Semantic cards stay undecided until an arm of structural cards has advanced."]
+            marked = provisional and verdict != "reference"
+            decisions.append(Decision(arm=arm.name, verdict=verdict, reasons=reasons, provisional=marked))
+        return decisions
+
+    def _on_its_own(self, arm: ArmSummary) -> tuple[Verdict, list[str]]:
+        comparison, rule = self.comparisons.get(arm.name), self.rule
+        if comparison is None:
+            return "reference", ["It builds on no arm, so others are measured against it."]
+        broken = _broken_gates(arm, comparison, rule)
+        change = next((change for change in comparison.differences if change.measure == rule.measure), None)
+        if change is None:
+            leads = " Overlap with leads is not relevance, and decides nothing." * ("lead_overlap" in arm.tallies)
+            needed = f"a judgment that {rule.measure} counts" if arm.counts.scored else "a positive judgment"
+            return "undecided", [f"No question has {needed} yet.{leads}", *broken]
+        verdict, reason = _on_the_measure(change, comparison.parent, rule)
+        reasons = [reason, *broken]
+        if comparison.confounded:
+            reasons.append(CONFOUNDED)
+        return "fails" if broken else verdict, reasons
 
 
 def p_text(p: float) -> str:
     """A p-value to two significant digits, and never in powers of ten."""
     return f"{p:.2g}" if p >= 0.0001 else f"{p:.7f}".rstrip("0")
-
-
-def _on_its_own(arm: ArmSummary, comparison: Comparison | None, rule: DecisionRule) -> tuple[Verdict, list[str]]:
-    if comparison is None:
-        return "reference", ["It builds on no arm, so others are measured against it."]
-    broken = _broken_gates(arm, comparison, rule)
-    change = next((change for change in comparison.differences if change.measure == rule.measure), None)
-    if change is None:
-        leads = " Overlap with leads is not relevance, and decides nothing." if "lead_overlap" in arm.tallies else ""
-        needed = f"a judgment that {rule.measure} counts" if arm.counts.scored else "a positive judgment"
-        return "undecided", [f"No question has {needed} yet.{leads}", *broken]
-    verdict, reason = _on_the_measure(change, comparison.parent, rule)
-    reasons = [reason, *broken]
-    if comparison.confounded:
-        reasons.append("It changes both its ranking settings and its cards, so a gain cannot be credited to the cards.")
-    return "fails" if broken else verdict, reasons
 
 
 def _on_the_measure(change: Difference, parent: str, rule: DecisionRule) -> tuple[Verdict, str]:

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from workbench.corpus.catalogue import catalogue_notices
 from workbench.errors import CheckError, did_you_mean
 from workbench.evaluation import decision
+from workbench.evaluation import stages as evaluation_stages
 from workbench.evaluation.analyse import Row, analyse
 from workbench.evaluation.judgments import LabelEntry, judge_units, labelled_text, labels_of, questions_of
 from workbench.evaluation.scoring import Scorer
@@ -25,7 +26,7 @@ from workbench.store.store import Store
 from workbench.store.views import Binding, Extent, JudgmentReport
 
 #: The version of each stage that a protocol is frozen with. Versions count from 1, and each keeps its behaviour.
-STAGES = analyzers.STAGES | stages.STAGES | decision.STAGES
+STAGES = analyzers.STAGES | stages.STAGES | evaluation_stages.STAGES
 
 
 class OpenProtocol:
@@ -92,13 +93,13 @@ class OpenProtocol:
     @cached_property
     def scorer(self) -> Scorer:
         labelled = partial(labelled_text, self._labels, self.snapshot, self.extent)
-        return Scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, self.frozen.candidates)
+        scorer: type[Scorer] = evaluation_stages.REGISTRY.get("measures", self.frozen.stages["measures"])
+        return scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, self.frozen.candidates)
 
     def analyse(
         self, rankings: Sequence[Ranking], packages: Sequence[PackageRecord], *, held_out: bool
     ) -> tuple[Analysis, list[Row]]:
         """The analysis under these manifests, and the lines of its `measures.jsonl`."""
-        self._require_stages(decision.STAGES)
         model_labelled = self.judgment_report.model_labelled(self.labelled_by)
         return analyse(
             self.scorer,
@@ -109,6 +110,7 @@ class OpenProtocol:
             measures=self.frozen.measures,
             rule=self.rule,
             provisional=decision.provisional_reasons(held_out=held_out, model_labelled=model_labelled),
+            stages=self.frozen.stages,
         )
 
     def notices(self) -> list[str]:
