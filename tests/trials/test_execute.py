@@ -218,3 +218,12 @@ def test_a_trial_can_leave_the_temperature_unsent(run, server):
     report = trial(trial_file(run, 'temperature = "none"\nquestions = ["01"]'), endpoint=server.url)
     assert report.ok and server.requests and not any("temperature" in request for request in server.requests)
     assert show_trial(study=run.study).trial.record.frozen.stated.temperature is None
+
+
+def test_an_answer_to_a_cut_prompt_is_sealed_as_a_failure(run):
+    (run.study.root / "long.md").write_text("Answer with care. " * 1300)
+    cut = completion({"claims": [], "false_premise": False}, usage={"prompt_tokens": 2050})
+    with ScriptedServer(lambda data: cut) as server:
+        report = trial(trial_file(run, 'arms = ["baseline"]\nprompt = "long.md"'), endpoint=server.url)
+    assert (report.ok, report.rows[0]["failed"], report.rows[0]["abstained"]) == (False, 3, 0)
+    assert "3 prompt cut" in repr(report)
