@@ -82,14 +82,16 @@ def test_each_batch_appends_one_version_and_closing_again_appends_nothing(judged
 
 
 def test_closing_again_does_not_revert_a_later_correction(judged):
-    first, second = (open_pool(make_pool(judged, seed=seed, rejudge=True)) for seed in (1, 2))
-    for judging, grade in ((first, 1), (second, 0)):
-        judging.label(ANN, ABROAD, grade)
-        close_pool(judging)
-    first.label(BEN, ABROAD, 1)
-    first.label(ANN, ("01", "007"), 0)
+    judging = open_pool(make_pool(judged, rejudge=True))
+    judging.label(ANN, ABROAD, 1)
+    close_pool(judging)
+    corrected = judged.study.root / "corrected.csv"
+    corrected.write_text("question_id,unit_id,grade\n01,1.10,2\nq2,Part 6.(a),0\nq3,007,1\n")
+    workbench.replace_manifest("judgments.csv", corrected, supersedes=2, reason="correction", study=judged.study)
+    judging.label(BEN, ABROAD, 1)
+    judging.label(ANN, ("01", "007"), 0)
 
-    assert close_pool(first).closed == 1
+    assert close_pool(judging).closed == 1
     assert preview(judged, corrected_as_of="now").record.analysis.arms[0].counts.scored == 2
 
 

@@ -1,7 +1,7 @@
 """`workbench manifest ...` and `workbench reanalyse`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -58,7 +58,7 @@ def replace(
         str | None,
         typer.Option(
             metavar="CODE",
-            help="correction, late-entry, withdrawn, duplicate, merge or new-regime. A `reason` column comes first.",
+            help="correction, late-entry, withdrawn, duplicate or new-regime. A `reason` column comes first.",
         ),
     ] = None,
     regime: Annotated[str | None, typer.Option(help="A new name starts a new regime.")] = None,
@@ -99,13 +99,28 @@ def view(
     ] = None,
     corrected_as_of: Annotated[str | None, typer.Option(metavar="TIME", help=_CUTOFF)] = None,
     regime: Annotated[str | None, typer.Option(help="Whose corrections to follow. Default: the first.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Write a table that `replace` reads: .csv, .tsv, .xlsx, .jsonl."),
+    ] = None,
+    merged: Annotated[
+        bool, typer.Option("--merged", help="With -o, in place of a view: the sides of a fork, taken together.")
+    ] = False,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Show one version, by one of the two views. With --json it is a self-contained export."""
     from workbench.lineage.views import view
 
-    show(view(lineage, as_recorded=as_recorded, corrected_as_of=corrected_as_of, regime=regime, study=study), as_json)
+    chosen: dict[str, Any] = {"as_recorded": as_recorded, "corrected_as_of": corrected_as_of, "regime": regime}
+    if output is not None:
+        from workbench.study.manifest_tables import export_manifest
+
+        show(export_manifest(lineage, output, merged=merged, study=study, **chosen), as_json)
+    elif merged:
+        raise typer.BadParameter("it writes a table, so name the file with -o.", param_hint="--merged")
+    else:
+        show(view(lineage, study=study, **chosen), as_json)
 
 
 @manifest.command()

@@ -216,11 +216,6 @@ def labelled_text(labels: Sequence[LabelEntry], snapshot: Snapshot, extent: Exte
     return {key: LabelledText(text, missing[key]) for key, text in found.items()}
 
 
-def pool_cohort(questions: Binding) -> str:
-    """Where the labels of a pool go when its protocol has no judgments."""
-    return f"{questions.cohort}-judgments"
-
-
 def _strength(label: LabelEntry) -> tuple[int, int]:
     return int(label.outcome), _ROLE_ORDER.get(label.role, 0)
 

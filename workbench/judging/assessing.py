@@ -12,6 +12,7 @@ from typing import NamedTuple, get_args
 from workbench.display import page_range
 from workbench.errors import InputError, did_you_mean
 from workbench.judging.labels import Labels, Outcome, Pair, outcome, standing
+from workbench.judging.related import related_pools
 from workbench.store.pools import AssessorKind, Label, Pool, Undo
 from workbench.store.records import now
 from workbench.store.snapshot import Snapshot
@@ -65,7 +66,8 @@ class Progress(NamedTuple):
 class Judging:
     """A pool and its labels. Every act is in the store when its method returns.
 
-    Records are read once; `refresh` takes in what others have written since.
+    Pools that close into the same judgments are *related*. A pair has one judgment, so its labels in all of them decide
+    it together. Records are read once; `refresh` takes in what others have written since.
     """
 
     def __init__(self, store: Store, digest: str, titles: Mapping[str, str] | None = None) -> None:
@@ -83,8 +85,10 @@ class Judging:
         self._kinds: dict[str, AssessorKind] = {}
         self._undone = {undo.label for undo in self.store.records(Undo).values()}
         self._latest = now()
+        #: The digests of this pool and of those that are related to it.
+        self.related = related_pools(self.store, self.pool)
         for digest, label in self.store.records(Label).items():
-            if label.pool == self.digest:
+            if label.pool in self.related:
                 self._remember(digest, label)
 
     @cached_property
@@ -109,17 +113,22 @@ class Judging:
         )
 
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
-        """The standing labels of one pair, or of all, by digest."""
+        """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's."""
         if pair is not None:
             return standing(self._labels.get(pair, {}), self._undone)
-        return {digest: label for each in self._labels for digest, label in self.labels(each).items()}
+        return {digest: label for each in self._labels for digest, label in self._here(each).items()}
 
     def label_by(self, assessor: Assessor, pair: Pair) -> Label | None:
         """What this assessor last said of the pair, settlements aside."""
         return max(self._own(assessor, pair).values(), key=lambda label: label.labelled_at, default=None)
 
     def outcomes(self) -> dict[Pair, Outcome]:
-        return {pair: outcome(self.labels(pair)) for pair in self.pairs}
+        """A pair that has no grade in this pool is still to be judged here, whatever a related pool says."""
+        found = {}
+        for pair in self.pairs:
+            here = self._here(pair)
+            found[pair] = outcome(self.labels(pair) if any(one.grade is not None for one in here.values()) else here)
+        return found
 
     def differences(self) -> list[Pair]:
         """The pairs that wait to be settled."""
@@ -164,9 +173,9 @@ class Judging:
         labels = self.labels(pair)
         rulings = {digest: label for digest, label in labels.items() if label.settles}
         given = {digest: label for digest, label in labels.items() if not label.settles}
-        if not given:
+        if not labels:
             raise InputError(f'Nobody has labelled "{pair[1]}" for "{pair[0]}", so there is nothing to settle.')
-        self._save(assessor, pair, grade, role, note, replaces=rulings, settles=given)
+        self._save(assessor, pair, grade, role, note, replaces=rulings, settles=given or rulings)
 
     def undo(self, assessor: Assessor) -> Label | None:
         """Withdraws the assessor's latest label or settlement, and returns it; `None` where there is none."""
@@ -203,8 +212,11 @@ class Judging:
         if unit_id not in units:
             raise InputError(f'This pool has no unit "{unit_id}" for "{question_id}".{did_you_mean(unit_id, units)}')
 
+    def _here(self, pair: Pair) -> dict[str, Label]:
+        return {digest: label for digest, label in self.labels(pair).items() if label.pool == self.digest}
+
     def _own(self, assessor: Assessor, pair: Pair) -> dict[str, Label]:
-        labels = self.labels(pair).items()
+        labels = self._here(pair).items()
         return {digest: label for digest, label in labels if label.assessor == assessor.name and not label.settles}
 
     def _save(
@@ -228,5 +240,6 @@ class Judging:
 
     def _remember(self, digest: str, label: Label) -> None:
         self._labels[label.question_id, label.unit_id][digest] = label
-        self._kinds[label.assessor] = label.assessor_kind
+        if label.pool == self.digest:
+            self._kinds[label.assessor] = label.assessor_kind
         self._latest = max(self._latest, label.labelled_at)

@@ -10,7 +10,8 @@ from workbench.cards.grounding import find_quotation, is_too_short
 from workbench.cards.prompt import LONGEST_QUOTATION, SHOWN_PASSAGE
 from workbench.display import Block, Result, plural
 from workbench.judging.assessing import Assessor, BlindUnit
-from workbench.judging.pools import PoolLike, PoolStatus, open_pool
+from workbench.judging.pools import PoolLike, open_pool
+from workbench.judging.status import PoolStatus
 from workbench.models.calls import Usage, usage_of
 from workbench.models.client import Client
 from workbench.models.endpoint import Endpoint

@@ -10,7 +10,8 @@ from workbench.errors import InputError
 from workbench.judging.assessing import Assessor, BlindUnit, Judging, Progress
 from workbench.judging.labels import Pair
 from workbench.judging.pool_sheet import read_sheet, sheet_bytes
-from workbench.judging.pools import PoolLike, PoolStatus, open_pool
+from workbench.judging.pools import PoolLike, open_pool
+from workbench.judging.status import PoolStatus
 from workbench.runs.destinations import Exported, write_outputs
 from workbench.store.study import StudyLike
 

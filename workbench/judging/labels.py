@@ -47,18 +47,20 @@ def standing(labels: Labels, undone: Collection[str]) -> dict[str, Label]:
 def outcome(labels: Labels) -> Outcome:
     """What the standing labels of one pair come to.
 
-    A settlement decides only while it has seen every grade that stands; a later grade reopens the pair.
+    A settlement overrules grades only while it has seen every one that stands. After a later grade, or beside another
+    settlement, it is one more opinion.
     """
     graded = {digest: label for digest, label in labels.items() if label.grade is not None and not label.settles}
-    rulings = {d: label for d, label in labels.items() if label.settles and graded.keys() <= set(label.settles)}
-    deciding = rulings or graded
+    rulings = {digest: label for digest, label in labels.items() if label.settles}
+    settled = any(graded.keys() <= set(label.settles) for label in rulings.values())
+    deciding = rulings if settled else graded | rulings
     if not deciding:
         return Outcome("not sure" if labels else "unjudged")
     grades = {label.grade for label in deciding.values()}
     roles = {label.role for label in deciding.values()} - {""}
     if len(grades) > 1 or len(roles) > 1:
         return Outcome("differing")
-    return Outcome("settled" if rulings else "agreed", grades.pop(), roles.pop() if roles else "", sorted(deciding))
+    return Outcome("settled" if settled else "agreed", grades.pop(), roles.pop() if roles else "", sorted(deciding))
 
 
 def agreements(labels: Labels) -> Iterator[Agreement]:

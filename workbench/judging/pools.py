@@ -1,131 +1,29 @@
 """Blind judging in a study: draw a pool from a run, follow its progress, and close its labels as judgments."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, get_args
+from collections.abc import Sequence
 
-from workbench.display import Block, Heading, Result, Table, plural
-from workbench.errors import InputError, did_you_mean
+from workbench.errors import CheckError, InputError, did_you_mean
 from workbench.evaluation.judgments import resolve_judgments
 from workbench.judging.assessing import Judging
-from workbench.judging.batches import batches_of, close_batch, pending
-from workbench.judging.labels import State, agreements
+from workbench.judging.batches import close_batch, pending
 from workbench.judging.pooling import draw_pool
+from workbench.judging.status import ClosedBatch, Pools, PoolStatus
 from workbench.lineage.sightings import record_exposure, settings_digest
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.rescoring import preview
 from workbench.store.catalogue import load_catalogue
 from workbench.store.digests import hex_of, short
-from workbench.store.pools import Label, Pool, PoolRequest
+from workbench.store.pools import Pool, PoolRequest
 from workbench.store.protocols import FrozenProtocol
+from workbench.store.references import JUDGING, store_faults
 from workbench.store.runs import RunFiles, RunLike, find_run
-from workbench.store.seals import Seal, sealed_id
 from workbench.store.store import Store
 from workbench.store.study import StudyLike, open_study
-from workbench.store.views import Binding
 
 #: Not relevant, helps, answers: the scale of a study that has no judgments yet.
 DEFAULT_TOP_GRADE = 2
 #: Fewer digits of a pool's id are too easily another pool's.
 _SHORTEST_ID = 6
-
-
-@dataclass(frozen=True, repr=False)
-class PoolStatus(Result):
-    """Progress, agreement and the differences that wait. It names no arm, rank or score."""
-
-    judging: Judging
-
-    @property
-    def pool_id(self) -> str:
-        return short(self.judging.digest)
-
-    def to_json(self) -> dict[str, Any]:
-        judging = self.judging
-        states = Counter(found.state for found in judging.outcomes().values())
-        waiting = pending(judging)
-        return {
-            "pool_id": self.pool_id,
-            "run_id": _run_id(judging),
-            "questions": len(judging.pool.questions),
-            "pairs": len(judging.pairs),
-            "top_grade": judging.pool.top_grade,
-            "states": {state: states[state] for state in get_args(State)},
-            "assessors": [
-                {"assessor": one.name, "kind": one.kind, **judging.progress(one)._asdict()} for one in judging.assessors
-            ],
-            "agreement": [found._asdict() for found in agreements(judging.labels())],
-            "differences": [
-                {
-                    "question_id": pair[0],
-                    "unit_id": pair[1],
-                    "labels": sorted(map(said, judging.labels(pair).values())),
-                }
-                for pair in judging.differences()
-            ],
-            "batches": len(batches_of(judging)),
-            "ready_to_close": len(waiting.new),
-            "reopened": [list(pair) for pair in waiting.reopened],
-        }
-
-    def blocks(self) -> Iterator[Block]:
-        facts = self.to_json()
-        yield Heading(f"Pool {self.pool_id}")
-        yield (
-            f"{plural(facts['pairs'], 'pair')} for {plural(facts['questions'], 'question')}, from the run "
-            f"{facts['run_id']}. Grades run from 0 to {facts['top_grade']}."
-        )
-        yield Table("Pairs", [facts["states"] | {"ready to close": facts["ready_to_close"]}])
-        yield Table("Assessors", facts["assessors"])
-        yield Table("Agreement", facts["agreement"])
-        yield Table("Differences to settle", facts["differences"])
-        if facts["reopened"]:
-            yield (
-                f"Undone or disputed since they were closed: {plural(len(facts['reopened']), 'pair')}. "
-                "The manifest keeps their grades until they are decided and closed again."
-            )
-
-
-@dataclass(frozen=True, repr=False)
-class Pools(Result):
-    pools: Sequence[PoolStatus]
-
-    def to_json(self) -> list[dict[str, Any]]:
-        keys = ("pool_id", "run_id", "questions", "pairs", "ready_to_close", "batches")
-        return [{key: facts[key] for key in keys} for facts in (pool.to_json() for pool in self.pools)]
-
-    def blocks(self) -> Iterator[Block]:
-        yield (
-            Table("Pools", self.to_json()) if self.pools else "This study has no pool. `workbench pool draw` makes one."
-        )
-
-
-@dataclass(frozen=True, repr=False)
-class ClosedBatch(Result):
-    status: PoolStatus
-    #: `None` where nothing was decided since the last batch.
-    binding: Binding | None
-    closed: int
-
-    def to_json(self) -> dict[str, Any]:
-        version = self.binding.model_dump(mode="json") if self.binding else {}
-        return {"closed": self.closed, **version, **self.status.to_json()}
-
-    def blocks(self) -> Iterator[Block]:
-        yield from self.status.blocks()
-        if self.binding is None:
-            yield "Nothing has been decided since the last batch, so nothing was appended."
-            return
-        yield (
-            f"Closed {plural(self.closed, 'pair')} into {self.binding}, which has "
-            f"{plural(self.binding.entry_count, 'judgment')}. Pairs that are unjudged, not sure or differing stay open."
-        )
-        yield f"To score the run with them: workbench reanalyse {_run_id(self.status.judging)} --corrected-as-of now"
-        yield (
-            f'To use them in a protocol: cohort = "{self.binding.cohort}", version = {self.binding.version} and '
-            'labelled_by = "people" or "model" under [judgments], with no path.'
-        )
 
 
 #: How a caller names a pool: itself, its id, or `None` for the study's only one.
@@ -197,15 +95,18 @@ def list_pools(study: StudyLike = None) -> Pools:
 
 
 def close_pool(pool: PoolLike = None, study: StudyLike = None) -> ClosedBatch:
-    """Appends the pairs that are agreed or settled as one manifest version. Judging can go on afterwards."""
+    """Appends the pairs that are agreed or settled as one manifest version. Judging can go on afterwards.
+
+    Where two clones have each closed a batch, that version also merges theirs.
+    """
     judging = open_pool(pool, study)
-    frozen = judging.store.record(FrozenProtocol, judging.pool.protocol)
     with judging.store.lock():
         judging.refresh()
-        new = pending(judging).new
-        bound = frozen.judgments.binding if frozen.judgments else None
-        binding = close_batch(judging, new, frozen.questions.binding, bound) if new else None
-    return ClosedBatch(PoolStatus(judging), binding, len(new))
+        for fault in store_faults(judging.store, JUDGING):
+            raise CheckError(f"Nothing was closed, as a label may be missing. {fault}")
+        waiting = pending(judging)
+        binding = close_batch(judging, waiting) if waiting.new or waiting.sides else None
+    return ClosedBatch(PoolStatus(judging), binding, len(waiting.new), waiting.sides, waiting.disputed)
 
 
 def _drawn_before(run: RunFiles, request: PoolRequest) -> str | None:
@@ -246,14 +147,3 @@ def _open(store: Store, digest: str) -> Judging:
     frozen = store.record(FrozenProtocol, store.record(Pool, digest).protocol)
     entries = load_catalogue(store, frozen.corpus.catalogue).entries
     return Judging(store, digest, {key: entry.title for key, entry in entries.items()})
-
-
-def _run_id(judging: Judging) -> str:
-    digest = judging.pool.request.run
-    return sealed_id(digest, judging.store.record(Seal, digest))
-
-
-def said(label: Label) -> str:
-    """`Ann: 2 answers`, `bot (model): not sure`."""
-    who = label.assessor + " (model)" * (label.assessor_kind == "model") + " (settling)" * bool(label.settles)
-    return f"{who}: {'not sure' if label.grade is None else label.grade} {label.role}".rstrip()

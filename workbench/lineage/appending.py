@@ -1,29 +1,18 @@
 """Closing a manifest and replacing one, with all that must be refused. Call these under the store's lock."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from workbench.errors import InputError
 from workbench.lineage.entries import Change, Entries, delta, list_changes, load_changes, summarise, write_changes
 from workbench.lineage.graph import Lineage, listed
-from workbench.lineage.identity import renames, returns, shares_occurrences
 from workbench.lineage.ledger import Ledger
-from workbench.lineage.manifest import Kind, Manifest, Version, lineage_id_of
-from workbench.lineage.reasons import Grounds, Stated
+from workbench.lineage.listings import Listing
+from workbench.lineage.manifest import Manifest, Version, lineage_id_of
+from workbench.lineage.merging import merge
+from workbench.lineage.reasons import Grounds
+from workbench.lineage.refusals import require_own_ids, require_own_names, require_same_cohort, require_same_scale
 from workbench.store.store import Store
-
-
-@dataclass(frozen=True)
-class Listing:
-    """Entries that are not yet a version, as a file or a batch of labels gives them."""
-
-    #: For messages.
-    source: str
-    kind: Kind
-    entries: Entries
-    identified_by: Sequence[str] = ()
-    stated: Mapping[str, Stated] = field(default_factory=dict)
 
 
 def close(
@@ -41,6 +30,7 @@ def close(
         )
     if not (cohort.strip() and regime.strip()):
         raise InputError("A manifest needs the names of its cohort and its regime, and one of them is empty.")
+    require_own_names(ledger, cohort, regime)
     effective_at = ledger.instant(effective)
     manifest = _manifest(ledger.store, listing, lineage_id_of(cohort, regime), cohort, regime, [], None, "")
     return ledger.append(manifest, effective_at)
@@ -61,11 +51,17 @@ def replace(
     _require_heads(lineage, parents)
     regime = _regime(ledger, lineage, parents, regime)
     olds = {parent.digest: Entries.load(store, parent.manifest.entries) for parent in parents}
-    _require_same_cohort(lineage, listing, list(olds.values()))
-    changes = {parent.digest: _explained(listing, parent, olds, grounds, regime) for parent in parents}
+    old, merged = (olds[parents[0].digest], set[str]()) if len(parents) == 1 else _merged(store, lineage, listing)
+    if not listing.from_pool:
+        require_same_cohort(store, lineage, listing, old, regime)
+        if all(parent.manifest.regime == regime for parent in parents):
+            require_same_scale(listing, old)
+    changes = {parent.digest: _explained(listing, parent, olds, merged, grounds, regime) for parent in parents}
     if len(parents) == 1 and not changes[parents[0].digest] and regime == parents[0].manifest.regime:
         raise InputError(f"{listing.source} has the same entries as {parents[0]}, so there is nothing to replace.")
-    _require_own_ids(store, lineage, listing, [change for made in changes.values() for change in made], olds)
+    _require_reasons(lineage, listing, changes, resolving=len(parents) > 1)
+    if not listing.from_pool:
+        require_own_ids(store, lineage, listing, [change for made in changes.values() for change in made], olds)
     stored = write_changes(store, changes)
     manifest = _manifest(store, listing, lineage.lineage_id, lineage.cohort, regime, parents, stored, grounds.note)
     return ledger.append(manifest, effective_at)
@@ -123,6 +119,7 @@ def _regime(ledger: Ledger, lineage: Lineage, parents: Sequence[Version], stated
         return regime
     if len(parents) > 1:
         raise InputError(f"A resolving version keeps the regime of one side. Give --regime {' or '.join(current)}.")
+    require_own_names(ledger, lineage.cohort, regime)
     if ledger.of_cohort(lineage.cohort, regime):
         raise InputError(
             f'"{lineage.cohort}" has had the regime "{regime}" before, and {parents[0]} is under "{current[0]}". '
@@ -131,51 +128,64 @@ def _regime(ledger: Ledger, lineage: Lineage, parents: Sequence[Version], stated
     return regime
 
 
-def _require_same_cohort(lineage: Lineage, listing: Listing, olds: Sequence[Entries]) -> None:
-    if not any(shares_occurrences(old, listing.entries, listing.identified_by) for old in olds):
-        raise InputError(
-            f'{listing.source} shares no occurrence with "{lineage.cohort}", so it is a new cohort and not a '
-            "correction. Give it a name of its own: `cohort` in a protocol, or `workbench manifest close --cohort`."
-        )
+def _merged(store: Store, lineage: Lineage, listing: Listing) -> tuple[Entries, set[str]]:
+    """What a resolving version starts from, and the occurrences that it takes from there unchanged.
+
+    In a conflict it may take any side's entry. Anything else drops or undoes somebody's work, and needs a reason.
+    """
+    entries, conflicts = merge(store, lineage)
+    new = listing.entries.states
+    chosen = {
+        key: new[key] for key, one in conflicts.items() if key in new and any(new[key] == s for _, s in one.sides)
+    }
+    start = Entries(entries.columns, {**entries.states, **chosen})
+    own = {change.occurrence_id for change in delta(start, listing.entries)} | (conflicts.keys() - chosen.keys())
+    sides = (Entries.load(store, head.manifest.entries).states for head in lineage.heads())
+    return start, {key for side in sides for key in side} - own
 
 
 def _explained(
-    listing: Listing, parent: Version, olds: Mapping[str, Entries], grounds: Grounds, regime: str
+    listing: Listing,
+    parent: Version,
+    olds: Mapping[str, Entries],
+    merged: Collection[str],
+    grounds: Grounds,
+    regime: str,
 ) -> list[Change]:
+    """The changes against one parent. A reason stays empty where none was given or implied."""
     new_regime = regime != parent.manifest.regime
 
-    def implied(change: Change) -> str:
-        taken = any(old.states.get(change.occurrence_id) == change.after for old in olds.values())
-        return "merge" if taken else "new-regime" if new_regime else ""
+    def explain(change: Change) -> Change:
+        if change.occurrence_id in merged:
+            return change._replace(reason="merge", by=grounds.by)
+        if len(olds) > 1 and change.kind == "removed":
+            return grounds.explain_dropping(change)
+        return grounds.explain(change, "new-regime" if new_regime else "")
 
-    changes = [grounds.explain(change, implied(change)) for change in delta(olds[parent.digest], listing.entries)]
-    if unexplained := [change for change in changes if not change.reason]:
-        raise InputError(
-            f'{listing.source} differs from "{parent.manifest.cohort}" {parent}: {summarise(unexplained)}.\n'
-            f"{list_changes(unexplained, listing.entries.columns)}\n"
-            "Each change needs a reason: give --reason, or a `reason` column."
-        )
+    changes = list(map(explain, delta(olds[parent.digest], listing.entries)))
     if not new_regime and any(change.reason == "new-regime" for change in changes):
         raise InputError(f'The reason is "new-regime", but the regime is still "{regime}". Name the new one.')
+    for change in changes:
+        if change.occurrence_id not in merged:
+            grounds.require_fitting(change, listing.source, resolving=len(olds) > 1)
     return changes
 
 
-def _require_own_ids(
-    store: Store, lineage: Lineage, listing: Listing, changes: Sequence[Change], olds: Mapping[str, Entries]
+def _require_reasons(
+    lineage: Lineage, listing: Listing, changes: Mapping[str, Sequence[Change]], *, resolving: bool
 ) -> None:
-    added = [one for one in changes if all(one.occurrence_id not in old.states for old in olds.values())]
-    if not added:
-        return
-    past = [change for version in lineage.versions.values() for change in changes_of(store, version)]
-    for new, old in returns(added, [*past, *changes], listing.entries.columns, listing.identified_by):
+    lacking = {digest: [change for change in made if not change.reason] for digest, made in changes.items()}
+    found = "".join(
+        f'{listing.source} differs from "{lineage.cohort}" {lineage.versions[digest]}: {summarise(made)}.\n'
+        f"{list_changes(made, listing.entries.columns)}\n"
+        for digest, made in lacking.items()
+        if made
+    )
+    if found and resolving:
         raise InputError(
-            f'{listing.source}: "{new.occurrence_id}" is the occurrence "{old.occurrence_id}" ({old.kind}, '
-            f'{old.reason}) coming back under a new id. An occurrence keeps its id: call it "{old.occurrence_id}".'
+            f"{found}Each entry that a resolving version drops or changes needs a reason. To keep the work of every "
+            f"side, start from `workbench manifest view {lineage.lineage_id} --merged -o FILE`. To drop an entry, keep "
+            "its row with a `reason` and no outcome, or give --reason withdrawn."
         )
-    if listing.identified_by or len(olds) > 1:
-        return
-    for new, old in renames(changes, past):
-        raise InputError(
-            f'{listing.source}: "{new.occurrence_id}" looks like the corrected occurrence "{old.occurrence_id}" coming '
-            'back under a new id. Keep that id; or, if it is another occurrence, give it the reason "late-entry".'
-        )
+    if found:
+        raise InputError(f"{found}Each change needs a reason: give --reason, or a `reason` column.")

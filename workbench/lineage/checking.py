@@ -1,7 +1,7 @@
 """Checking every lineage of a study against the rules that appending keeps."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,9 +12,11 @@ from workbench.lineage.entries import Entries, delta, load_changes
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger, group
 from workbench.lineage.manifest import Version
+from workbench.lineage.overlap import overlaps
 from workbench.lineage.reasons import REASONS
+from workbench.lineage.references import missing_versions
 from workbench.store.digests import short
-from workbench.store.protocols import FrozenProtocol, describe
+from workbench.store.references import JUDGING, store_faults
 from workbench.store.store import Store
 from workbench.store.study import StudyLike, open_study
 
@@ -29,6 +31,8 @@ class Problem(NamedTuple):
 class LineageCheck(Result):
     lineages: Sequence[Lineage]
     problems: Sequence[Problem]
+    #: Of lineages that share most of their occurrences. They do not fail the check.
+    notices: Sequence[str] = ()
 
     @property
     def ok(self) -> bool:
@@ -37,31 +41,32 @@ class LineageCheck(Result):
     def to_json(self) -> dict[str, Any]:
         rows = [_summary(lineage) for lineage in self.lineages]
         problems = [problem._asdict() for problem in self.problems]
-        return {**(rows[0] if len(rows) == 1 else {}), "ok": self.ok, "lineages": rows, "problems": problems}
+        found = {"ok": self.ok, "lineages": rows, "problems": problems, "notices": list(self.notices)}
+        return (rows[0] if len(rows) == 1 else {}) | found
 
     def blocks(self) -> Iterator[Block]:
         found = plural(len(self.problems), "problem") if self.problems else "no problem"
         yield f"{plural(len(self.lineages), 'lineage')} checked: {found}."
         yield Table("Lineages", [row | {"digest": short(row["digest"])} for row in map(_summary, self.lineages)])
         yield from (f"{problem.lineage_id}: {problem.problem}".removeprefix(": ") for problem in self.problems)
+        yield from self.notices
 
 
 def check(lineage: str | None = None, *, study: StudyLike = None) -> LineageCheck:
-    """Reads every version in full, and reports damage, forks, and pins of versions that are missing."""
+    """Reads every version in full, and reports damage, forks, and versions that a record names but the store lacks."""
     store = open_study(study).store
-    records, problems = [], []
-    for digest in store.digests(Version):
-        try:
-            records.append(store.record(Version, digest))
-        except CheckError as error:
-            problems.append(Problem("", str(error)))
-    lineages = list(group(records).values())
-    across = [*_shared_regimes(lineages), *_backward_times(records), *_missing_pins(store, records)]
-    if lineage is not None and not problems:
-        lineages = [Ledger(store).find(lineage)]
-        across = [problem for problem in across if problem.lineage_id == lineages[0].lineage_id]
+    records = store.readable(Version)
+    problems = [Problem("", message) for message in store.damage(Version).values()]
+    lineages = list(group(records.values()).values())
+    across = [*_shared_regimes(lineages), *_backward_times([*records.values()]), *_missing(store, records, lineages)]
+    across += [Problem("", fault) for fault in store_faults(store, JUDGING)]
+    only = Ledger(store).find(lineage).lineage_id if lineage is not None and not problems else None
+    notices = list(overlaps(store, lineages, only))
+    if only:
+        lineages = [one for one in lineages if one.lineage_id == only]
+        across = [problem for problem in across if problem.lineage_id in (only, "")]
     problems += [Problem(one.lineage_id, problem) for one in lineages for problem in _problems_of(store, one)]
-    return LineageCheck(lineages, [*problems, *across])
+    return LineageCheck(lineages, [*problems, *across], notices)
 
 
 def _problems_of(store: Store, lineage: Lineage) -> Iterator[str]:
@@ -108,13 +113,10 @@ def _backward_times(records: Sequence[Version]) -> Iterator[Problem]:
             yield Problem(version.manifest.lineage_id, f"The recorded time runs backwards at {version}.")
 
 
-def _missing_pins(store: Store, records: Sequence[Version]) -> Iterator[Problem]:
-    """Only this shows that the last version of a lineage was deleted."""
-    present = {version.digest for version in records}
-    for digest, frozen in store.records(FrozenProtocol).items():
-        for binding in frozen.bindings:
-            if binding.digest not in present:
-                yield Problem(binding.lineage_id, f"{describe(digest, frozen)} pins {binding}, which is missing.")
+def _missing(store: Store, records: Mapping[str, Version], lineages: Sequence[Lineage]) -> Iterator[Problem]:
+    for cohort, problem in missing_versions(store, records):
+        owners = [lineage.lineage_id for lineage in lineages if lineage.cohort == cohort]
+        yield from (Problem(owner, problem) for owner in owners or [""])
 
 
 def _summary(lineage: Lineage) -> dict[str, Any]:

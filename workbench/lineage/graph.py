@@ -93,12 +93,14 @@ class Lineage:
     def describe_fork(self, heads: Collection[Version]) -> str:
         unresolved = self.heads()
         options = " ".join(f"--supersedes {short(head.digest)}" for head in unresolved)
+        by_pool = "If pools were closed in two clones, `workbench pool close` merges them. Otherwise resolve"
         way_out = (
-            f"Resolve it with `workbench manifest replace {self.lineage_id} FILE {options}`."
+            f"{by_pool if self.kind == 'judgments' else 'Resolve'} it with `workbench manifest view {self.lineage_id} "
+            f"--merged -o merged.csv`, then `workbench manifest replace {self.lineage_id} merged.csv {options}`."
             if len(unresolved) > 1
             else "It has been resolved since: give a later time."
         )
-        return f'"{self.cohort}" has a fork: {listed(heads)} conflict, and no version supersedes them all. {way_out}'
+        return f'"{self.cohort}" has a fork: no version supersedes {listed(heads)} together. {way_out}'
 
     def faults(self) -> Iterator[str]:
         """What no sequence of appends can bring about, and so is damage. A fork is not: merging makes one."""

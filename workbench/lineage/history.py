@@ -27,6 +27,7 @@ class Appended(Result):
     version: Version
     changes: Sequence[Change] = ()
     columns: Sequence[str] = ()
+    notices: Sequence[str] = ()
 
     @property
     def digest(self) -> str:
@@ -34,7 +35,12 @@ class Appended(Result):
 
     def to_json(self) -> dict[str, Any]:
         changes = [one.model_dump() for one in self._corrections()]
-        return {**version_json(self.version), **count_changes(self.changes), "changes": changes}
+        return {
+            **version_json(self.version),
+            **count_changes(self.changes),
+            "changes": changes,
+            "notices": [*self.notices],
+        }
 
     def blocks(self) -> Iterator[Block]:
         manifest = self.version.manifest
@@ -42,6 +48,7 @@ class Appended(Result):
         yield f'Closed "{manifest.cohort}" {self.version}{made}.'
         yield corrections_table(self._corrections())
         yield from version_blocks(self.version)
+        yield from self.notices
 
     def _corrections(self) -> list[Correction]:
         return [_correction(self.version, change, self.columns) for change in self.changes]
@@ -74,8 +81,11 @@ def diff(lineage: str, old: int | str | None = None, new: int | str | None = Non
     Without versions it also works on a fork, and shows both sides.
     """
     store = open_study(study).store
-    found = Ledger(store).find(lineage)
+    ledger = Ledger(store)
+    found = ledger.find(lineage)
     found.require_sound()
+    if new is None:
+        ledger.require_complete(found.cohort)
     if old is None and new is None:
         versions = list(found.versions.values())
         columns = Entries.load(store, found.first.manifest.entries).columns
@@ -106,7 +116,7 @@ def net_changes(store: Store, lineage: Lineage, old: Version, new: Version) -> l
 
 def later_versions(store: Store, binding: Binding) -> list[Version]:
     """The versions that supersede the bound one, directly or not, oldest first. A fork gives both of its sides."""
-    lineage = Ledger(store).lineages.get(binding.lineage_id)
+    lineage = Ledger(store, past_damage=True).lineages.get(binding.lineage_id)
     if lineage is None:
         return []
     return [version for digest, version in lineage.versions.items() if binding.digest in lineage.ancestors([digest])]
@@ -125,7 +135,7 @@ def _between(lineage: Lineage, one: Version, other: Version) -> list[Version]:
 def givers_among(store: Store, inputs: Iterable[SealedInput]) -> list[str]:
     """The names in the changes of those versions that a seal binds."""
     bound = {item.digest for item in inputs}
-    versions = [version for digest, version in Ledger(store).records.items() if digest in bound]
+    versions = [version for digest, version in store.readable(Version).items() if digest in bound]
     return sorted({change.by for version in versions for change in changes_of(store, version)})
 
 

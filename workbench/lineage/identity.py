@@ -20,13 +20,25 @@ def normalise(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", folded.casefold()))
 
 
-def shares_occurrences(old: Entries, new: Entries, identified_by: Sequence[str]) -> bool:
-    """Whether any occurrence is in both. Many shared ids that each name another thing are only numbered alike."""
+def same_name(one: str, other: str) -> bool:
+    """Whether two names of a cohort or a regime differ only in case, accents or punctuation."""
+    return (normalise(one) or one) == (normalise(other) or other)
+
+
+def kept_occurrences(old: Entries, new: Entries, identified_by: Sequence[str]) -> int:
+    """How many occurrences are in both. Many shared ids that each name another thing are only numbered alike."""
     shared = old.states.keys() & new.states.keys()
     if not identified_by or len(shared) <= ALL_REWORDED:
-        return bool(shared)
+        return len(shared)
     indices = [new.columns.index(name) for name in identified_by]
-    return any(_identity(old.states[key], indices) == _identity(new.states[key], indices) for key in shared)
+    pairs = ((old.states[key], new.states[key]) for key in shared)
+    return sum(was == now or _identity(was, indices) == _identity(now, indices) for was, now in pairs)
+
+
+def occurrence_keys(entries: Entries, identified_by: Sequence[str]) -> set[object]:
+    """What each occurrence is known by in any lineage: its identifying columns, or else its id."""
+    indices = [entries.columns.index(name) for name in identified_by]
+    return {_identity(state, indices) or _loosely(key) for key, state in entries.states.items()}
 
 
 def resembles(old: Entries, new: Entries) -> bool:

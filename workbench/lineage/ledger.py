@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import PurePath
 
 from workbench.errors import CheckError, InputError, did_you_mean
 from workbench.lineage.graph import Lineage
 from workbench.lineage.manifest import Manifest, Version
+from workbench.lineage.references import Missing, missing_versions
 from workbench.lineage.times import parse_instant
 from workbench.store.records import now
 from workbench.store.seals import SealedInput, record_input
@@ -20,11 +22,12 @@ _TICK = timedelta(microseconds=1)
 class Ledger:
     """The lineages as they were when it was made. A writer makes it under the store's lock, and appends once."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, past_damage: bool = False) -> None:
+        """A damaged record may be any lineage's last version. `past_damage` is for work that names its versions."""
         self.store = store
         # The clock is read first, so every version that was recorded by then is among the records.
         clock = now()
-        self.records = store.records(Version)
+        self.records = store.readable(Version) if past_damage else store.records(Version)
         self.lineages = group(self.records.values())
         #: The store's own time. It never runs backwards, even where the machine's clock does.
         self.present = max([clock, *(version.recorded_at for version in self.records.values())])
@@ -54,14 +57,25 @@ class Ledger:
         if found:
             choices = ", ".join(f'{lineage.lineage_id} (regime "{lineage.regimes[0]}")' for lineage in found)
             raise InputError(f'"{name}" has several lineages. Name one by its id: {choices}.')
+        self.require_complete(name)
         near = did_you_mean(name, [*self.lineages, *(lineage.cohort for lineage in self.lineages.values())])
         raise InputError(f'This study has no lineage or cohort "{name}"; `workbench manifest check` lists them.{near}')
 
     def bound(self, binding: Binding) -> tuple[Lineage, Version]:
         lineage = self.lineages.get(binding.lineage_id)
         if lineage is None or binding.digest not in lineage.versions:
-            raise CheckError(f"The manifest {binding} is missing from the store. Restore it from a copy.")
+            raise CheckError(f"The manifest {binding} is missing from the store, or damaged. Restore it from a copy.")
         return lineage, lineage.versions[binding.digest]
+
+    @cached_property
+    def missing(self) -> list[Missing]:
+        return list(missing_versions(self.store, self.records))
+
+    def require_complete(self, cohort: str) -> None:
+        """Without a version that was deleted, an earlier one would pass for the last."""
+        for missing in self.missing:
+            if missing.cohort == cohort:
+                raise CheckError(f"{missing.problem} Restore store/records/manifests from git or a copy.")
 
     def instant(self, given: datetime | str | None) -> datetime | None:
         return None if given is None else parse_instant(given, self.present)
@@ -89,9 +103,10 @@ def group(versions: Iterable[Version]) -> dict[str, Lineage]:
 
 def sealed_inputs(store: Store, binding: Binding) -> list[SealedInput]:
     """The files of the bound version and of all that it supersedes. A copy of them is a whole lineage."""
-    ledger = Ledger(store)
+    ledger = Ledger(store, past_damage=True)
     lineage, bound = ledger.bound(binding)
     history = lineage.history(bound)
+    Lineage(history).require_sound()
     inputs = []
     for digest, version in ledger.records.items():
         if version in history:

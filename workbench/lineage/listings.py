@@ -1,11 +1,12 @@
 """Reading a table of occurrences."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import InputError, at
-from workbench.lineage.appending import Listing
 from workbench.lineage.entries import Entries, State
+from workbench.lineage.manifest import Kind
 from workbench.lineage.reasons import Stated, is_reason
 from workbench.tables.columns import ColumnSpec, fold
 from workbench.tables.reader import stream_table
@@ -15,6 +16,20 @@ OCCURRENCE_ID = ColumnSpec("occurrence_id", ("occurrence", "id"))
 OUTCOME = ColumnSpec("outcome")
 #: They explain a change, and are never part of an entry.
 GROUNDS = (ColumnSpec("reason", ("reason_code",), required=False), ColumnSpec("by", ("changed_by",), required=False))
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Entries that are not yet a version, as a file or a batch of labels gives them."""
+
+    #: For messages.
+    source: str
+    kind: Kind
+    entries: Entries
+    identified_by: Sequence[str] = ()
+    stated: Mapping[str, Stated] = field(default_factory=dict)
+    #: A pool adds to the lineage's own entries, on its own scale, so it is never another cohort or regime in disguise.
+    from_pool: bool = False
 
 
 def read_cohort(path: Path, keep: Sequence[str] = (), identified_by: Sequence[str] = ()) -> Listing:

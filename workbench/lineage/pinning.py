@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.errors import InputError
-from workbench.lineage.appending import Listing, changes_of, close, replace
+from workbench.lineage.appending import changes_of, close, replace
 from workbench.lineage.entries import Change, Entries, delta, list_changes, summarise
 from workbench.lineage.graph import Lineage
-from workbench.lineage.identity import resembles, shares_occurrences
+from workbench.lineage.identity import kept_occurrences, resembles, same_name
 from workbench.lineage.ledger import Ledger
+from workbench.lineage.listings import Listing
 from workbench.lineage.manifest import Version
+from workbench.lineage.overlap import overlaps
 from workbench.lineage.reasons import AUTHOR_VARIABLE, Grounds
 from workbench.store.digests import bulk_json, digest_bytes, short
 from workbench.store.store import Store
@@ -60,7 +62,7 @@ def pin(
     lineage = lineage_for(ledger, cohort, regime, previous)
     if lineage is None:
         first = close(ledger, listing, cohort, regime or DEFAULT_REGIME)
-        return Pin(_bind(ledger, first, previous), list(_started(ledger, listing, cohort, previous)))
+        return Pin(_bind(ledger, first, previous), list(_started(ledger, listing, first, previous)))
     head = lineage.head()
     pinned = lineage.versions.get(previous.digest) if previous else None
     regime = regime or (pinned or lineage.first).manifest.regime
@@ -111,13 +113,13 @@ def _bind(ledger: Ledger, version: Version, previous: Binding | None) -> Binding
 
 
 def _named_after(cohort: str, listing: Listing) -> bool:
-    return cohort == listing.source or cohort.startswith(listing.source + _SUFFIX)
+    return any(same_name(name, listing.source) for name in (cohort, cohort.rpartition(_SUFFIX)[0]))
 
 
 def _belongs(old: Entries, listing: Listing, *, known: bool) -> bool:
     """A file that is not known as the cohort's may have met it by the accident of a name, so more is asked of it."""
     if known:
-        return shares_occurrences(old, listing.entries, listing.identified_by)
+        return kept_occurrences(old, listing.entries, listing.identified_by) > 0
     return resembles(old, listing.entries)
 
 
@@ -131,15 +133,12 @@ def _holding(ledger: Ledger, lineages: Iterable[Lineage], listing: Listing, *, k
     return None
 
 
-def _started(ledger: Ledger, listing: Listing, cohort: str, previous: Binding | None) -> Iterator[str]:
+def _started(ledger: Ledger, listing: Listing, first: Version, previous: Binding | None) -> Iterator[str]:
     """Of a new cohort, where the user may have meant an old one."""
+    cohort = first.manifest.cohort
     if previous or cohort.startswith(listing.source + _SUFFIX):
         yield f'{listing.source} starts the new cohort "{cohort}", and corrects no earlier run. `cohort` names it.'
-    if like := _holding(ledger, ledger.lineages.values(), listing, known=False):
-        yield (
-            f'{listing.source} has much in common with "{like.cohort}", but is kept apart from it, so no difference '
-            f'between them has a reason. If it is a version of that, set `cohort = "{like.cohort}"`.'
-        )
+    yield from overlaps(ledger.store, [*ledger.lineages.values(), Lineage([first])], first.manifest.lineage_id)
 
 
 def _same_version(

@@ -18,10 +18,13 @@ REASONS = {
     "withdrawn": "it no longer belongs to the cohort",
     "duplicate": "it repeated another occurrence",
     "merge": "a resolving version takes it from one side of a fork",
+    "disputed": "the sides of a fork gave it different outcomes, and it is as before the fork until that is settled",
     "new-regime": "it follows from a change of the rules",
 }
 #: What a change means where its reason is free text.
 BY_KIND = {"added": "late-entry", "removed": "withdrawn", "changed": "correction"}
+#: The reasons that explain only one kind of change.
+ONLY_FOR = {"late-entry": "added", "withdrawn": "removed", "duplicate": "removed"}
 #: Who gives a reason where nobody is named. The name travels in bundles, so it need not be the login name.
 AUTHOR_VARIABLE = "WORKBENCH_AUTHOR"
 
@@ -64,6 +67,25 @@ class Grounds:
         own = check_reason(row.reason, row.where) if row and row.reason and not prose else ""
         reason = own or self.reasons.get(change.kind) or implied
         return change._replace(reason=reason, by=(row.by if row else "") or self.by)
+
+    def explain_dropping(self, change: Change) -> Change:
+        """For an entry that a resolving version removes. A general `correction` could be meant for other changes."""
+        explained, row = self.explain(change), self.stated.get(change.occurrence_id)
+        meant = ONLY_FOR.get(explained.reason) == "removed" or (row and is_reason(row.reason))
+        return explained if meant else explained._replace(reason="")
+
+    def require_fitting(self, change: Change, source: str, *, resolving: bool) -> None:
+        """Refuses a reason that cannot be true of this change. A true `merge` is implied, and is not asked about."""
+        reason, kind = change.reason, change.kind
+        if ONLY_FOR.get(reason, kind) == kind and reason != "merge" and (resolving or reason != "disputed"):
+            return
+        row = self.stated.get(change.occurrence_id)
+        fitting = [code for code, only in ONLY_FOR.items() if only == kind] + ["correction"]
+        raise InputError(
+            f'{row.where if row and is_reason(row.reason) else source}: "{change.occurrence_id}" is {kind}, so its '
+            f'reason cannot be "{reason}", which means that {REASONS[reason]}. Give {" or ".join(fitting)}. '
+            "A `reason` column gives each row its own; a removed entry keeps its row, with no outcome."
+        )
 
     @cached_property
     def _has_codes(self) -> bool:

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from workbench.display import Block, Result, Rows, Table
-from workbench.errors import InputError
+from workbench.errors import CheckError, InputError
 from workbench.lineage.entries import Entries
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.manifest import Version
@@ -93,13 +93,19 @@ def view(
         cutoff = parse_cutoff(corrected_as_of, ledger.present)
         return corrected_view(ledger, found.lineage_id, regime or found.regimes[0], cutoff)
     cutoff = parse_cutoff(as_recorded if isinstance(as_recorded, datetime) else str(as_recorded), ledger.present)
+    ledger.require_complete(found.cohort)
     version = found.in_force(cutoff)
     binding = version.bind("as-recorded", cutoff)
     return View(binding, version, entries_of(ledger.store, binding))
 
 
 def corrected_view(ledger: Ledger, lineage_id: str, regime: str, cutoff: datetime) -> View:
-    version, stopped_at = ledger.lineages[lineage_id].corrected(regime, cutoff)
+    lineage = ledger.lineages.get(lineage_id)
+    if lineage is None:
+        raise CheckError(f"The lineage {lineage_id} is missing. Restore store/records/manifests from git or a copy.")
+    lineage.require_sound()
+    ledger.require_complete(lineage.cohort)
+    version, stopped_at = lineage.corrected(regime, cutoff)
     binding = version.bind("corrected-as-of", cutoff)
     return View(binding, version, entries_of(ledger.store, binding), stopped_at)
 

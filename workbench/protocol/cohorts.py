@@ -6,10 +6,10 @@ from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.evaluation.judgments import LabelEntry, Places
-from workbench.lineage.appending import Listing
 from workbench.lineage.entries import Entries
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
+from workbench.lineage.listings import Listing
 from workbench.lineage.pinning import Pin, default_cohort, lineage_for, pin, pin_version
 from workbench.protocol.question_files import read_judgments, read_questions
 from workbench.store.protocols import FrozenProtocol

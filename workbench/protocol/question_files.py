@@ -5,9 +5,8 @@ from pathlib import Path
 
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
-from workbench.lineage.appending import Listing
 from workbench.lineage.entries import Entries, State
-from workbench.lineage.listings import GROUNDS, collect, removes
+from workbench.lineage.listings import GROUNDS, Listing, collect, removes
 from workbench.protocol.quoted_labels import QuotedLabels
 from workbench.store.questions import Lead
 from workbench.store.snapshot import Snapshot

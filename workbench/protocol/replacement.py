@@ -6,12 +6,13 @@ from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.lineage import appending
-from workbench.lineage.appending import Listing, changes_of
+from workbench.lineage.appending import changes_of
 from workbench.lineage.entries import Entries
 from workbench.lineage.graph import Lineage
 from workbench.lineage.history import Appended
 from workbench.lineage.ledger import Ledger
-from workbench.lineage.listings import read_cohort
+from workbench.lineage.listings import Listing, read_cohort
+from workbench.lineage.overlap import overlaps
 from workbench.lineage.reasons import Grounds
 from workbench.protocol.cohorts import bind_pages, newest_pinning
 from workbench.protocol.question_files import read_judgments, read_questions
@@ -41,7 +42,11 @@ def close(
         if key not in listing.entries.states:
             raise InputError(f'{row.where}: "outcome" is empty, and a first version removes nothing. Fill it in.')
     with store.lock():
-        return Appended(appending.close(Ledger(store), listing, cohort.strip(), regime.strip(), effective))
+        ledger = Ledger(store)
+        version = appending.close(ledger, listing, cohort.strip(), regime.strip(), effective)
+    lineages = {version.manifest.lineage_id: Lineage([version])}
+    notices = overlaps(store, [*(ledger.lineages | lineages).values()], version.manifest.lineage_id)
+    return Appended(version, notices=list(notices))
 
 
 def replace(
@@ -66,6 +71,7 @@ def replace(
     with store.lock():
         ledger = Ledger(store)
         found = ledger.find(lineage)
+        ledger.require_complete(found.cohort)
         if cohort not in (None, found.cohort):
             raise InputError(
                 f'{found.lineage_id} is the lineage of "{found.cohort}". "{cohort}" is a new cohort and not a '

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from workbench.display import plural
 from workbench.errors import CheckError, InputError
-from workbench.evaluation.judgments import pool_cohort, questions_of
+from workbench.evaluation.judgments import questions_of
 from workbench.lineage.history import net_changes
 from workbench.lineage.ledger import Ledger
+from workbench.lineage.references import pool_cohort
 from workbench.lineage.times import iso, parse_cutoff
 from workbench.lineage.views import View, corrected_view, entries_of
 from workbench.protocol.cohorts import newest_pinning
@@ -160,6 +161,7 @@ def _later_judgments(ledger: Ledger, frozen: FrozenProtocol, named: str | None, 
         for other in protocols
         if other.judgments and other.questions.binding.lineage_id == asked.lineage_id and other.frozen_at <= cutoff
     ]
+    ledger.require_complete(pool_cohort(asked))
     pools = [pool for pool in ledger.of_cohort(pool_cohort(asked)) if pool.first.counts_from <= cutoff]
     regimes = {pool.lineage_id: pool.regimes[0] for pool in pools} | {pin.lineage_id: pin.regime for _, pin in pins}
     if named is not None:

@@ -15,6 +15,7 @@ from workbench.protocol.drift import changes
 from workbench.store.protocols import FrozenProtocol, heads_of, versions_of
 from workbench.store.runs import RunFiles, runs_of
 from workbench.store.study import Study, StudyLike, open_study
+from workbench.study.unresolved import Unresolved, unresolved
 
 
 class ProtocolState(NamedTuple):
@@ -42,6 +43,8 @@ class Status(Result):
     runs: list[RunState]
     disputes: list[dict[str, object]]
     next_steps: list[str]
+    #: Forks of manifests, versions that are missing, and pools with differences.
+    unresolved: Sequence[Unresolved] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,6 +52,7 @@ class Status(Result):
             "protocols": [protocol._asdict() for protocol in self.protocols],
             "runs": [run._asdict() for run in self.runs],
             "disputes": self.disputes,
+            "unresolved": [one._asdict() for one in self.unresolved],
             "next": self.next_steps,
         }
 
@@ -58,6 +62,7 @@ class Status(Result):
         shown_of_run = ("run_id", "protocol", "state", "detail")
         yield Table("Runs, newest first", [{key: getattr(run, key) for key in shown_of_run} for run in self.runs[::-1]])
         yield Table("Disputes", self.disputes)
+        yield Table("To resolve", [{"name": one.name, "problem": one.problem} for one in self.unresolved])
         yield Heading("Next")
         yield Passage("\n".join(self.next_steps))
 
@@ -75,9 +80,12 @@ def status(study: StudyLike = None) -> Status:
     for found in sealed:
         runs[found.run] = runs[found.run]._replace(detail=found.summary)
     debates = debate_status(home)
-    steps = [_next_step(protocol, sealed) for protocol in protocols]
+    waiting = list(unresolved(home.store))
+    steps = list(dict.fromkeys(one.next_step for one in waiting))
+    steps += [_next_step(protocol, sealed) for protocol in protocols]
     steps += [f"workbench debates show {debate.debate_id}" for debate in debates.debates if debate.verdict is None]
-    return Status(home, protocols, list(runs.values()), debates.rows, steps or ["Write a protocol in protocols/."])
+    steps = steps or ["Write a protocol in protocols/."]
+    return Status(home, protocols, list(runs.values()), debates.rows, steps, waiting)
 
 
 def _protocol_state(study: Study, path: Path) -> ProtocolState:

@@ -7,10 +7,11 @@ from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.judging.assessing import ROLES, Assessor, BlindUnit
-from workbench.judging.batches import batches_of, pending
+from workbench.judging.batches import batches_of, differences, pending
 from workbench.judging.labelling import export_pool, import_pool
 from workbench.judging.labels import Pair
-from workbench.judging.pools import PoolLike, close_pool, open_pool, pool_status, said
+from workbench.judging.pools import PoolLike, close_pool, open_pool, pool_status
+from workbench.judging.status import opinions
 from workbench.runs.reanalyse import reanalyse
 from workbench.store.digests import short
 from workbench.store.study import StudyLike, open_study
@@ -38,6 +39,9 @@ class PoolJudging(Frame):
         self.judging = open_pool(pool, study)
         super().__init__("Blind judging", open_study(self.judging.store.root.parent))
         self.pair: Pair | None = None
+        #: While settling: the differences left, and the digests of the labels on show.
+        self.differences: dict[Pair, str] = {}
+        self.shown: set[str] = set()
         self.progress, self.unit = self.pane(), self.pane()
         self.overview, self.others = self.unsaved_pane(), self.unsaved_pane()
         self.name = field("Assessor", assessor)
@@ -98,6 +102,7 @@ class PoolJudging(Frame):
         elif grade is None:
             raise InputError("A settlement needs a grade.")
         else:
+            self._require_as_shown(self.pair)
             self.judging.settle(assessor, self.pair, grade, self.role.value, self.note.value)
         self.say(f"Saved {'not sure' if grade is None else f'grade {grade}'} for {self.pair[1]}.")
         self.advance()
@@ -115,7 +120,7 @@ class PoolJudging(Frame):
             self._present(None)
         elif self.settling:
             self.judging.refresh()
-            self._present(next(iter(self.judging.differences()), None))
+            self._present(next(iter(differences(self.judging, pending(self.judging))), None))
         elif self.mode.value == REVISIT:
             self._present(self.judging.next_unsure(self.assessor, after=self.pair))
         else:
@@ -130,7 +135,8 @@ class PoolJudging(Frame):
     def write_brief(self) -> None:
         """Only its name is shown here, since the figures name the arms."""
         self.judging.refresh()
-        if pending(self.judging).new or not batches_of(self.judging):
+        waiting = pending(self.judging)
+        if waiting.new or waiting.sides or not batches_of(self.judging):
             raise InputError("Close the batch first, so that the brief counts your labels.")
         analysis = reanalyse(self.judging.pool.request.run, corrected_as_of="now", study=self.study)
         name = f"brief-{analysis.analysis_id}.html"
@@ -147,6 +153,12 @@ class PoolJudging(Frame):
         self.advance()
         self.show(self.overview, read)
 
+    def _require_as_shown(self, pair: Pair) -> None:
+        self.judging.refresh()
+        if self.judging.labels(pair).keys() != self.shown:
+            self.advance()
+            raise InputError(f"The labels of {pair[1]} have changed since they were shown, so nothing was saved.")
+
     def _greet(self) -> None:
         """An assessor who has labelled before is of the same kind again."""
         for known in self.judging.assessors:
@@ -156,6 +168,8 @@ class PoolJudging(Frame):
 
     def _present(self, pair: Pair | None) -> None:
         self.pair = pair
+        self.differences = differences(self.judging, pending(self.judging)) if self.settling else {}
+        self.shown = set(self.judging.labels(pair)) if pair else set()
         # Other assessors' labels must not stay in sight.
         self.role.value = self.note.value = self.overview.value = self.others.value = ""
         self.show(self.progress, self._progress())
@@ -169,14 +183,13 @@ class PoolJudging(Frame):
 
     def _progress(self) -> Markup:
         if self.settling:
-            return tag("p", f"Differences left: {len(self.judging.differences()):,}.")
+            return tag("p", f"Differences left: {len(self.differences):,}.")
         total = len(self.judging.pairs)
         graded, not_sure, left = self.judging.progress(self.assessor) if self.name.value.strip() else (0, 0, total)
         return progress(total - left, total, f"Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}.")
 
     def _labels(self, pair: Pair) -> Markup:
-        lines = (said(one) + (f" ({one.note})" if one.note else "") for one in self.judging.labels(pair).values())
-        return tag("p.note.warn", "\n".join(sorted(lines)))
+        return tag("p.note.warn", "\n".join(opinions(self.judging, pair, self.differences.get(pair, ""), notes=True)))
 
 
 def _blind_view(unit: BlindUnit) -> Markup:

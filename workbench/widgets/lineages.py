@@ -4,10 +4,10 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.errors import InputError
-from workbench.evaluation.judgments import pool_cohort
 from workbench.lineage.graph import Lineage
 from workbench.lineage.history import diff
 from workbench.lineage.ledger import Ledger
+from workbench.lineage.references import pool_cohort
 from workbench.lineage.times import iso
 from workbench.lineage.views import view
 from workbench.runs.rescoring import preview

@@ -1,0 +1,147 @@
+"""What a pool shows of itself: progress, agreement, differences, and what closing did."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from workbench.display import Block, Heading, Result, Table, plural
+from workbench.judging.assessing import Judging
+from workbench.judging.batches import batches_of, differences, pending
+from workbench.judging.labels import Pair, State, agreements
+from workbench.store.digests import short
+from workbench.store.pools import Label
+from workbench.store.seals import Seal, sealed_id
+from workbench.store.views import Binding
+
+
+@dataclass(frozen=True, repr=False)
+class PoolStatus(Result):
+    """Progress, agreement and the differences that wait. It names no arm, rank or score."""
+
+    judging: Judging
+
+    @property
+    def pool_id(self) -> str:
+        return short(self.judging.digest)
+
+    def to_json(self) -> dict[str, Any]:
+        judging = self.judging
+        states = Counter(found.state for found in judging.outcomes().values())
+        waiting = pending(judging)
+        return {
+            "pool_id": self.pool_id,
+            "run_id": _run_id(judging),
+            "questions": len(judging.pool.questions),
+            "pairs": len(judging.pairs),
+            "top_grade": judging.pool.top_grade,
+            "states": {state: states[state] for state in get_args(State)},
+            "assessors": [
+                {"assessor": one.name, "kind": one.kind, **judging.progress(one)._asdict()} for one in judging.assessors
+            ],
+            "agreement": [found._asdict() for found in agreements(judging.labels())],
+            "differences": [
+                {"question_id": pair[0], "unit_id": pair[1], "labels": opinions(judging, pair, sides)}
+                for pair, sides in differences(judging, waiting).items()
+            ],
+            "batches": len(batches_of(judging)),
+            "ready_to_close": len(waiting.new),
+            "reopened": [list(pair) for pair in waiting.reopened],
+            "sides_to_merge": waiting.sides,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        facts = self.to_json()
+        yield Heading(f"Pool {self.pool_id}")
+        yield (
+            f"{plural(facts['pairs'], 'pair')} for {plural(facts['questions'], 'question')}, from the run "
+            f"{facts['run_id']}. Grades run from 0 to {facts['top_grade']}."
+        )
+        yield Table("Pairs", [facts["states"] | {"ready to close": facts["ready_to_close"]}])
+        yield Table("Assessors", facts["assessors"])
+        yield Table("Agreement", facts["agreement"])
+        yield Table("Differences to settle", facts["differences"])
+        if facts["differences"]:
+            yield f"To decide one: workbench pool settle QUESTION UNIT GRADE --assessor NAME --pool {self.pool_id}"
+        if facts["sides_to_merge"]:
+            yield (
+                f"The judgments have a fork with {facts['sides_to_merge']} sides, as after a merge in git. "
+                f"`workbench pool close --pool {self.pool_id}` merges them."
+            )
+        if facts["reopened"]:
+            yield (
+                f"Undone or disputed since they were closed: {plural(len(facts['reopened']), 'pair')}. "
+                "Until they are decided and closed again, the manifest keeps their grades; or, where two clones closed "
+                "different grades, what it had before either."
+            )
+
+
+@dataclass(frozen=True, repr=False)
+class Pools(Result):
+    pools: Sequence[PoolStatus]
+
+    def to_json(self) -> list[dict[str, Any]]:
+        keys = ("pool_id", "run_id", "questions", "pairs", "ready_to_close", "batches")
+        return [{key: facts[key] for key in keys} for facts in (pool.to_json() for pool in self.pools)]
+
+    def blocks(self) -> Iterator[Block]:
+        yield (
+            Table("Pools", self.to_json()) if self.pools else "This study has no pool. `workbench pool draw` makes one."
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class ClosedBatch(Result):
+    status: PoolStatus
+    #: `None` where nothing was decided since the last batch.
+    binding: Binding | None
+    closed: int
+    #: The sides of a fork that were merged, and the pairs on which they conflict that are still undecided.
+    merged: int = 0
+    disputed: Sequence[Pair] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        version = self.binding.model_dump(mode="json") if self.binding else {}
+        fork = {"merged": self.merged, "disputed": [list(pair) for pair in self.disputed]}
+        return {"closed": self.closed, **fork, **version, **self.status.to_json()}
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.status.blocks()
+        if self.binding is None:
+            yield "Nothing has been decided since the last batch, so nothing was appended."
+            return
+        if self.merged:
+            yield f"Merged the {self.merged} sides of the judgments' fork."
+        rows = [{"question_id": question_id, "unit_id": unit_id} for question_id, unit_id in self.disputed]
+        yield Table("Closed with different grades, and as before the fork until settled in their pool", rows)
+        yield (
+            f"Closed {plural(self.closed, 'pair')} into {self.binding}, which has "
+            f"{plural(self.binding.entry_count, 'judgment')}. Pairs that are unjudged, not sure or differing stay open."
+        )
+        yield f"To score the run with them: workbench reanalyse {_run_id(self.status.judging)} --corrected-as-of now"
+        yield (
+            f'To use them in a protocol: cohort = "{self.binding.cohort}", version = {self.binding.version} and '
+            'labelled_by = "people" or "model" under [judgments], with no path.'
+        )
+
+
+def _run_id(judging: Judging) -> str:
+    digest = judging.pool.request.run
+    return sealed_id(digest, judging.store.record(Seal, digest))
+
+
+def opinions(judging: Judging, pair: Pair, sides: str = "", *, notes: bool = False) -> list[str]:
+    """What stands to be settled on a pair: each label, with its pool if that is another, and the sides of a fork."""
+    lines = [
+        _said(label)
+        + (f" in the pool {short(label.pool)}" if label.pool != judging.digest else "")
+        + (f" ({label.note})" if notes and label.note else "")
+        for label in judging.labels(pair).values()
+    ]
+    return sorted(lines) + ([f"the judgments: {sides}"] if sides else [])
+
+
+def _said(label: Label) -> str:
+    """`Ann: 2 answers`, `bot (model): not sure`."""
+    who = label.assessor + " (model)" * (label.assessor_kind == "model") + " (settling)" * bool(label.settles)
+    return f"{who}: {'not sure' if label.grade is None else label.grade} {label.role}".rstrip()
