@@ -34,15 +34,14 @@ class LineageCheck(Result):
     #: Of lineages that share most of their occurrences. They do not fail the check.
     notices: Sequence[str] = ()
 
-    @property
-    def ok(self) -> bool:
-        return not self.problems
+    def why_failed(self) -> str | None:
+        return f"The lineages have {plural(len(self.problems), 'problem')}." if self.problems else None
 
     def to_json(self) -> dict[str, Any]:
         rows = [_summary(lineage) for lineage in self.lineages]
         problems = [problem._asdict() for problem in self.problems]
-        found = {"ok": self.ok, "lineages": rows, "problems": problems, "notices": list(self.notices)}
-        return (rows[0] if len(rows) == 1 else {}) | found
+        found = {"lineages": rows, "problems": problems, "notices": list(self.notices)}
+        return self._ok_keys() | (rows[0] if len(rows) == 1 else {}) | found
 
     def blocks(self) -> Iterator[Block]:
         found = plural(len(self.problems), "problem") if self.problems else "no problem"

@@ -92,6 +92,8 @@ def _read_like(store: Store, lineage: Lineage, path: Path) -> Listing:
     if lineage.kind == "judgments":
         frozen = newest_pinning(store, lineage.lineage_id)
         snapshot = Snapshot(store, frozen.corpus.snapshot) if frozen else None
-        return bind_pages(store, read_judgments(path), lineage, snapshot)
+        return bind_pages(
+            store, read_judgments(path, snapshot, frozen.extent if frozen else "start"), lineage, snapshot
+        )
     first = lineage.first.manifest
     return read_cohort(path, Entries.load(store, first.entries).columns[1:], first.identified_by)
