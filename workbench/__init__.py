@@ -45,6 +45,7 @@ _PUBLIC = {
     "runs.unsealed": ("compute",),
     "study.exploration": ("explore",),
     "study.frames": ("input_frames", "ranking_frame", "write_external_run"),
+    "study.manifest_tables": ("export_manifest",),
     "study.lab": ("lab",),
     "judging.labelling": ("export_pool", "import_pool"),
     "runs.parameters": ("check_parameters",),

@@ -69,12 +69,13 @@ def _pools(findings: Findings) -> Iterator[str]:
     batches = store.records(Batch).values()
     if not (judgments and batches):
         return
-    lineage, version = Ledger(store).bound(judgments[0])
+    lineage, version = Ledger(store, past_damage=True).bound(judgments[0])
     counted = {each.digest for each in lineage.history(version)}
     closed: defaultdict[str, list[Label]] = defaultdict(list)
     for batch in batches:
         if batch.manifest in counted:
-            closed[batch.pool] += (store.record(Label, digest) for digest in batch.labels)
+            for label in (store.record(Label, digest) for digest in batch.labels):
+                closed[label.pool].append(label)
     for digest, labels in sorted(closed.items()):
         pool = store.record(Pool, digest)
         pairs = len({(label.question_id, label.unit_id) for label in labels})

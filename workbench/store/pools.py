@@ -80,5 +80,5 @@ class Batch(Record):
     pool: Digest
     labels: list[Digest]
     manifest: Digest
-    #: The pool's earlier batches.
+    #: The earlier batches of every pool that closes into the same judgments.
     parents: list[Digest]
