@@ -121,7 +121,7 @@ def test_the_order_of_tables_counts_and_that_of_documents_does_not(study):
 
 def test_namesakes_that_the_first_release_could_read_keep_their_ids(study, monkeypatch):
     stating = json.dumps({"document_id": "charges", "pages": [FEES]})
-    protocol, _ = study({"a/rules.json": stating, "b/rules.txt": PERMITS})
+    protocol, folder = study({"a/rules.json": stating, "b/rules.txt": PERMITS})
     first = freeze_as_the_first_release(protocol, monkeypatch)
     assert b"read_as" not in first.protocol.to_bytes()
     assert ids(protocol, first) == ["charges", "rules", "corpus"]
@@ -129,6 +129,8 @@ def test_namesakes_that_the_first_release_could_read_keep_their_ids(study, monke
     assert not workbench.freeze(protocol).created
     assert not workbench.freeze(protocol, refresh=True).created
     assert files_of(protocol.parents[1]) == before
+    (folder / "b/rules.txt").write_text(FEES)
+    assert workbench.freeze(protocol, reason="Amended.").changes == ["rules.txt (corpus.sources) has changed"]
 
 
 def test_a_file_that_only_an_upgrade_made_readable_is_a_notice_until_a_refresh(study, monkeypatch):

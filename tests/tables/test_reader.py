@@ -103,8 +103,8 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, texts, se
         ('{"id": "1", "text": "a"}\n[1]\n', "row 2: it is not a JSON object"),
         ('{"id": "1", "text": "a"}\n{"id": "2"}\n', 'row 2: there is no column "text"'),
         ("1\ta\nno tab\n", "row 2: it is not in the form of the first row"),
-        ("id,text\n1,Каждая лодка должна иметь разрешение\n".encode("cp1251"), "table.csv: it is not text in UTF-8"),
-        ("id,text\n1,すべての船は係留許可が必要です\n".encode("shift_jis"), "table.csv: it is not text in UTF-8"),
+        ("id,text\n1,Каждая лодка должна иметь разрешение\n".encode("cp1251"), "table.csv: it is not UTF-8"),
+        ("id,text\n1,すべての船は係留許可が必要です\n".encode("shift_jis"), "table.csv: it is not UTF-8"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_file_row_and_cause(read, content, message):
@@ -236,6 +236,7 @@ def test_judgments_and_questions_may_be_one_json_object(read, indent):
 
 def test_a_json_object_loses_no_repeated_key_and_is_not_mistaken_for_a_row(read):
     assert read('{"q": {"a": 1}, "q": {"a": 0}}', JUDGMENTS, "qrels.json") == [("q", "a", "1"), ("q", "a", "0")]
+    assert read('```json\n{"q": {"a": 1}}\n```\n', JUDGMENTS, "qrels.json") == [("q", "a", "1")]
     assert read('{"id": "1", "text": "Why?"}', name="q.json") == [("1", "Why?")]
     with pytest.raises(InputError, match='no column "text"'):
         read('{"id": "1", "wording": "Why?"}', name="q.json")

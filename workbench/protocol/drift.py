@@ -6,14 +6,16 @@ Nor do paths, but for the names of sources: a document's id comes from its name,
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from pathlib import PurePosixPath
+from pathlib import Path
 from unicodedata import normalize
 
 import orjson
 from pydantic import JsonValue
 
+from workbench.corpus.source import id_from_name
 from workbench.protocol.draft import SOURCES, Draft
 from workbench.store.protocols import FrozenProtocol, InputFile
+from workbench.tables.files import uncompressed
 
 #: All that the first release took from a folder of sources.
 _FIRST_SUFFIXES = frozenset(
@@ -76,9 +78,10 @@ def derived_changes(old: FrozenProtocol, new: FrozenProtocol) -> list[str]:
 
 def _source_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Iterator[str]:
     before, after = (Counter((normalize("NFC", file.name), file.digest) for file in side) for side in (old, new))
-    # The first release stored no folders, and needed none, since it refused two files that would give one id.
-    if _by_first_release(old) and before == Counter((PurePosixPath(file.name).name, file.digest) for file in new):
-        after = before
+    if _by_first_release(old):
+        # It stored no folders. They matter only to a file that has gained a namesake since, and so another id.
+        gained = Counter(_stem(file) for file in new) - Counter(_stem(file) for file in old)
+        after = Counter((file.name if _stem(file) in gained else Path(file.name).name, file.digest) for file in new)
     gone, come = dict((before - after).keys()), dict((after - before).keys())
     edited = gone.keys() & come.keys()
     for name, digest in gone.items():
@@ -97,6 +100,10 @@ def _source_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Itera
         yield f"the tables of passages ({SOURCES}) are in another order"
 
 
+def _stem(file: InputFile) -> str:
+    return id_from_name(uncompressed(Path(file.name)))
+
+
 def _by_first_release(inputs: Sequence[InputFile]) -> bool:
     return not any(file.read_as for file in inputs)
 
@@ -109,7 +116,7 @@ def _newly_readable(draft: Draft, frozen: FrozenProtocol, inputs: Sequence[Input
         file
         for file in inputs
         if file.key == SOURCES
-        and PurePosixPath(file.name).suffix.lower() not in _FIRST_SUFFIXES
+        and Path(file.name).suffix.lower() not in _FIRST_SUFFIXES
         and not draft.names_source(file.name)
     ]
 

@@ -94,7 +94,7 @@ def open_text(path: Path, limit: int = MAX_FILE_BYTES, declared: str | None = No
         with io.TextIOWrapper(_open_bytes(path), encoding) as file:
             yield file
     except UnicodeDecodeError:
-        raise unknown_encoding(path) from None
+        raise _unknown_encoding(path) from None
 
 
 def opening(path: Path) -> str:
@@ -107,10 +107,16 @@ def opening(path: Path) -> str:
         return ""
 
 
-def unknown_encoding(path: Path) -> InputError:
+def _unknown_encoding(path: Path) -> InputError:
     return InputError(
-        f"{at(path)}: it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
-        'Save it as UTF-8 (in Excel: "CSV UTF-8").'
+        f'{at(path)}: it is not UTF-8 text, nor Windows-1252 or UTF-16. Save it as UTF-8 (in Excel: "CSV UTF-8").'
+    )
+
+
+def holds_nul(path: Path) -> InputError:
+    return InputError(
+        f"{at(path)}: it is not UTF-8 text: it holds NUL bytes, as do binary files and UTF-16 without a byte-order "
+        "mark. Save it as UTF-8."
     )
 
 
@@ -140,7 +146,7 @@ def _windows_encoding(path: Path, stretch: bytes) -> str:
 
     match = from_bytes(stretch, cp_isolation=["utf_16", "cp1252"]).best()
     if match is None:
-        raise unknown_encoding(path)
+        raise _unknown_encoding(path)
     # No test can tell Windows-1252 from every other encoding of one byte a character, but the user can.
     if match.encoding == "cp1252" and (words := _BEYOND_ASCII.search(str(match))):
         _say_once(
@@ -160,7 +166,11 @@ def read_text(path: Path, declared: str | None = None) -> str:
 
 
 def read_json(path: Path) -> Any:
+    return parse_json(path, read_text(path))
+
+
+def parse_json(path: Path, text: str) -> Any:
     try:
-        return orjson.loads(read_text(path))
+        return orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise InputError(f"{at(path)}, line {error.lineno}: it is not valid JSON ({error.msg}). Correct it.") from None

@@ -9,7 +9,7 @@ import orjson
 
 from workbench.errors import InputError, at
 from workbench.tables.columns import NESTED, ColumnSpec, describe_missing, missing
-from workbench.tables.files import read_json, read_text
+from workbench.tables.files import parse_json, read_json, read_text
 from workbench.tables.grid import FENCE
 from workbench.tables.rows import Layout, Row, as_written, clean
 
@@ -31,10 +31,11 @@ def json_array_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
 
 def keyed_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row] | None:
     """The rows of `{question: {unit: grade}}` or `{question: text}`, if the file is that and has the columns."""
-    read_json(path)
+    text = "\n".join("" if FENCE.fullmatch(line) else line for line in read_text(path).split("\n"))
+    parse_json(path, text)
     try:
         # As pairs, so that a key that is repeated is not lost.
-        pairs = json.loads(read_text(path), parse_float=str, parse_int=str, object_pairs_hook=tuple)
+        pairs = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=tuple)
     except RecursionError:
         raise _too_deep(path) from None
     header: Sequence[str]

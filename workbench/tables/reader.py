@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.errors import InputError, at
 from workbench.tables.columns import ColumnSpec
 from workbench.tables.delimited import delimited_rows, find_header
-from workbench.tables.files import MAX_TABLE_BYTES, open_text, opening, uncompressed, unknown_encoding
+from workbench.tables.files import MAX_TABLE_BYTES, holds_nul, open_text, opening, uncompressed
 from workbench.tables.grid import FENCE, no_header
 from workbench.tables.objects import json_array_rows, json_lines_rows, keyed_rows
 from workbench.tables.rows import Row
@@ -41,12 +41,10 @@ def stream_table(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row]:
         head = list(islice(file, _HEAD_LINES))
         first, second, *_ = [*(line.strip() for line in head if line.strip() and not FENCE.fullmatch(line)), "", ""]
         if "\0" in first:
-            raise unknown_encoding(path)
+            raise holds_nul(path)
         named_json = uncompressed(path).suffix.lower() in _JSON_SUFFIXES
         if first.startswith("{"):
-            one_object = (
-                uncompressed(path).suffix.lower() == ".json" and head[0].lstrip()[:1] != "`" and second[:1] != "{"
-            )
+            one_object = uncompressed(path).suffix.lower() == ".json" and not second.startswith("{")
             yield from (one_object and keyed_rows(path, columns)) or json_lines_rows(path, chain(head, file), columns)
         elif holds_trec_documents(opening(path)):
             file.seek(0)

@@ -79,8 +79,8 @@ def test_an_empty_file_has_one_empty_page(read, name):
     ("name", "content", "message"),
     [
         ("a.rtf", "x", "no reader"),
-        ("a.txt", "Каждая лодка должна иметь разрешение".encode("cp1251"), "not text in UTF-8"),
-        ("a.txt", "text".encode("utf-16-le"), "not text in UTF-8"),
+        ("a.txt", "Каждая лодка должна иметь разрешение".encode("cp1251"), "not UTF-8"),
+        ("a.txt", "text".encode("utf-16-le"), "not UTF-8"),
         ("a.txt", "x\f" * (MAX_PAGES + 1), "20,001 pages"),
         ("a.json", '{"pages": [', "not valid JSON"),
         ("a.json", '{"text": "x"}', 'no list of "pages"'),
