@@ -71,3 +71,11 @@ def test_a_zip_that_is_cut_short_too_large_or_of_something_else_is_refused(proto
         packed.writestr("rules.pdf", "")
     with pytest.raises(workbench.InputError, match=r"holds no corpus\.jsonl.* Unpack it"):
         workbench.units(path)
+
+
+def test_a_protocol_is_drafted_for_judgments_under_any_name(protocol):
+    root = protocol.parents[1]
+    (root / "data/qrels.robust.gz").write_bytes(gzip.compress(b"01 0 1.10 2\n"))
+    files = {"sources": "data/corpus.jsonl", "questions": "data/questions.csv", "judgments": "data/qrels.robust.gz"}
+    drafted = workbench.draft_protocol("own", **files, labelled_by="people", study=root)
+    assert workbench.freeze(drafted.path).protocol.judgments.binding.entry_count == 1

@@ -16,8 +16,8 @@ from workbench.corpus.readers.registry import read_source
 from workbench.corpus.segmentation.schemes import Scheme, stated_schemes
 from workbench.corpus.segmentation.units import segment
 from workbench.corpus.source import Notice, Source, id_from_name
+from workbench.corpus.source_files import require_reader, source_names
 from workbench.corpus.source_files import source_files as source_files
-from workbench.corpus.source_files import source_names
 from workbench.errors import InputError, at, did_you_mean
 from workbench.progress import say, track
 from workbench.store.snapshot import Column, Document, Snapshot, write_snapshot
@@ -57,6 +57,8 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
     uncut: list[Path] = []
     for path in files:
         (tables if path.is_file() and is_passages(path) else uncut).append(path)
+    for path in uncut:
+        require_reader(path)
     passages = {path: read_passages(path) for path in track(tables, "Reading passages", len(tables))}
     ids = _ids_from_paths(files, passages)
     ready_cut = [_with_id(table, ids[path]) if path in ids else table for path, table in passages.items()]

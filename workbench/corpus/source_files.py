@@ -27,8 +27,6 @@ def source_files(paths: Iterable[Path | str]) -> list[Path]:
         if not path.exists():
             near = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
             raise InputError(f'There is no file or folder "{path}".{near}')
-        if path.is_file() and not (is_document(path) or is_passages(path)):
-            raise InputError(f"{at(path)}: there is no reader for it. Save it in a form that is read. {_forms()}")
         found = list(_in_folder(path)) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{at(path.resolve())}: the corpus is empty. Add files that can be read. {_forms()}")
@@ -56,6 +54,12 @@ def source_names(files: Sequence[Path]) -> dict[Path, str]:
         for path, folder in zip(group, below, strict=True):
             names[path] = unicodedata.normalize("NFC", "/".join([*folder[-depth:], path.name]))
     return names
+
+
+def require_reader(path: Path) -> None:
+    """Refuses a file that is no table of passages, unless it is a document."""
+    if path.is_file() and not is_document(path):
+        raise InputError(f"{at(path)}: there is no reader for it. Save it in a form that is read. {_forms()}")
 
 
 def _forms() -> str:
