@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from string import ascii_lowercase
 
+from workbench.corpus.readers.sentences import is_sentence
 from workbench.corpus.source import Mark, MarkKind
 
 INDENT = "    "
@@ -54,8 +55,9 @@ class Flow:
         self._after_division = False
 
     def heading(self, text: str, level: int) -> None:
-        """A division's number and the heading after it make one heading: PART 1 PRELIMINARY."""
-        if not text.strip():
+        """A division's number and the heading after it make one heading: PART 1 PRELIMINARY. A sentence makes none."""
+        if not text.strip() or is_sentence(text):
+            self.add(text.strip())
             return
         division = _DIVISION.match(text)
         words = " ".join((division[1] if division else text).split())

@@ -7,12 +7,13 @@ from pathlib import Path
 from lxml import etree
 
 from workbench.corpus.limits import check_nesting
-from workbench.corpus.readers import plain_text
+from workbench.corpus.readers import notation, plain_text
 from workbench.corpus.readers.flow import Flow, numeral
-from workbench.corpus.source import Content, MarkKind
+from workbench.corpus.readers.html_styles import apply_styles
+from workbench.corpus.source import Content, MarkKind, Notice
 from workbench.tables.files import damaged
 
-_UNSEEN = {"title", "script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"}
+_UNSEEN = {"del", "title", "script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"}
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "  # noqa: SIM905
     "form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table td th tr ul".split()
@@ -37,6 +38,8 @@ def read(path: Path) -> Content:
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         check_nesting(path, depth)
+    apply_styles(root)
+    struck = any(_text(element) for element in root.iter("del"))
     page = _Page()
     page.element(root)
     page.end_block()
@@ -44,6 +47,7 @@ def read(path: Path) -> Content:
     return Content(
         pages=page.flow.pages,
         marks=page.flow.marks,
+        notices=[Notice(1, notation.STRUCK)] * struck,
         title=" ".join((root.findtext("head/title") or "").split()),
         url="" if canonical is None else canonical.get("href", ""),
     )
@@ -78,6 +82,14 @@ class _Page:
             return
         if element.tag == "br":
             self._words.append("\n")
+        elif element.tag == "sup":
+            before = "".join(self._words[-8:])
+            is_note = element.find(".//a") is not None or next(element.iterancestors("a"), None) is not None
+            self._words.append(notation.raised(before, _text(element), element.tail or "", is_note=is_note))
+        elif element.tag == "sub":
+            self._words.append(notation.lowered(_text(element)))
+        elif element.tag == "math":
+            self._words.append(f" {notation.mathml(element)} ")
         elif element.tag not in _BLOCKS:
             self._children(element)
         else:
@@ -89,7 +101,7 @@ class _Page:
             self._kind = outer
 
     def end_block(self) -> None:
-        lines = (" ".join(line.split()) for line in "".join(self._words).split("\n"))
+        lines = (" ".join(line.split()) for line in "".join(self._words).replace(notation.SOFT_HYPHEN, "").split("\n"))
         if text := "\n".join(lines).strip():
             self.flow.add(self._take_marker() + text, self._kind, depth=max(self._depth, 0))
         self._words = []
@@ -98,6 +110,7 @@ class _Page:
         if element.tag in _HEADINGS and not self._kind:
             self.flow.heading(self._take_marker() + _text(element), int(element.tag[1]))
         elif element.tag == "pre":
+            etree.strip_elements(element, "del", with_tail=False)
             self.flow.add("".join(map(str, element.itertext())), self._kind)
         elif element.tag == "table" and not self._kind and (rows := _data_rows(element)):
             self.flow.table(rows)

@@ -6,29 +6,43 @@ from lxml import etree
 
 #: What every reader says of text that it leaves out because it is struck through.
 STRUCK = "Text that is struck through, or marked as deleted, is left out."
+#: It shows only where a word is broken at a line's end, and would part the word for a search.
+SOFT_HYPHEN = "\u00ad"
 
 _PLAIN = "0123456789+-−–=()"
 _RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 _FIGURES = re.compile(r"[-−–+]?\d+")
 _MARKS = re.compile(r"\(?(\d{1,3}(?:, ?\d{1,3})*)\)?")
-#: What can be raised to a power: a number that is no sum of money, a bracket, a variable or a unit.
-_BASE = re.compile(r"(?:(?<![£$€\d.,])\d[\d.,]*(?<![.,])|\)|(?<![^\W\d_])(?:[^\W\d_]|[cdkm]m|ft|in|yd|mi))$")
+#: What can be raised to a power: a number that is no sum of money, year or cited provision, or a formula's letter.
+_BASE = re.compile(
+    r"(?:(?<![£$€§\d.,])(?<!§ )(?<!graph )(?<!ction )(?<!ticle )(?<!ation )(?<!ule )(?!(?:19|20)\d\d$)\d+(?:[.,]\d+)*"
+    r"|[-+−×*/] ?\w+\)|(?<![^\W\d_])(?<!['’])[^\W\d_])$"
+)
+_UNIT = re.compile(r"(?<![^\W\d_])(?<!['’])(?:[cdkm]?m|ft|yd)$")
 #: Raised letters that are read as part of the number before them: 1st, 1er, 2bis.
-_SUFFIX = re.compile(r"st|nd|rd|th|[eè]re?|[eè]me|e|re|[oaºª°]|bis|ter|quater|[a-z]+ies", re.IGNORECASE)
+_SUFFIX = re.compile(r"st|nd|rd|th|[eè]re?|[eè]me|e|re|[oºª°]|bis|ter|quater|[a-z]+ies", re.IGNORECASE)
 _TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+\w?|\([^()]*\)")
 
 
-def raised(before: str, text: str) -> str:
-    """Superscript `text` after the words `before`: 10³ and m², but "insurance[2]" and "£25[1]" for a footnote."""
+def raised(before: str, text: str, after: str = "", *, is_note: bool = False) -> str:
+    """Superscript between two texts: 10³, m² and ¹/₂, but "insurance[2]" and "£25[1]" for the mark of a footnote.
+
+    `is_note` says that there is a footnote with this mark, which settles whether 1³ is a power.
+    """
     mark, before = text.strip(), before[-24:]
-    if not any(map(str.isalnum, mark)) or mark[0] == "[" or _SUFFIX.fullmatch(mark):
+    if not any(map(str.isalnum, mark)) or mark[0] == "[" or before[-1:] in ("(", "[") or _SUFFIX.fullmatch(mark):
         return text
-    if _BASE.search(before):
+    if after[:1] in ("/", "⁄") and mark.isdecimal():
+        return power(mark)
+    if not before.strip():
+        return f"{mark} "
+    numbers = _MARKS.fullmatch(mark)
+    if _UNIT.search(before) or (_BASE.search(before) and not is_note and not (numbers and mark[0] == "(")):
         return text.replace(mark, power(mark))
-    if numbers := _MARKS.fullmatch(mark):
-        return text.replace(mark, f"[{numbers[1]}]")
-    return text.replace(mark, f"[{mark}]") if len(mark) == 1 or before[-1:].isdigit() else text
+    if numbers or len(mark) == 1 or before[-1].isdigit():
+        return text.replace(mark, f"[{numbers[1] if numbers else mark}]")
+    return text.replace(mark, power(mark)) if _FIGURES.fullmatch(mark) else text
 
 
 def power(text: str) -> str:

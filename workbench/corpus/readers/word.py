@@ -15,17 +15,18 @@ from lxml import etree
 
 from workbench.corpus.limits import check_nesting
 from workbench.corpus.readers.flow import Flow
+from workbench.corpus.readers.notation import SOFT_HYPHEN, STRUCK
+from workbench.corpus.readers.word_notation import rewrite
 from workbench.corpus.readers.word_numbering import Numbering
-from workbench.corpus.readers.word_styles import Looks, Styles, W, heading_level, value
+from workbench.corpus.readers.word_styles import Looks, Styles, W, heading_level, is_clause, value
 from workbench.corpus.source import Content, Notice
 from workbench.tables.files import check_archive, damaged
 
-_MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
 #: Deleted and moved text, and the second copy of a drawing that is kept for older programs.
 _UNSEEN = (W + "del", W + "moveFrom", "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "cr": "\n", W + "noBreakHyphen": "-", W + "p": "\n"}
 _NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
-_INLINE = (W + "t", _MATH_TEXT, W + "br", W + "lastRenderedPageBreak", W + "instrText", W + "fldSimple")
+_INLINE = (W + "t", W + "br", W + "lastRenderedPageBreak", W + "instrText", W + "fldSimple")
 _PAGE_BREAK = "\f"
 #: What python-docx and zipfile raise for a missing part, a wrong content type, or an encrypted or cut-off member.
 _UNREADABLE = (KeyError, ValueError, AttributeError, RuntimeError, EOFError, OSError)
@@ -56,8 +57,10 @@ def read(path: Path) -> Content:
         raise damaged(path, error) from None
     if body is None:
         raise damaged(path, "it has no body")
+    struck = False
     for tree in (body, *(tree for _, tree in trees)):
         etree.strip_elements(tree, *_UNSEEN)
+        struck |= rewrite(tree, styles)
     reader = _Reader(path, styles, dict(trees))
     blocks = list(reader.blocks(body, 0))
     flow = _write(blocks)
@@ -66,6 +69,7 @@ def read(path: Path) -> Content:
     titles = (block.text for block in blocks if isinstance(block, _Paragraph) and block.looks.name == "title")
     embedded = next(body.iter(W + "altChunk"), None) is not None
     notices = [Notice(1, "The file embeds another document, which is not read. Save it again in Word.")] * embedded
+    notices += [Notice(1, STRUCK)] * struck
     return Content(flow.pages, flow.marks, notices=notices, title=" ".join(next(titles, title or "").split()))
 
 
@@ -111,14 +115,16 @@ class _Reader:
         opening = _PAGE_BREAK * (looks.new_page or text.lstrip(" \t\n").startswith(_PAGE_BREAK))
         closing = _PAGE_BREAK * (_PAGE_BREAK in text.lstrip() or value(paragraph, "pPr/sectPr") is not None)
         text = text.replace(_PAGE_BREAK, "").replace("\u00a0", " ").strip(" ")
+        # One that is struck through whole keeps its place in the count, as Word shows it, and is left out.
+        number = number if text.strip() else ""
         if text.startswith("—"):
             number = number.rstrip()
         return _Paragraph(looks, opening + number + text + closing, depth, notes)
 
     def _inline(self, element: etree._Element, notes: list[str]) -> str:
         tag = element.tag
-        if tag in (W + "t", _MATH_TEXT):
-            return element.text or ""
+        if tag == W + "t":
+            return (element.text or "").replace(SOFT_HYPHEN, "")
         if tag in _CHARACTERS:
             # A tab with a position is a tab stop of the paragraph's settings.
             return "" if element.get(W + "pos") else _CHARACTERS[tag]
@@ -142,26 +148,31 @@ class _Reader:
 
 def _write(blocks: list[_Paragraph | _Table]) -> Flow:
     sizes: Counter[int] = Counter()
+    # Contracts number their clauses with the heading styles. A short clause among them is no heading either.
+    clauses: Counter[tuple[str, int | None]] = Counter()
     for block in blocks:
-        if isinstance(block, _Paragraph):
+        if isinstance(block, _Paragraph) and block.text.strip():
             sizes[block.looks.size] += len(block.text)
+            clauses[block.looks.style_id, block.looks.list_level] += 1 if is_clause(block.text) else -1
     body_size = max(sizes, key=sizes.__getitem__, default=0)
     flow = Flow()
     for block in blocks:
         if isinstance(block, _Table):
             _write_table(flow, block.rows)
         else:
-            _write_paragraph(flow, block, body_size)
+            among_clauses = block.looks.outline_level and clauses[block.looks.style_id, block.looks.list_level] > 0
+            level = heading_level(block.looks, block.text.strip(_PAGE_BREAK), body_size)
+            _write_paragraph(flow, block, None if among_clauses else level)
         for note in block.notes:
             flow.add(note, "footnote", depth=2)
     return flow
 
 
-def _write_paragraph(flow: Flow, paragraph: _Paragraph, body_size: int) -> None:
+def _write_paragraph(flow: Flow, paragraph: _Paragraph, level: int | None) -> None:
     text = paragraph.text.strip(_PAGE_BREAK)
     if paragraph.text.startswith(_PAGE_BREAK):
         flow.page_break()
-    if level := heading_level(paragraph.looks, text, body_size):
+    if level:
         flow.heading(text, level)
     else:
         flow.add(text, "contents" if paragraph.looks.is_contents else None, depth=paragraph.depth)

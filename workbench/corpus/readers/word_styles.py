@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from workbench.corpus.readers.sentences import is_sentence
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 #: Characters. A longer paragraph is a clause, whatever its style.
 MAX_HEADING = 200
@@ -61,15 +63,18 @@ class Styles:
             self._inherited[style_id, path] = next((found for found in stated if found is not None), None)
         return self._inherited[style_id, path]
 
+    def of_run(self, run: etree._Element | None, style_id: str, path: str) -> str | None:
+        """A setting of a run in a paragraph of this style."""
+        if run is None or run.find(W + "rPr") is None:
+            return self.inherited(style_id, path)
+        own_style = value(run, "rPr/rStyle") or ""
+        return value(run, path) or self.inherited(own_style, path) or self.inherited(style_id, path)
+
     def looks(self, paragraph: etree._Element) -> Looks:
         style_id = value(paragraph, "pPr/pStyle") or self._default
 
         def setting(path: str) -> str | None:
             return value(paragraph, path) or self.inherited(style_id, path)
-
-        def of_run(run: etree._Element, path: str) -> str | None:
-            own_style = value(run, "rPr/rStyle") or ""
-            return value(run, path) or self.inherited(own_style, path) or self.inherited(style_id, path)
 
         runs = [
             run
@@ -84,10 +89,10 @@ class Styles:
             style_id=style_id,
             name=name,
             outline_level=outline + 1 if outline < _OUTLINE_LEVELS else None,
-            keeps_with_next=_is_on(setting("pPr/keepNext")),
-            new_page=_is_on(setting("pPr/pageBreakBefore")),
-            bold=bool(runs) and all(_is_on(of_run(run, "rPr/b")) for run in runs),
-            size=whole(of_run(runs[-1], "rPr/sz") if runs else None, self._default_size),
+            keeps_with_next=is_on(setting("pPr/keepNext")),
+            new_page=is_on(setting("pPr/pageBreakBefore")),
+            bold=bool(runs) and all(is_on(self.of_run(run, style_id, "rPr/b")) for run in runs),
+            size=whole(self.of_run(runs[-1], style_id, "rPr/sz") if runs else None, self._default_size),
             list_id=setting("pPr/numPr/numId"),
             list_level=None if level is None else whole(level, 0),
         )
@@ -100,22 +105,25 @@ class Styles:
             style_id = value(self._by_id[style_id], "basedOn") or ""
 
 
+def is_clause(text: str) -> bool:
+    return len(text.strip()) > MAX_HEADING or is_sentence(text)
+
+
 def heading_level(looks: Looks, text: str, body_size: int) -> int | None:
     """By the outline level, or else, since house styles have names of their own, by how the paragraph is set."""
     text = text.strip()
-    if not text or len(text) > MAX_HEADING or looks.is_contents:
+    if not text or is_clause(text) or looks.is_contents:
         return None
-    is_sentence = text.endswith((".", ";", ",", ":", "—")) and not text.endswith("etc.")
+    punctuated = text.endswith((".", ";", ",", ":", "—")) and not text.endswith("etc.")
     if looks.outline_level:
-        # Contracts number their clauses with the heading styles.
-        return None if is_sentence and not looks.bold and looks.size <= body_size else looks.outline_level
+        return looks.outline_level
     if _NOT_A_HEADING.search(looks.name):
         return None
     stands_out = looks.bold or looks.size > body_size
-    if (_HEADING_NAME.search(looks.name) and (stands_out or looks.keeps_with_next)) or (stands_out and not is_sentence):
+    if (_HEADING_NAME.search(looks.name) and (stands_out or looks.keeps_with_next)) or (stands_out and not punctuated):
         return _OUTLINE_LEVELS + 1 + 2 * max(0, _LARGEST_TYPE - looks.size) + (not looks.bold)
     return None
 
 
-def _is_on(setting: str | None) -> bool:
+def is_on(setting: str | None) -> bool:
     return setting not in (None, "0", "false", "off")

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from workbench.corpus.readers.flow import INDENT
+from workbench.corpus.readers.notation import SOFT_HYPHEN
 from workbench.corpus.source import Mark, MarkKind, Provision
 
 _WHITE = re.compile(r"\s+")
@@ -46,7 +47,7 @@ class Page:
     def write(self, text: str | None) -> None:
         if text and _LAID_OUT.match(text):
             text, self._gap = text.lstrip(), ""
-        text = _WHITE.sub(" ", text or "")
+        text = _WHITE.sub(" ", (text or "").replace(SOFT_HYPHEN, ""))
         if text.startswith(" "):
             self.gap(" ")
         if words := text.strip():

@@ -122,7 +122,7 @@ class Walk:
             return f" {words} "
         after = " " * "".join(map(str, element.itertext()))[-1:].isspace()
         if role == "raised":
-            return notation.raised(self._page.last_words, words) + after
+            return notation.raised(self._page.last_words, words, element.tail or "") + after
         return (notation.lowered(words) if role == "lowered" else f"[{words}]") + after
 
     def _piece(self, element: Element, role: Role) -> None:
