@@ -47,22 +47,25 @@ class Generation(Result):
     losses: Sequence[Loss]
     usage: Usage
 
-    @property
-    def ok(self) -> bool:
-        return self.output is not None and self.usage.answered
+    def why_failed(self) -> str | None:
+        return "No card passed, so nothing was written." if self.output is None else self.usage.why_unanswered
 
     @property
     def rejected_fields(self) -> Counter[str]:
         return Counter(loss.reason for loss in self.losses if loss.field)
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {
-            "output": self.output and str(self.output),
-            "written_by": "model",
-            "rejected_fields": dict(self.rejected_fields),
-            "losses": [loss._asdict() for loss in self.losses],
-            "usage": self.usage.model_dump(),
-        }
+        return (
+            self._ok_keys()
+            | vars(self)
+            | {
+                "output": self.output and str(self.output),
+                "written_by": "model",
+                "rejected_fields": dict(self.rejected_fields),
+                "losses": [loss._asdict() for loss in self.losses],
+                "usage": self.usage.model_dump(),
+            }
+        )
 
     def blocks(self) -> Iterator[Block]:
         rejected = ", ".join(f"{count:,} {reason}" for reason, count in self.rejected_fields.most_common())
@@ -75,9 +78,7 @@ class Generation(Result):
         if self.shortened:
             yield f"It saw only the first {SHOWN_PASSAGE:,} characters of {plural(len(self.shortened), 'unit')}."
         yield Table("Left out", [loss._asdict() for loss in self.losses])
-        if self.output is None:
-            yield "No card passed, so nothing was written."
-        else:
+        if self.output is not None:
             yield f'Wrote {self.output}. Name it as the path of a protocol\'s [cards], with written_by = "model".'
 
 

@@ -13,7 +13,7 @@ from workbench.runs.analyses import Reanalysis, analyses_in
 from workbench.store.analysis import Analysis
 from workbench.store.debates import ArtifactType, Proposal
 from workbench.store.digests import digest_bytes, digest_file, short
-from workbench.store.protocols import FrozenProtocol, describe, heads_of
+from workbench.store.protocols import FrozenProtocol, describe, heads_of, versions_of
 from workbench.store.runs import RunFiles, runs_of
 from workbench.store.seals import SEAL_FILE, uuid_of
 from workbench.store.study import Study, StudyLike, open_study, study_holding
@@ -49,11 +49,14 @@ class Artifacts:
 
     def __init__(self, study: Study) -> None:
         self.study = study
+        #: What is wrong with the records that have been passed over so far.
+        self.damage: list[str] = []
         self._read: dict[str, Artifact] = {}
 
     @cached_property
     def protocols(self) -> dict[str, FrozenProtocol]:
-        return dict(sorted(self.study.store.records(FrozenProtocol).items(), key=lambda item: item[1].frozen_at))
+        found = self.study.store.records(FrozenProtocol, self.damage)
+        return dict(sorted(found.items(), key=lambda item: item[1].frozen_at))
 
     @cached_property
     def runs(self) -> dict[str, RunFiles]:
@@ -65,7 +68,7 @@ class Artifacts:
 
     @cached_property
     def proposals(self) -> dict[str, Proposal]:
-        return self.study.store.records(Proposal)
+        return self.study.store.records(Proposal, self.damage)
 
     @cached_property
     def digests(self) -> list[str]:
@@ -77,13 +80,26 @@ class Artifacts:
             self._read[digest] = self._describe(digest)
         return self._read[digest]
 
+    def all(self) -> list[Artifact]:
+        """Those that can be read. What is wrong with the others is added to `damage`."""
+        found = []
+        for digest in self.digests:
+            try:
+                found.append(self.get(digest))
+            except CheckError as error:
+                self.damage.append(str(error))
+        return found
+
     def find(self, name: ArtifactLike) -> Artifact:
         """Writes nothing. Raises `InputError` unless `name` stands for exactly one artifact."""
         if isinstance(name, RunFiles | Reanalysis):
             name = name.folder
         if str(name) not in self._names and (path := _existing(name, self.study.root)):
             return self._at(path)
-        found = self._names.get(str(name)) or named_digests(str(name), self.digests)
+        # Through `versions_of`, so that a damaged newest version is not passed over for an older one.
+        is_protocol = any(frozen.name == name for frozen in self.protocols.values())
+        found = heads_of(versions_of(self.study.store, str(name))) if is_protocol else self._names.get(str(name))
+        found = found or named_digests(str(name), self.digests)
         if len(found) > 1:
             raise InputError(f'"{name}" stands for {", ".join(map(uuid_of, found))}. Name one of them.')
         if not found:
@@ -112,9 +128,10 @@ class Artifacts:
             raise InputError(f"{path.name} is a bundle, which keeps no comments. Name its run in a copy of the study.")
         if path.suffix == ".json" and digest_file(path) in self.protocols:
             return self.get(digest_file(path))
-        found = (
-            protocol_or_proposal(path, self.protocols) if path.suffix.lower() == ".toml" else proposal_of_table(path)
-        )
+        if path.suffix.lower() == ".toml":
+            found = protocol_or_proposal(path, self.study.store.records(FrozenProtocol))
+        else:
+            found = proposal_of_table(path)
         return self.get(found) if isinstance(found, str) else _of_proposal(digest_bytes(found.to_bytes()), found)
 
     def _describe(self, digest: str) -> Artifact:

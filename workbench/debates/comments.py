@@ -13,6 +13,7 @@ from workbench.display import Block, Heading, Passage, Result, Table
 from workbench.errors import InputError
 from workbench.store.debates import LABELS, Comment, ConfirmedLabel, Label
 from workbench.store.records import now
+from workbench.store.references import DISCUSSION, store_faults
 from workbench.store.seals import uuid_of
 from workbench.store.study import StudyLike, open_study
 
@@ -74,14 +75,18 @@ class Discussion(Result):
     artifacts: Sequence[Artifact]
     #: Thread by thread, in reading order.
     comments: Sequence[Posted]
+    #: What is wrong with the artifacts and records that could not be read.
+    damage: Sequence[str] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "damage": list(self.damage),
             "artifacts": [artifact.to_json() for artifact in self.artifacts],
             "comments": [posted.to_json() for posted in self.comments],
         }
 
     def blocks(self) -> Iterator[Block]:
+        yield from self.damage
         on = {
             artifact.digest: [p for p in self.comments if p.comment.host == artifact.digest]
             for artifact in self.artifacts
@@ -89,11 +94,19 @@ class Discussion(Result):
         rows = [
             {"uuid": a.uuid, "type": a.type, "title": a.title, "comments": len(on[a.digest])} for a in self.artifacts
         ]
-        yield Table("Artifacts", rows) if rows else "This study has no frozen protocol, run or comment yet."
+        yield (
+            Table("Artifacts", rows)
+            if rows or self.damage
+            else "This study has no frozen protocol, run or comment yet."
+        )
         for artifact in self.artifacts:
             if on[artifact.digest]:
                 yield Heading(artifact.title)
             for posted in on[artifact.digest]:
+                yield from posted.entry()
+        if stranded := [posted for posted in self.comments if posted.comment.host not in on]:
+            yield Heading("On artifacts that are missing or cannot be read")
+            for posted in stranded:
                 yield from posted.entry()
 
 
@@ -157,13 +170,14 @@ def confirm_label(comment_id: str, *, author: str, label: str | None = None, stu
 def comments(artifact: ArtifactLike | None = None, *, study: StudyLike = None) -> Discussion:
     """The threads on one artifact or on all, with the debate that each comment opened."""
     artifacts = artifacts_around(artifact, study)
-    hosts = [artifacts.get(digest) for digest in artifacts.digests] if artifact is None else [artifacts.find(artifact)]
+    hosts = artifacts.all() if artifact is None else [artifacts.find(artifact)]
     shown = {host.digest for host in hosts}
-    threads, debates = Threads(artifacts.study.store), debates_of(artifacts.study.store)
+    store, damage = artifacts.study.store, artifacts.damage
+    threads, debates = Threads(store, damage), debates_of(store, damage)
     posted = [
         Posted(digest, threads.comments[digest], threads.label(digest), debates.get(digest))
-        for first in threads.top_level
+        for first in [*threads.top_level, *threads.orphans]
         if artifact is None or threads.comments[first].host in shown
         for digest in threads.thread(first)
     ]
-    return Discussion(hosts, posted)
+    return Discussion(hosts, posted, list(dict.fromkeys([*damage, *store_faults(store, DISCUSSION)])))

@@ -100,15 +100,30 @@ class Debate:
         }
 
 
-def debates_of(store: Store) -> dict[str, Debate]:
-    """Every debate by the digest of its comment, oldest first. Of two openings for a comment, the earlier stands."""
+def debates_of(store: Store, faults: list[str] | None = None) -> dict[str, Debate]:
+    """Every debate by the digest of its comment, oldest first. Of two openings for a comment, the earlier stands.
+
+    Given `faults`, a debate that cannot be read is left out, and what is wrong is added to that list.
+    """
     turns: dict[str, dict[str, Turn]] = defaultdict(dict)
-    for digest, turn in store.records(Turn).items():
+    for digest, turn in store.records(Turn, faults).items():
         turns[turn.comment][digest] = turn
-    debates: dict[str, Debate] = {}
-    for opening in sorted(store.records(Opening).values(), key=lambda opening: opening.opened_at):
-        if opening.comment not in debates:
-            debates[opening.comment] = Debate(opening, _in_order(turns[opening.comment]))
+    openings: dict[str, Opening] = {}
+    for opening in sorted(store.records(Opening, faults).values(), key=lambda opening: opening.opened_at):
+        openings.setdefault(opening.comment, opening)
+    debates = {}
+    for comment, opening in openings.items():
+        try:
+            debates[comment] = Debate(opening, _in_order(turns[comment]))
+        except CheckError as error:
+            if faults is None:
+                raise
+            faults.append(str(error))
+    if faults is not None:
+        faults += (
+            f"The debate {debate_id(comment)} has turns, and store/records/debates lacks its opening. Restore it."
+            for comment in sorted(turns.keys() - openings.keys())
+        )
     return debates
 
 

@@ -77,9 +77,8 @@ class Emission(Result):
     #: By comment id, why a refutation could not be considered.
     skipped: Mapping[str, str]
 
-    @property
-    def ok(self) -> bool:
-        return not self.skipped
+    def why_failed(self) -> str | None:
+        return f"{plural(len(self.skipped), 'refutation')} could not be considered." if self.skipped else None
 
     @property
     def candidates(self) -> int:
@@ -99,7 +98,7 @@ class Emission(Result):
         return [debate_id(found.candidate.digest) for found in self.considered if found and not self.dry_run]
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        return self._ok_keys() | {
             "candidates": self.candidates,
             "qualified": self.qualified,
             "emitted": self.emitted,

@@ -18,6 +18,8 @@ class DebateStatus(Result):
     #: Oldest first, like the debates.
     passes: Sequence[EmitterPass]
     debates: Sequence[Debate]
+    #: What is wrong with the records that could not be read.
+    damage: Sequence[str] = ()
 
     @property
     def candidates(self) -> int:
@@ -37,6 +39,7 @@ class DebateStatus(Result):
     def to_json(self) -> dict[str, Any]:
         waits = self.waits
         return {
+            "damage": list(self.damage),
             "passes": len(self.passes),
             "last_pass_at": self.passes[-1].started_at.isoformat() if self.passes else None,
             "candidates": self.candidates,
@@ -58,6 +61,7 @@ class DebateStatus(Result):
         }
 
     def blocks(self) -> Iterator[Block]:
+        yield from self.damage
         passes = f"{len(self.passes):,} {'pass' if len(self.passes) == 1 else 'passes'}"
         yield f"{passes}, {plural(self.candidates, 'candidate')}, {plural(len(self.debates), 'debate')}."
         if waits := self.waits:
@@ -69,5 +73,6 @@ class DebateStatus(Result):
 def debate_status(study: StudyLike = None) -> DebateStatus:
     """The real passes so far, the candidates that they saw, the debates, and the time from comment to debate."""
     store = open_study(study).store
-    passes = sorted(store.records(EmitterPass).values(), key=lambda logged: logged.started_at)
-    return DebateStatus(passes, list(debates_of(store).values()))
+    damage: list[str] = []
+    passes = sorted(store.records(EmitterPass, damage).values(), key=lambda logged: logged.started_at)
+    return DebateStatus(passes, list(debates_of(store, damage).values()), damage)

@@ -14,7 +14,7 @@ from workbench.lineage.history import later_versions
 from workbench.runs.analyses import Reanalysis, analyses_in, find_run_or_reanalysis
 from workbench.runs.view import Run
 from workbench.store.digests import short
-from workbench.store.reviews import Review, reviews_of
+from workbench.store.reviews import STAGES, Review, reviews_of
 from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.seals import uuid_of
 from workbench.store.study import Study, StudyLike
@@ -46,6 +46,12 @@ class Standing(Result):
     refutations: int
     replacements: Sequence[Replacement]
     reanalyses: Sequence[Reanalysis]
+    #: What is wrong with the reviews, comments, debates and reanalyses that could not be read. Any may be on this run.
+    damage: Sequence[str] = ()
+
+    def why_failed(self) -> str | None:
+        stages = dict.fromkeys(stage.stage for review in self.reviews for stage in review.differing)
+        return f"A recomputation on record differs from this run in: {', '.join(stages)}." if stages else None
 
     @property
     def summary(self) -> str:
@@ -53,21 +59,28 @@ class Standing(Result):
         if any(review.differing for review in self.reviews):
             words = ["recomputation differs"]
         else:
-            words = ["recomputed" if self.reviews else "not recomputed"]
+            checked = {stage.stage for review in self.reviews for stage in review.stages if stage.agrees}
+            words = [
+                "recomputed" if len(checked) == len(STAGES) else "partly recomputed" if checked else "not recomputed"
+            ]
         words += [dispute.debate.state for dispute in self.disputes]
         if self.replacements:
             words.append("manifest replaced")
         if self.reanalyses:
             words.append("reanalysed")
+        if self.damage:
+            words.append("some records unreadable")
         return ", ".join(dict.fromkeys(words))
 
     @property
     def notices(self) -> list[str]:
         """Whole sentences. They hold no name and nothing that anyone wrote, so they can go in a brief."""
-        return [*self._on_reviews(), *self._on_disputes(), *self._on_corrections()]
+        damaged = f"What follows may be incomplete: {plural(len(self.damage), 'record')} of the study cannot be read."
+        return [*([damaged] if self.damage else []), *self._on_reviews(), *self._on_disputes(), *self._on_corrections()]
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        return self._ok_keys() | {
+            "damage": list(self.damage),
             "summary": self.summary,
             "notices": self.notices,
             "reviews": [review.model_dump(mode="json") for review in self.reviews],
@@ -124,8 +137,11 @@ class Standing(Result):
 class OpenRun(Run):
     """Wherever a function takes a run, it takes this. Each time that it is shown, its standing is read anew."""
 
+    def why_failed(self) -> str | None:
+        return standing(self).why_failed()
+
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"standing": standing(self).to_json()}
+        return self._ok_keys() | super().to_json() | {"standing": standing(self).to_json()}
 
     def blocks(self) -> Iterator[Block]:
         found = standing(self)
@@ -152,8 +168,8 @@ def standing(run: RunLike | None = None, study: StudyLike = None) -> Standing:
 
 def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
     """As `standing`, reading the study's comments, debates and reanalyses once for all the runs."""
-    store, analyses = study.store, analyses_in(study)
-    threads, debates = Threads(store), debates_of(store)
+    store, damage = study.store, list[str]()
+    analyses, threads, debates = analyses_in(study, damage), Threads(store, damage), debates_of(store, damage)
     waiting = [threads.comments[digest].host for digest in threads.refutations if digest not in debates]
     found = []
     for run in runs:
@@ -168,8 +184,9 @@ def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
             for later in later_versions(store, bound)
             if later.manifest.regime == bound.regime
         ]
-        reviews = list(reviews_of(store, seal).values())
-        found.append(Standing(run, reviews, disputes, sum(host in about for host in waiting), replacements, reanalyses))
+        faults, refutations = damage.copy(), sum(host in about for host in waiting)
+        reviews = list(reviews_of(store, seal, faults).values())
+        found.append(Standing(run, reviews, disputes, refutations, replacements, reanalyses, faults))
     return found
 
 

@@ -12,12 +12,15 @@ from workbench.store.store import Store
 class Threads:
     """Reads the comments once. Each is known by its digest, whose UUID is the `comment_id`."""
 
-    def __init__(self, store: Store) -> None:
-        self.comments = dict(sorted(store.records(Comment).items(), key=lambda item: item[1].created_at))
+    def __init__(self, store: Store, faults: list[str] | None = None) -> None:
+        """`faults` is as for `Store.records`. Writers give none: a damaged record may hold the label that counts."""
+        self.comments = dict(sorted(store.records(Comment, faults).items(), key=lambda item: item[1].created_at))
         self._replies: dict[str | None, list[str]] = defaultdict(list)
         for digest, comment in self.comments.items():
             self._replies[comment.reply_to].append(digest)
-        confirmed = store.records(ConfirmedLabel)
+        #: Replies to a comment that is missing or damaged.
+        self.orphans = [key for key, one in self.comments.items() if one.reply_to and one.reply_to not in self.comments]
+        confirmed = store.records(ConfirmedLabel, faults)
         replaced = {parent for record in confirmed.values() for parent in record.parents}
         self._confirmed: dict[str, dict[str, Label]] = defaultdict(dict)
         for digest, record in confirmed.items():

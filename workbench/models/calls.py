@@ -85,6 +85,11 @@ class Usage(Model):
         """False where asking again could fill a hole, or where every call failed."""
         return UNANSWERED.isdisjoint(self.failures) and not 0 < self.calls == sum(self.failures.values())
 
+    @property
+    def why_unanswered(self) -> str | None:
+        failed = f"{sum(self.failures.values()):,} of {plural(self.calls, 'call')} to the model failed."
+        return None if self.answered else f"{failed} The first: {self.first_failure}"
+
     def summary(self) -> str:
         text = (
             f"{plural(self.calls, 'call')}, {self.reused:,} of them from the store; "

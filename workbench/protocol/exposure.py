@@ -32,12 +32,18 @@ class Seen(NamedTuple):
 def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposure:
     """Call it before the run is published. A claim of `held-out` stands only if no reason speaks against it."""
     store = study.store
-    protocols = store.records(FrozenProtocol)
+    # What cannot be read may have shown these questions. It stops no run, and counts against a claim of held-out.
+    damage: list[str] = []
+    protocols = store.records(FrozenProtocol, damage)
     bindings = {other.questions.binding.entries: other.questions.binding for other in [*protocols.values(), frozen]}
 
     @cache
     def wordings(entries: str) -> dict[str, str]:
-        return {one.question_id: normalise(one.text) for one in questions_of(store, bindings[entries])}
+        try:
+            return {one.question_id: normalise(one.text) for one in questions_of(store, bindings[entries])}
+        except CheckError as error:
+            damage.append(str(error))
+            return {}
 
     own = frozen.questions.binding.entries
 
@@ -57,7 +63,7 @@ def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposu
     alike = {key: other.frozen_at for key, other in others.items() if settings_digest(other) == settings}
     # Settings that were frozen without these questions cannot have been tuned to them afterwards.
     fixed_at = min((at for key, at in alike.items() if key not in sharing), default=frozen.frozen_at)
-    seen = list(_sightings(store, settings))
+    seen = list(_sightings(store, settings, damage))
     for key, other in others.items():
         developed = other.questions.exposure == "development" and (key not in sharing or other.frozen_at < fixed_at)
         if key not in alike or developed:
@@ -66,6 +72,7 @@ def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposu
             named = {text: f'"{name}" of "{binding.cohort}"' for name, text in wordings(binding.entries).items()}
             seen.append(Seen(f"{how} {describe(key, other)}", named))
     reasons = [*_unmet_conditions(frozen, fixed_at), *_seen_reasons(wordings(own), seen)]
+    reasons += [f"What the study has seen cannot all be read: {fault}" for fault in damage[:1]]
     known = {text: name for one in seen for text, name in one.questions.items() if text}
     return Exposure(
         claimed="held-out",
@@ -77,11 +84,15 @@ def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposu
     )
 
 
-def _sightings(store: Store, settings: str) -> Iterator[Seen]:
+def _sightings(store: Store, settings: str, damage: list[str]) -> Iterator[Seen]:
     by_how: dict[str, dict[str, str]] = {}
-    for sighting in store.records(Sighting).values():
-        if sighting.settings != settings:
-            by_how.setdefault(sighting.how, {}).update(dict.fromkeys(sighting.texts(store), f"seen in {sighting.how}"))
+    for sighting in store.records(Sighting, damage).values():
+        try:
+            texts = sighting.texts(store) if sighting.settings != settings else []
+        except CheckError as error:
+            damage.append(str(error))
+        else:
+            by_how.setdefault(sighting.how, {}).update(dict.fromkeys(texts, f"seen in {sighting.how}"))
     return (Seen(f"under other settings in `{how}`", texts) for how, texts in sorted(by_how.items()))
 
 

@@ -149,10 +149,11 @@ def _private_writing(run: RunFiles) -> Iterator[tuple[str, str]]:
         if file.key == "cards.prompt":
             lines = store.get(file.digest, file.name).decode(errors="replace").splitlines()
             yield from ((line, "a prompt") for line in lines)
-    yield from ((call.output, "a model’s output") for call in store.records(ModelCall).values())
-    yield from ((label.note, "a note") for label in store.records(Label).values())
-    yield from ((comment.text, "a comment") for comment in store.records(Comment).values())
-    yield from ((turn.text, "a turn of a debate") for turn in store.records(Turn).values())
+    # A damaged record cannot have reached the brief.
+    yield from ((call.output, "a model’s output") for call in store.readable(ModelCall).values())
+    yield from ((label.note, "a note") for label in store.readable(Label).values())
+    yield from ((comment.text, "a comment") for comment in store.readable(Comment).values())
+    yield from ((turn.text, "a turn of a debate") for turn in store.readable(Turn).values())
 
 
 def _is_quotation(text: str, run: RunFiles) -> bool:
@@ -162,7 +163,7 @@ def _is_quotation(text: str, run: RunFiles) -> bool:
     shown = [
         frozen.hypothesis,
         *(question.text for question in questions_of(run.store, frozen.questions.binding)),
-        *(_words(earlier.read_text("utf-8")) for earlier in run.study.runs.glob("*/*/data/brief.html")),
+        *(_words(earlier.read_text("utf-8", "replace")) for earlier in run.study.runs.glob("*/*/data/brief.html")),
         *(entry.title for entry in load_catalogue(run.store, frozen.corpus.catalogue).entries.values()),
         *(document.title for document in snapshot.documents),
         *set(snapshot.column("heading")),

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from workbench.display import Block, Heading, Result, Table, plural
+from workbench.errors import CheckError
 from workbench.lineage.history import corrections_table
 from workbench.lineage.times import iso
 from workbench.report.summary import analysis_blocks, binding_line, signed
@@ -170,9 +171,18 @@ class Reanalysis(SideBySide):
         yield f"Its report: workbench export {self.analysis_id} --format brief -o brief.html"
 
 
-def analyses_in(study: Study) -> list[Reanalysis]:
-    """Every reanalysis of a study, by cutoff."""
-    return [Reanalysis(files.folder, study) for files in runs_of(study, [FOLDER]) if files.seal_digest]
+def analyses_in(study: Study, faults: list[str] | None = None) -> list[Reanalysis]:
+    """Every reanalysis of a study, by cutoff. Given `faults`, one that cannot be read is noted there and left out."""
+    found = [Reanalysis(files.folder, study) for files in runs_of(study, [FOLDER]) if files.seal_digest]
+    return found if faults is None else [again for again in found if _can_be_read(again, faults)]
+
+
+def _can_be_read(again: Reanalysis, faults: list[str]) -> bool:
+    try:
+        return bool(again.record)
+    except CheckError as error:
+        faults.append(str(error))
+        return False
 
 
 def analyses_of(run: RunFiles) -> list[Reanalysis]:

@@ -26,6 +26,7 @@ from workbench.protocol.lookup import ProtocolLike, find_draft, find_frozen
 from workbench.protocol.opened import OpenProtocol
 from workbench.protocol.portable import Portable
 from workbench.report.surface import surface_chart
+from workbench.runs.readiness import require_whole
 from workbench.runs.sealing import inputs_of, staged
 from workbench.store.digests import Digest, digest_file
 from workbench.store.files import write_atomically
@@ -94,6 +95,7 @@ def sweep(protocol: ProtocolLike = None, *, scheduler: str | None = None, study:
     """Tries each point of a frozen protocol file's `[sweep]`, seals them all, and drafts a protocol with the best."""
     home, draft = find_draft(protocol, study)
     opened = OpenProtocol(home.store, find_frozen(draft.file.path, home)[1])
+    require_whole(home, opened)
     plan, scored, started_at = _plan(draft, opened), _scored(opened), now()
     _refuse_held_out(home, draft, opened)
     folds = assign_folds([question.text for question in scored], plan.folds, opened.rule.seed)

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
-from workbench.errors import InputError
+from workbench.errors import CheckError, InputError
 from workbench.store.arms import FrozenArm
-from workbench.store.digests import Digest, short
+from workbench.store.digests import Digest, hex_of, short
 from workbench.store.records import Model, Record
 from workbench.store.store import Bound, Store
 from workbench.store.views import Binding, Extent
@@ -129,8 +129,16 @@ class FrozenProtocol(Record):
 
 
 def versions_of(store: Store, name: str) -> dict[str, FrozenProtocol]:
-    """Every frozen version of one protocol by digest, oldest first."""
-    found = [(digest, frozen) for digest, frozen in store.records(FrozenProtocol).items() if frozen.name == name]
+    """Every frozen version of one protocol by digest, oldest first.
+
+    A damaged record raises `CheckError`, unless its readable copy lies under the name of another protocol.
+    """
+    faults: list[str] = []
+    found = [(key, frozen) for key, frozen in store.records(FrozenProtocol, faults).items() if frozen.name == name]
+    for digest, fault in store.damage(FrozenProtocol).items() if faults else ():
+        owners = {copy.parent.name for copy in store.root.parent.glob(f"protocols/frozen/*/{hex_of(digest)}.json")}
+        if name in owners or not owners:
+            raise CheckError(fault)
     return dict(sorted(found, key=lambda item: (item[1].version, item[1].frozen_at)))
 
 

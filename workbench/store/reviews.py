@@ -74,7 +74,7 @@ class Review(Record):
         return [stage for stage in self.stages if stage.agrees is False]
 
 
-def reviews_of(store: Store, seal: str) -> dict[str, Review]:
+def reviews_of(store: Store, seal: str, faults: list[str] | None = None) -> dict[str, Review]:
     """The reviews of one run by digest, oldest first."""
-    found = [(digest, review) for digest, review in store.records(Review).items() if review.run == seal]
+    found = [(digest, review) for digest, review in store.records(Review, faults).items() if review.run == seal]
     return dict(sorted(found, key=lambda item: item[1].reviewed_at))

@@ -122,8 +122,10 @@ class RunFiles:
         return [PackageRecord.from_json(line) for line in self.lines("packages.jsonl")]
 
     def binds(self, digest: str | None) -> bool:
-        """Whether that protocol, run or object is among the sealed inputs."""
-        return self.seal is not None and any(item.digest == digest for item in self.seal.inputs)
+        """Whether that protocol, run or object is among the sealed inputs. An unreadable seal binds nothing."""
+        with suppress(CheckError):
+            return self.seal is not None and any(item.digest == digest for item in self.seal.inputs)
+        return False
 
     def stored(self, kind: type[S], name: str) -> S:
         return kind.from_bytes(self.read(name), f"{self.folder.name}/data/{name}")
@@ -181,7 +183,7 @@ def find_run(run: RunLike | None, study: StudyLike = None, areas: Sequence[str] 
     if isinstance(run, RunFiles):
         return run
     if run is None:
-        sealed = [files for files in runs_of(open_study(study)) if files.seal]
+        sealed = [files for files in runs_of(open_study(study)) if files.seal_digest]
         if not sealed:
             raise InputError("This study has no sealed run yet. `workbench run PROTOCOL` makes one.")
         return sealed[-1]
@@ -229,8 +231,10 @@ def _bags_under(parent: Path) -> Iterator[Path]:
 
 
 def _started_at(files: RunFiles) -> datetime:
-    """One that cannot be read comes last."""
+    """One that cannot be read goes by the time in its folder's name, or else comes last."""
     with suppress(CheckError):
         if record := files.seal or files.failure:
             return record.started_at
+    with suppress(ValueError):
+        return datetime.strptime(files.folder.name[:16], "%Y%m%dT%H%M%S%z")
     return datetime.max.replace(tzinfo=UTC)

@@ -63,16 +63,24 @@ class Store:
         file = record_file(kind, digest)
         return kind.from_bytes(self._checked(file, digest, "a record"), f"store/{file}")
 
-    def records(self, kind: type[R]) -> dict[str, R]:
-        """Every record of one kind by digest, in the order of the digests."""
-        files = {digest: record_file(kind, digest) for digest in self.digests(kind)}
-        # Reading them all and then parsing them all is quicker than taking turns.
-        read = {digest: self._checked(file, digest, "a record") for digest, file in files.items()}
-        return {digest: kind.from_bytes(data, f"store/{files[digest]}") for digest, data in read.items()}
+    def records(self, kind: type[R], faults: list[str] | None = None) -> dict[str, R]:
+        """Every record of one kind by digest, in the order of the digests.
+
+        A damaged one raises `CheckError`. Given `faults`, it is left out, and what is wrong is added to that list.
+        """
+        found = {}
+        for digest, record in self._attempts(kind):
+            if not isinstance(record, CheckError):
+                found[digest] = record
+            elif faults is None:
+                raise record
+            else:
+                faults.append(str(record))
+        return found
 
     def readable(self, kind: type[R]) -> dict[str, R]:
         """As `records`, without those that are damaged: for work that does not depend on having them all."""
-        return {digest: found for digest, found in self._attempts(kind) if not isinstance(found, CheckError)}
+        return self.records(kind, [])
 
     def damage(self, kind: type[Record]) -> dict[str, str]:
         """By digest, what is wrong with each record that `readable` leaves out."""

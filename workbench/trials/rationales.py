@@ -56,13 +56,14 @@ class ModelRationales(Result):
     rejected: Sequence[dict[str, str]]
     usage: Usage
 
-    @property
-    def ok(self) -> bool:
-        return self.output is not None and self.usage.answered
+    def why_failed(self) -> str | None:
+        return "No line passed, so nothing was written." if self.output is None else self.usage.why_unanswered
 
     def to_json(self) -> dict[str, Any]:
         output = self.output and str(self.output)
-        return vars(self) | {"output": output, "written_by": "model", "usage": self.usage.model_dump()}
+        return (
+            self._ok_keys() | vars(self) | {"output": output, "written_by": "model", "usage": self.usage.model_dump()}
+        )
 
     def blocks(self) -> Iterator[Block]:
         yield (
@@ -71,9 +72,7 @@ class ModelRationales(Result):
         )
         yield self.usage.summary()
         yield Table("Rejected", self.rejected)
-        if self.output is None:
-            yield "No line passed, so nothing was written."
-        else:
+        if self.output is not None:
             yield f"Wrote {self.output}. Name it as rationales under a protocol's [evidence], and freeze that."
 
 

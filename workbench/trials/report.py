@@ -62,13 +62,13 @@ class TrialReport(Result):
         #: One for each arm, model and repeat.
         self.rows = [self._row(condition, grading) for condition in trial.record.conditions]
 
-    @property
-    def ok(self) -> bool:
-        return all(condition.usage.answered for condition in self.trial.record.conditions)
+    def why_failed(self) -> str | None:
+        failed = (condition for condition in self.trial.record.conditions if not condition.usage.answered)
+        return next((f"{each.arm}, {each.model}: {each.usage.why_unanswered}" for each in failed), None)
 
     def to_json(self) -> dict[str, Any]:
         record = self.trial.record
-        return {
+        return self._ok_keys() | {
             "trial": str(self.trial.folder),
             "trial_id": self.trial.trial_id,
             "seal": self.trial.seal_digest,

@@ -22,8 +22,8 @@ class NotYet(Result):
     def ok(self) -> bool:
         return False
 
-    def to_json(self) -> dict[str, str]:
-        return {"advice": self.advice}
+    def to_json(self) -> dict[str, object]:
+        return {"ok": False, "advice": self.advice}
 
     def blocks(self) -> list[Block]:
         return [Heading("Not yet"), *shown(self.advice).splitlines()]

@@ -1,0 +1,27 @@
+import asyncio
+
+import pytest
+from tornado.web import HTTPError
+
+from tests.studies import files_of
+from workbench.server.contents import SealedContents
+
+TEXT = {"type": "file", "format": "text", "content": "x"}
+
+
+def test_jupyter_writes_nothing_into_a_sealed_folder_or_the_store(run, study):
+    contents, before = SealedContents(root_dir=str(study)), files_of(study)
+    for path in (run.folder / "data/brief.html", next(study.glob("store/records/seals/*"))):
+        name = path.relative_to(study).as_posix()
+        assert asyncio.run(contents.get(name))["writable"] is False
+        for write in (contents.create_checkpoint(name), contents.save(TEXT, name), contents.save(TEXT, name + "2")):
+            with pytest.raises(HTTPError, match="never change"):
+                asyncio.run(write)
+    assert files_of(study) == before
+
+
+def test_other_files_are_saved_and_have_checkpoints(study):
+    contents = SealedContents(root_dir=str(study))
+    assert asyncio.run(contents.save(TEXT, "notebooks/notes.txt"))["writable"]
+    asyncio.run(contents.create_checkpoint("notebooks/notes.txt"))
+    assert (study / "notebooks/.ipynb_checkpoints/notes-checkpoint.txt").is_file()
