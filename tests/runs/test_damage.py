@@ -143,23 +143,25 @@ def test_a_run_with_any_damaged_object_is_refused_and_the_advice_repairs_it(tmp_
     frozen = workbench.freeze(protocol := tiny_study(tmp_path))
     for item in frozen.protocol.objects:
         path = tmp_path / "store" / object_file(item.digest)
-        if path.stat().st_size:
+        if path.stat().st_size and item.digest not in {each.entries for each in frozen.protocol.bindings}:
             spoil(path)
-            with pytest.raises(workbench.CheckError, match="`workbench freeze protocols/tiny.toml --refresh`"):
+            with pytest.raises(workbench.CheckError, match=r"`workbench freeze protocols/tiny\.toml --refresh`"):
                 workbench.run(protocol, notebook=False)
             assert not workbench.freeze(protocol, refresh=True).created
     assert runs_of(Study(tmp_path)) == []
     assert workbench.verify(workbench.run(protocol, notebook=False)).ok
 
 
-def test_refresh_is_not_advised_where_it_repairs_nothing(tmp_path):
+@pytest.mark.parametrize("cause", ["a manifest", "the source has changed since"])
+def test_refresh_is_not_advised_where_it_repairs_nothing(tmp_path, cause):
     frozen = workbench.freeze(tiny_study(tmp_path))
-    edit(tmp_path / "data/corpus.jsonl", "four", "five")
-    for digest in (frozen.protocol.inputs[0].digest, frozen.protocol.bindings[1].entries):
-        truncate(tmp_path / "store" / object_file(digest))
-        with pytest.raises(workbench.CheckError, match="Restore it from a copy") as refused:
-            workbench.run(frozen.digest, notebook=False, study=tmp_path)
-        assert "refresh" not in str(refused.value)
+    if cause == "the source has changed since":
+        edit(tmp_path / "data/corpus.jsonl", "four", "five")
+    digest = frozen.protocol.bindings[1].entries if cause == "a manifest" else frozen.protocol.inputs[0].digest
+    truncate(tmp_path / "store" / object_file(digest))
+    with pytest.raises(workbench.CheckError, match="Restore it from a copy") as refused:
+        workbench.run(frozen.digest, notebook=False, study=tmp_path)
+    assert "--refresh" not in str(refused.value)
 
 
 def test_a_changed_readable_copy_is_refused_also_by_digest(tmp_path):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from shlex import quote
 
 from workbench.errors import CheckError, WorkbenchError
+from workbench.lineage.ledger import sealed_inputs
 from workbench.protocol.lookup import find_frozen
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.sealing import file_state, inputs_of, require_inputs
@@ -15,13 +16,13 @@ def require_whole(study: Study, opened: OpenProtocol) -> None:
     copy = study.frozen_copy(opened.frozen.name, opened.digest)
     if file_state(copy, opened.digest) == "changed":
         raise CheckError(f"{copy.relative_to(study.root).as_posix()} has been changed. Restore it, or delete it.")
-    damaged = [
-        item for item in inputs_of(study.store, opened.digest) if file_state(study.store.root / item.path, item.digest)
-    ]
-    # Freezing stores the inputs and what it derives again. It does not write a manifest again.
-    if damaged and {item.digest for item in damaged} <= {item.digest for item in opened.frozen.objects}:
-        require_inputs(study.store, damaged, _refresh_advice(study, opened))
-    require_inputs(study.store, damaged)
+    store = study.store
+    damaged = [item for item in inputs_of(store, opened.digest) if file_state(store.root / item.path, item.digest)]
+    if damaged:
+        # Freezing stores the inputs and what it derives again. It does not write a manifest again.
+        manifests = {item.path for binding in opened.frozen.bindings for item in sealed_inputs(store, binding)}
+        require_inputs(store, [item for item in damaged if item.path in manifests])
+        require_inputs(store, damaged, _refresh_advice(study, opened))
 
 
 def _refresh_advice(study: Study, opened: OpenProtocol) -> str:
