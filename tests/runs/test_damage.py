@@ -32,9 +32,7 @@ def busy(tmp_path_factory):
     other = workbench.run("other", notebook=False, study=root)
     workbench.ask("other", "Is a stay abroad allowed?", study=root)
     workbench.make_pool(other)
-    sheet = root / "labels.csv"
-    sheet.write_text("question_id,unit_id,grade\na,1.10,1\n")
-    workbench.import_pool(sheet, assessor="Ada", study=root)
+    workbench.open_pool(study=root).label(workbench.Assessor("Ada"), ("a", "1.10"), 1)
     workbench.close_pool(study=root)
     workbench.reanalyse(other, corrected_as_of="now")
     record_review(other)
@@ -77,16 +75,18 @@ def test_with_every_other_record_damaged_a_protocol_runs_and_the_study_can_be_re
 
 
 @pytest.mark.parametrize("file", ["runs/other/*/data/run.json", "runs/other/*/seal.json", "analyses/other/*/seal.json"])
-def test_an_unreadable_run_stops_no_reading_of_the_others(busy, root, cli, file):
-    workbench.run("tiny", notebook=False, study=root)
+def test_an_unreadable_run_stops_no_reading_of_the_others(busy, root, file):
+    newest = workbench.run("tiny", notebook=False, study=root)
     truncate(next(root.glob(file)))
+    [older] = root.glob("runs/other/*")
+    older.rename(older.with_name("2001" + older.name[4:]))
     listed = workbench.comments(study=root)
     assert [posted.comment.author for posted in listed.comments] == ["Ada", "Bo"]
     assert busy[0].seal_digest in {artifact.digest for artifact in listed.artifacts}
     assert file.rpartition("/")[2] in listed.damage[0]
     assert "It is right." in str(listed)
-    assert workbench.status(root).runs[0].state == "sealed"
-    assert workbench.verify(study=root).ok
+    assert workbench.status(root).runs[-1].state == "sealed"
+    assert workbench.verify(study=root, expect=newest.seal_digest).ok
     assert workbench.reanalyse(busy[0].run_id, corrected_as_of="now", study=root).record
 
 

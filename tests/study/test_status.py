@@ -33,4 +33,5 @@ def test_a_run_without_judgments_leads_to_a_pool_and_a_step_can_be_pasted(tmp_pa
 
 def test_a_damaged_reanalysis_does_not_hide_the_study(run):
     (corrected(run)[1].folder / "data/analysis.json").write_text("{}")
-    assert workbench.status().runs[0].detail == "not recomputed, manifest replaced, reanalysed"
+    assert workbench.status().runs[0].detail == "not recomputed, manifest replaced, some records unreadable"
+    assert "analysis.json" in workbench.status().damage[0]

@@ -34,13 +34,12 @@ class FirstPass(Result):
     usage: Usage
     status: PoolStatus
 
-    @property
-    def ok(self) -> bool:
-        return self.usage.answered
+    def why_failed(self) -> str | None:
+        return self.usage.why_unanswered
 
     def to_json(self) -> dict[str, Any]:
         own = {"model": self.model, "labelled_by": "model", "graded": self.graded, "not_sure": self.not_sure}
-        return own | {"usage": self.usage.model_dump(), **self.status.to_json()}
+        return self._ok_keys() | own | {"usage": self.usage.model_dump(), **self.status.to_json()}
 
     def blocks(self) -> Iterator[Block]:
         yield (

@@ -66,7 +66,10 @@ def labellers(findings: Findings) -> str:
 def _pools(findings: Findings) -> Iterator[str]:
     """Who judged each pool that was closed into these judgments, and how deep it went."""
     store, (_, *judgments) = findings.run.store, findings.analysis.bindings
-    batches = store.records(Batch).values()
+    damage: list[str] = []
+    batches = store.records(Batch, damage).values()
+    if judgments and damage:
+        yield f"Assessors may be missing here: {plural(len(damage), 'record')} of closed pools cannot be read."
     if not (judgments and batches):
         return
     lineage, version = Ledger(store, past_damage=True).bound(judgments[0])

@@ -231,10 +231,10 @@ def _bags_under(parent: Path) -> Iterator[Path]:
 
 
 def _started_at(files: RunFiles) -> datetime:
-    """One that cannot be read goes by the time in its folder's name, or else comes last."""
+    """One that cannot be read goes by the end of the second in its folder's name, or else comes last."""
     with suppress(CheckError):
         if record := files.seal or files.failure:
             return record.started_at
     with suppress(ValueError):
-        return datetime.strptime(files.folder.name[:16], "%Y%m%dT%H%M%S%z")
+        return datetime.strptime(files.folder.name[:16], "%Y%m%dT%H%M%S%z").replace(microsecond=999_999)
     return datetime.max.replace(tzinfo=UTC)

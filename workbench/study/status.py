@@ -8,11 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.debates.overview import debate_status
 from workbench.debates.standing import Standing, standings
-from workbench.display import Block, Heading, Passage, Result, Table
-from workbench.errors import InputError, WorkbenchError
+from workbench.display import Block, Heading, Passage, Result, Rows, Table
+from workbench.errors import CheckError, InputError, WorkbenchError
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes
 from workbench.store.protocols import FrozenProtocol, heads_of, versions_of
+from workbench.store.references import store_faults
 from workbench.store.runs import RunFiles, runs_of
 from workbench.store.study import Study, StudyLike, open_study
 from workbench.study.unresolved import Unresolved, unresolved
@@ -22,7 +23,7 @@ class ProtocolState(NamedTuple):
     name: str
     #: Within the study; `None` where only the frozen versions are left.
     file: str | None
-    state: Literal["draft", "frozen", "drifted", "forked", "invalid"]
+    state: Literal["draft", "frozen", "drifted", "forked", "invalid", "damaged"]
     version: int | None = None
     digest: str | None = None
     detail: str = ""
@@ -45,10 +46,13 @@ class Status(Result):
     next_steps: list[str]
     #: Forks of manifests, versions that are missing, and pools with differences.
     unresolved: Sequence[Unresolved] = ()
+    #: Records that are damaged, and files that a record names and the store lacks.
+    damage: Sequence[str] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
             "study": str(self.study.root),
+            "damage": list(self.damage),
             "protocols": [protocol._asdict() for protocol in self.protocols],
             "runs": [run._asdict() for run in self.runs],
             "disputes": self.disputes,
@@ -56,7 +60,12 @@ class Status(Result):
             "next": self.next_steps,
         }
 
+    def _main_rows(self) -> Rows:
+        """The protocols."""
+        return [block for block in self.blocks() if isinstance(block, Table)][1].rows
+
     def blocks(self) -> Iterator[Block]:
+        yield Table("Damage in the store", [{"problem": fault} for fault in self.damage])
         shown = ("name", "file", "state", "version", "detail")
         yield Table("Protocols", [{key: getattr(each, key) for key in shown} for each in self.protocols])
         shown_of_run = ("run_id", "protocol", "state", "detail")
@@ -71,21 +80,29 @@ def status(study: StudyLike = None) -> Status:
     """It changes nothing, and a broken protocol or run is a row like the others."""
     home = open_study(study)
     protocols = [_protocol_state(home, path) for path in sorted(home.protocols.glob("*.toml"))]
-    names = {frozen.name for frozen in home.store.records(FrozenProtocol).values()}
-    for name in sorted(names - {protocol.name for protocol in protocols}):
-        digest, frozen = versions_of(home.store, name).popitem()
-        protocols.append(ProtocolState(name, None, "frozen", frozen.version, digest))
+    damage = store_faults(home.store)
+    names = {frozen.name for frozen in home.store.records(FrozenProtocol, damage).values()}
+    protocols += [_frozen_state(home, name) for name in sorted(names - {protocol.name for protocol in protocols})]
     runs = {run: _run_state(run) for run in runs_of(home)}
     sealed = standings(home, [run for run in runs if runs[run].state == "sealed"])
     for found in sealed:
         runs[found.run] = runs[found.run]._replace(detail=found.summary)
     debates = debate_status(home)
+    damage = list(dict.fromkeys([*damage, *debates.damage, *(fault for found in sealed for fault in found.damage)]))
     waiting = list(unresolved(home.store))
     steps = list(dict.fromkeys(one.next_step for one in waiting))
     steps += [_next_step(protocol, sealed) for protocol in protocols]
     steps += [f"workbench debates show {debate.debate_id}" for debate in debates.debates if debate.verdict is None]
     steps = steps or ["Write a protocol in protocols/."]
-    return Status(home, protocols, list(runs.values()), debates.rows, steps, waiting)
+    return Status(home, protocols, list(runs.values()), debates.rows, steps, waiting, damage)
+
+
+def _frozen_state(study: Study, name: str) -> ProtocolState:
+    try:
+        digest, frozen = versions_of(study.store, name).popitem()
+    except CheckError as error:
+        return ProtocolState(name, None, "damaged", detail=str(error))
+    return ProtocolState(name, None, "frozen", frozen.version, digest)
 
 
 def _protocol_state(study: Study, path: Path) -> ProtocolState:
@@ -100,6 +117,8 @@ def _protocol_state(study: Study, path: Path) -> ProtocolState:
         drift = changes(draft, versions[head])
     except InputError as error:
         return ProtocolState(name, file, "invalid", detail=str(error))
+    except CheckError as error:
+        return ProtocolState(name, file, "damaged", detail=str(error))
     state: Literal["forked", "drifted", "frozen"] = "forked" if others else "drifted" if drift else "frozen"
     return ProtocolState(name, file, state, versions[head].version, head, "; ".join(drift))
 
@@ -117,6 +136,8 @@ def _run_state(run: RunFiles) -> RunState:
 
 
 def _next_step(protocol: ProtocolState, sealed: Sequence[Standing]) -> str:
+    if protocol.state == "damaged":
+        return f"Restore the damaged record of {protocol.name} from a copy."
     if protocol.state == "invalid":
         return f"Mend {protocol.file}."
     name = shlex.quote(protocol.file) if protocol.file else protocol.digest
