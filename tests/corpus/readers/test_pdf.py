@@ -110,9 +110,9 @@ def test_an_unreadable_pdf_is_refused_by_name(read, content, cause):
         read(content)
 
 
-def test_a_raised_number_stays_with_its_word(read):
+def test_a_raised_number_is_set_apart_from_its_word(read):
     drawn = "BT /R 10 Tf 72 700 Td (A permit) Tj /R 7 Tf 4 Ts (1) Tj /R 10 Tf 0 Ts (, once given) Tj ET"
-    assert lines(read(pdf(drawn)).pages[0]) == ["A permit1, once given"]
+    assert lines(read(pdf(drawn)).pages[0]) == ["A permit[1], once given"]
 
 
 def test_a_bold_row_of_two_cells_is_no_heading_but_a_number_set_apart_from_its_title_is(read):

@@ -37,7 +37,7 @@ def raised(before: str, text: str, after: str = "", *, is_note: bool = False) ->
         return power(mark)
     if not before.strip():
         return f"{mark} "
-    numbers = _MARKS.fullmatch(mark)
+    numbers = _MARKS.fullmatch(mark.replace(")(", ","))
     if _UNIT.search(before) or (_BASE.search(before) and not is_note and not (numbers and mark[0] == "(")):
         return text.replace(mark, power(mark))
     if numbers or len(mark) == 1 or before[-1].isdigit():

@@ -1,18 +1,24 @@
 """PDF: the text of each page as it is laid out, the outline, and a notice for each page that is only a picture."""
 
-import ctypes
 import math
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from workbench.corpus.limits import MAX_NESTING, check_pages
-from workbench.corpus.readers.pdf_layout import Page, Word, lay_out
+from workbench.corpus.readers.notation import STRUCK
+from workbench.corpus.readers.pdf_bidi import in_logical_order
+from workbench.corpus.readers.pdf_layout import lay_out
+from workbench.corpus.readers.pdf_line_numbers import without_line_numbers
+from workbench.corpus.readers.pdf_lines import Page, Row, Word, rows_of
 from workbench.corpus.readers.pdf_marks import write_pages
+from workbench.corpus.readers.pdf_notes import with_scripts
+from workbench.corpus.readers.pdf_rules import level_rules, with_fractions
+from workbench.corpus.readers.pdf_words import drawn_words, turned
 from workbench.corpus.source import Content, Notice, OutlineEntry
 from workbench.errors import InputError, at
 from workbench.progress import track
@@ -21,36 +27,25 @@ from workbench.tables.files import damaged
 #: A page with no more letters than a stamp or a page number has, and a picture over this share of it, is a scan.
 SCAN_LETTERS, SCAN_COVER = 80, 0.5
 
-#: PDFium gives a hyphen at the end of a line as U+0002.
-_WORD = re.compile(r"[^\s\x02]+\x02?|\x02")
-_CHARACTERS = str.maketrans(
-    dict.fromkeys([*map(chr, range(32)), "\ufffe"], "")
-    | {
-        "\x02": "-",
-        "\u00ad": "-",
-        "\uf0b7": "•",
-        "\uf0a7": "•",
-        "ﬀ": "ff",
-        "ﬁ": "fi",
-        "ﬂ": "fl",
-        "ﬃ": "ffi",
-        "ﬄ": "ffl",
-    }
-)
-_BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|medi\b|[-.]bd?$", re.IGNORECASE)
+
+class _Sheet(NamedTuple):
+    """A page before its reading order is found."""
+
+    #: The rows of each direction of text, the upright ones first.
+    directions: list[list[Row]]
+    top: float
+    bottom: float
+    notices: list[str]
 
 
 def read(path: Path) -> Content:
-    pages, notices = [], []
+    sheets = []
     try:
         with closing(pdfium.PdfDocument(path)) as document:
             check_pages(path, len(document))
             for index in track(range(len(document)), f"Reading {path.name}", len(document)):
                 with closing(document[index]) as page:
-                    words = _words(page)
-                    pages.append(_page(page, words))
-                    if problem := _unreadable(page, words):
-                        notices.append(Notice(index + 1, problem))
+                    sheets.append(_sheet(page))
             outline, title = list(_outline(document)), document.get_metadata_value("Title")
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -58,8 +53,14 @@ def read(path: Path) -> Content:
         raise damaged(path, error) from None
     except UnicodeDecodeError as error:
         raise damaged(path, error) from None
-    texts, marks = write_pages(pages)
-    return Content(texts, marks, outline, notices, title=" ".join(title.split()))
+    upright = without_line_numbers([sheet.directions[0] for sheet in sheets])
+    pages = [
+        Page([list(lay_out(rows)) for rows in (own, *sheet.directions[1:])], sheet.top, sheet.bottom)
+        for own, sheet in zip(upright, sheets, strict=True)
+    ]
+    texts, marks, doubtful = write_pages(pages)
+    notices = [Notice(number, text) for number, sheet in enumerate(sheets, 1) for text in sheet.notices]
+    return Content(texts, marks, outline, notices, title=" ".join(title.split()), doubtful_order=doubtful)
 
 
 def _outline(document: pdfium.PdfDocument) -> Iterator[OutlineEntry]:
@@ -81,42 +82,19 @@ def _unreadable(page: pdfium.PdfPage, words: dict[int, list[Word]]) -> str:
     return ""
 
 
-def _page(page: pdfium.PdfPage, words: dict[int, list[Word]]) -> Page:
+def _upright_first(words: dict[int, list[Word]]) -> list[int]:
     """The direction with the most text is upright. Text that runs another way follows it."""
-    turns = sorted(words, key=lambda turn: (-sum(len(word.text) for word in words[turn]), turn)) or [0]
-    left, bottom, right, top = page.get_bbox()
-    edges = sorted(_turned(x, y, turns[0])[1] for x, y in ((left, bottom), (right, top)))
-    return Page([lay_out(words.get(turn, [])) for turn in turns], *edges)
+    return sorted(words, key=lambda turn: (-sum(len(word.text) for word in words[turn]), turn)) or [0]
 
 
-def _turned(x: float, y: float, turn: int) -> tuple[float, float]:
-    """A point along and down the text, for text that runs at so many quarter turns."""
-    return ((x, -y), (y, x), (-x, y), (-y, -x))[turn]
-
-
-def _words(page: pdfium.PdfPage) -> dict[int, list[Word]]:
-    """A page's words, by the direction in which they run."""
-    found: dict[int, list[Word]] = {}
+def _sheet(page: pdfium.PdfPage) -> _Sheet:
+    rules = level_rules(page)
     with closing(page.get_textpage()) as text_page:
-        handle = text_page.raw
-        codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(text_page.count_chars()))
-        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
-        matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-        font = ctypes.create_string_buffer(256)
-        for match in _WORD.finditer(text):
-            first, last = match.start(), match.end() - 1
-            # Characters beyond the basic plane come as two halves.
-            word = match[0].translate(_CHARACTERS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            if not word:
-                continue
-            raw.FPDFText_GetMatrix(handle, first, matrix)
-            raw.FPDFText_GetCharOrigin(handle, first, x, y)
-            raw.FPDFText_GetLooseCharBox(handle, last, box)
-            named = 0 < raw.FPDFText_GetFontInfo(handle, first, font, len(font), None) <= len(font)
-            turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
-            start, baseline = _turned(x.value, y.value, turn)
-            end = max(start, _turned(box.left, box.bottom, turn)[0], _turned(box.right, box.top, turn)[0])
-            size = max(1.0, abs(raw.FPDFText_GetFontSize(handle, first)) * math.hypot(matrix.c, matrix.d))
-            bold = named and _BOLD.search(font.value) is not None
-            found.setdefault(turn, []).append(Word(word, start, end, baseline, size, bold))
-    return found
+        words, struck = drawn_words(text_page, rules)
+    turns = _upright_first(words)
+    if 0 in words:
+        words[0] = with_fractions(words[0], rules)
+    rows = [rows_of(with_scripts(in_logical_order(words.get(turn, [])))) for turn in turns]
+    left, bottom, right, top = page.get_bbox()
+    top, bottom = sorted(turned(x, y, turns[0])[1] for x, y in ((left, bottom), (right, top)))
+    return _Sheet(rows, top, bottom, list(filter(None, [_unreadable(page, words), STRUCK * struck])))

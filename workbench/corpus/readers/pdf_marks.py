@@ -5,9 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
+from typing import Literal
 
-from workbench.corpus.readers.pdf_layout import Line, Page, Word
-from workbench.corpus.source import Mark
+from workbench.corpus.readers.pdf_hyphens import Spelling, with_whole_words
+from workbench.corpus.readers.pdf_lines import Line, Page, Word, has_cells, is_wide
+from workbench.corpus.readers.pdf_notes import with_footnotes_placed
+from workbench.corpus.readers.sentences import is_sentence
+from workbench.corpus.source import Mark, Stretch
 
 #: Share of a page's height, at the top and at the bottom, in which running headers lie.
 MARGIN = 0.09
@@ -25,11 +29,14 @@ _CAPTION = re.compile(r"(?:table|figure|fig\.|diagram|notes?|example)\b(?:\s+[A-
 Type = tuple[float, bool]
 
 
-def write_pages(pages: Sequence[Page]) -> tuple[list[str], list[Mark]]:
-    """The text keeps indents and wide gaps as spaces, and has a blank line between paragraphs."""
+def write_pages(pages: Sequence[Page]) -> tuple[list[str], list[Mark], list[Stretch]]:
+    """The text keeps indents and wide gaps as spaces, and has a blank line between paragraphs.
+
+    With it come its marks, and the lines whose order is in doubt.
+    """
     lines = [line for page in pages for line in page.directions[0]]
     if not lines:
-        return [""] * len(pages), []
+        return [""] * len(pages), [], []
     types: Counter[Type] = Counter()
     for word in (word for line in lines for word in line.words):
         types[_rounded(word.size), word.bold] += len(word.text)
@@ -38,21 +45,29 @@ def write_pages(pages: Sequence[Page]) -> tuple[list[str], list[Mark]]:
     usual = sorted(step for step in steps if step > 0.8)
     leading = min(2.0, usual[len(usual) // 4]) if usual else 1.2
     levels = sorted({_type(line) for line in lines}, reverse=True)
-    texts, marks = [], []
-    for number, (page, running) in enumerate(zip(pages, _running(pages, body), strict=True), 1):
-        own = [line for index, line in enumerate(page.directions[0]) if index not in running]
-        margin = min((line.words[0].left - line.shift for line in own), default=0.0)
+    running, spelling = _running(pages, body), Spelling(lines)
+    own = [
+        [line for index, line in enumerate(page.directions[0]) if index not in found]
+        for page, found in zip(pages, running, strict=True)
+    ]
+    own = [with_footnotes_placed(lines, body[0]) for lines in with_whole_words(own, spelling)]
+    texts, marks, doubtful = [], [], []
+    for number, (page, found, lines) in enumerate(zip(pages, running, own, strict=True), 1):
+        margin = min((line.words[0].left - line.shift for line in lines), default=0.0)
         text = ""
-        for kind, block in _blocks(page, running, leading):
+        for kind, block in _blocks(page, found, lines, leading, spelling):
             start, left = len(text), margin if kind == "body" else min(line.words[0].left for line in block)
-            text += "".join(_written(line, left, body[0]) + "\n" for line in block)
-            if kind == "running":
-                marks.append(Mark("running", number, start, len(text)))
+            for line in block:
+                written = _written(line, left, body[0]) + "\n"
+                doubtful += [Stretch(number, len(text), len(text) + len(written))] * line.doubtful
+                text += written
+            if kind == "running" or kind == "footnote":
+                marks.append(Mark(kind, number, start, len(text)))
             elif kind == "body":
                 marks += _headings(number, block, text, start, body, levels)
             text += "\n"
         texts.append(text)
-    return texts, marks
+    return texts, marks, doubtful
 
 
 def _rounded(size: float) -> float:
@@ -64,21 +79,26 @@ def _type(line: Line) -> Type:
     return _rounded(min(word.size for word in lettered)), all(word.bold for word in lettered)
 
 
-def _words(line: Line) -> str:
-    return " ".join(word.text for word in line.words)
-
-
-def _blocks(page: Page, running: set[int], leading: float) -> Iterator[tuple[str, list[Line]]]:
-    for is_running, group in groupby(enumerate(page.directions[0]), lambda item: item[0] in running):
-        lines = [line for _, line in group]
+def _blocks(
+    page: Page, running: set[int], own: Sequence[Line], leading: float, spelling: Spelling
+) -> Iterator[tuple[Literal["running", "body", "footnote", "turned"], list[Line]]]:
+    """A page's running headers, its own lines by paragraphs, its running footers, and any text on its side."""
+    margins = [page.directions[0][index] for index in sorted(running)]
+    middle = (page.top + page.bottom) / 2
+    if headers := [line for line in margins if line.main.baseline < middle]:
+        yield "running", headers
+    for is_note, group in groupby(own, lambda line: line.footnote):
+        lines = list(group)
         start = 0
         for index, (above, line) in enumerate(pairwise(lines), 1):
             step = (line.main.baseline - above.main.baseline) / min(line.main.size, above.main.size)
-            if step > PARAGRAPH_GAP * leading and not is_running:
+            if step > PARAGRAPH_GAP * leading and not is_note:
                 yield "body", lines[start:index]
                 start = index
-        yield "running" if is_running else "body", lines[start:]
-    yield from (("turned", list(lines)) for lines in page.directions[1:])
+        yield "footnote" if is_note else "body", lines[start:]
+    if footers := [line for line in margins if line.main.baseline >= middle]:
+        yield "running", footers
+    yield from (("turned", with_whole_words([lines], spelling)[0]) for lines in page.directions[1:])
 
 
 def _written(line: Line, margin: float, body_size: float) -> str:
@@ -87,49 +107,31 @@ def _written(line: Line, margin: float, body_size: float) -> str:
 
     parts = [spaces(line.words[0].left - line.shift - margin), line.words[0].text]
     for before, word in pairwise(line.words):
-        if _is_wide(before, word):
-            parts.append(spaces(word.left - before.right).ljust(2))
-        elif not _clings(before, word):
-            parts.append(" ")
-        parts.append(word.text)
-    return "".join(parts)
-
-
-def _clings(before: Word, word: Word) -> bool:
-    """A raised footnote number, and the comma after it, follow without a space."""
-    raised = abs(word.baseline - before.baseline) > 0.1 * word.size or before.text[-1].isdigit()
-    return raised and abs(word.left - before.right) < 0.1 * word.size
-
-
-def _is_wide(before: Word, word: Word) -> bool:
-    return word.left - before.right > 1.2 * max(before.size, word.size)
+        parts += [spaces(word.left - before.right).ljust(2) if is_wide(before, word) else " ", word.text]
+    return "".join(parts).replace("\n", " ")
 
 
 def _headings(
     page: int, block: Sequence[Line], text: str, start: int, body: Type, levels: Sequence[Type]
 ) -> Iterator[Mark]:
     """Runs of lines in one type that stands out. Bold alone counts only at the top of a paragraph."""
-    at_top = True
+    at_top, in_caption = True, False
     for (size, bold), group in groupby(block, _type):
         lines, end = list(group), start
         for _ in lines:
             end = text.index("\n", end) + 1
-        words = " ".join(map(_words, lines))
+        words = " ".join(line.text for line in lines)
         larger = size >= LARGER * body[0] and words[-1] not in ",;:"
         emphasised = at_top and bold and not body[1] and size >= body[0] - 0.5 and words[-1] not in ".,;:"
-        in_cells = any(map(_has_cells, lines))
+        in_cells = any(has_cells(line.words) for line in lines)
         fits = len(lines) <= HEADING_LINES and len(words) <= HEADING_LENGTH and re.search(r"[^\W\d]{2}", words)
-        if (larger or emphasised) and fits and not in_cells and not _CAPTION.match(words):
-            yield Mark("heading", page, start, end, levels.index((size, bold)) + 1, words)
+        # A caption's second line may be in another type than its number.
+        in_caption = _CAPTION.match(words) is not None or (in_caption and size >= LARGER * body[0])
+        if (larger or emphasised) and fits and not (in_cells or in_caption or is_sentence(words)):
+            yield Mark("heading", page, start, end, sum(level > (size, bold) for level in levels) + 1, words)
         else:
             at_top = False
         start = end
-
-
-def _has_cells(line: Line) -> bool:
-    """A wide gap parts the cells of a table, unless it only follows a heading's number."""
-    numbered = len(line.words[0].text) <= 2 or not line.words[0].text.isalpha()
-    return any(_is_wide(before, word) for before, word in pairwise(line.words[numbered:]))
 
 
 def _running(pages: Sequence[Page], body: Type) -> list[set[int]]:
@@ -141,7 +143,7 @@ def _running(pages: Sequence[Page], body: Type) -> list[set[int]]:
                 # Page numbers change. In large or bold type at the top, a number that changes is a chapter's.
                 size, bold = _type(line)
                 numbered = height < 0 or (size <= body[0] and not bold)
-                wording = re.sub(r"\d+|\b[ivxl]+\b", "#", _words(line)) if numbered else _words(line)
+                wording = re.sub(r"\d+|\b[ivxl]+\b", "#", line.text) if numbered else line.text
                 heights[height].append((number, index, wording))
     running: list[set[int]] = [set() for _ in pages]
     for lines in heights.values():

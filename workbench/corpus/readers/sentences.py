@@ -31,9 +31,10 @@ def is_sentence(text: str) -> bool:
         return False
     if text.endswith((";", ",", "; and", "; or")):
         return True
-    title_case = not text.isupper() and not any(word[0].islower() for word in words if len(word) > 4)
+    title_case = not text.isupper() and all(word[0].isupper() for word in words if len(word) > 4 and word.isalpha())
     obliges = _OBLIGATION.search(text) is not None
     if not text.endswith((".", "!", ":", "—")):
-        return obliges and len(words) > SENTENCE_WORDS and not title_case and not _QUESTION.match(text)
+        states = obliges or (len(words) > 2 * NUMBERED_SENTENCE_WORDS and _VERB.search(text) is not None)
+        return states and len(words) > SENTENCE_WORDS and not title_case and not _QUESTION.match(text)
     long = text[-1] == "." and len(words) >= (NUMBERED_SENTENCE_WORDS if number else SENTENCE_WORDS)
     return obliges or _VERB.search(text) is not None or (long and not title_case)
