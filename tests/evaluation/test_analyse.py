@@ -5,6 +5,7 @@ import pytest
 from workbench.evaluation.analyse import analyse
 from workbench.evaluation.decision import DecisionRule
 from workbench.evaluation.scoring import Scorer
+from workbench.evaluation.stages import STAGES
 from workbench.ranking.arms import resolve_arms
 from workbench.store.arms import Ranking
 from workbench.store.packages import Gap, Omission, PackageRecord, Superseded
@@ -15,6 +16,7 @@ TWO_ARMS = [{"name": "old", "kind": "length-aware"}, {"name": "new", "kind": "le
 TWELVE = [f"q{number}" for number in range(12)]
 ANSWERS = [Judgment(key, "a", 2, "answers") for key in TWELVE]
 SECOND, FIRST = dict.fromkeys(TWELVE, "ba"), dict.fromkeys(TWELVE, "ab")
+FIRST_VERSION = STAGES | {"decision": 1}
 
 
 @pytest.fixture
@@ -147,14 +149,74 @@ def test_leads_are_counted_among_the_candidates_and_decide_nothing(analysed):
 
 
 @pytest.mark.parametrize(("cards", "verdict"), [("ba", "advances"), ("bca", "undecided")])
-def test_semantic_cards_wait_for_structural_ones(analysed, cards, verdict):
+def test_semantic_cards_wait_for_structural_ones_only_in_the_first_version(analysed, cards, verdict):
     arms = [
         {"name": "old", "kind": "length-aware"},
         {"name": "cards", "kind": "cards", "builds_on": "old"},
         {"name": "semantic", "kind": "semantic-cards", "builds_on": "cards"},
     ]
     hits = {"old": dict.fromkeys(TWELVE, "bca"), "cards": dict.fromkeys(TWELVE, cards), "semantic": FIRST}
-    assert analysed(hits, arms=arms)[0].decision("semantic").verdict == verdict
+    assert analysed(hits, arms=arms, stages=FIRST_VERSION)[0].decision("semantic").verdict == verdict
+    assert analysed(hits, arms=arms)[0].decision("semantic").verdict == "advances"
+
+
+def test_an_ablation_between_two_semantic_arms_gets_a_verdict(analysed):
+    arms = [{"name": "old", "kind": "semantic-cards"}]
+    arms += [{"name": "new", "kind": "semantic-cards", "builds_on": "old", "subject_weight": 0}]
+    assert analysed({"old": FIRST, "new": SECOND}, arms=arms)[0].decision("new").verdict == "fails"
+
+
+@pytest.mark.parametrize(
+    ("kind", "new", "semantic_cards", "said"),
+    [
+        ({"kind": "cards", "k1": 0.5}, FIRST, False, True),
+        ({"kind": "cards", "k1": 0.5}, SECOND, False, False),
+        ({"kind": "cards", "k1": 0.5}, dict.fromkeys(TWELVE, "b"), False, False),
+        ({"kind": "embedding", "model": "any/model"}, FIRST, False, False),
+        ({"kind": "embedding", "model": "any/model"}, FIRST, True, True),
+    ],
+)
+def test_cards_are_denied_credit_only_where_there_are_cards_and_a_gain(analysed, kind, new, semantic_cards, said):
+    arms = [TWO_ARMS[0], {"name": "new", "builds_on": "old", **kind}]
+    for stages, expected in ((STAGES, said), (FIRST_VERSION, True)):
+        analysis, _ = analysed({"old": SECOND, "new": new}, arms=arms, semantic_cards=semantic_cards, stages=stages)
+        assert ("credited to the cards" in analysis.decision("new").reasons[-1]) is expected
+
+
+@pytest.mark.parametrize(("allowed", "verdict"), [(None, "advances"), (6, "advances"), (5, "fails")])
+def test_the_verdict_names_the_qualifications_lost_and_a_gate_can_count_them(analysed, allowed, verdict):
+    judgments = [*ANSWERS, *(Judgment(key, "c", 1, "requires") for key in TWELVE)]
+    hits = {"old": SECOND | dict.fromkeys(TWELVE[:6], "bac"), "new": FIRST | dict.fromkeys(TWELVE[6:], "abc")}
+    analysis, _ = analysed(
+        hits, judgments, measures=["RR"], rule={"measure": "P@1", "max_qualifications_dropped": allowed}
+    )
+    assert analysis.comparison("new").qualifications_dropped == [(key, "c") for key in TWELVE[:6]]
+    assert (analysis.decision("new").verdict, analysis.comparison("new").qualifications_lost) == (verdict, 0)
+    assert analysis.decision("new").reasons[-1] == (
+        "It loses 6 qualifications that old delivered, and gains 6 elsewhere. "
+        "Lost: c for q0, c for q1, c for q2, c for q3, c for q4, c for q5."
+    )
+
+
+def test_qualifications_can_decide_as_a_share_of_all_that_there_are(analysed):
+    # Seven of the twelve questions have qualifications, and q0 has two.
+    judgments = [*ANSWERS, Judgment("q0", "d", 1, "requires"), *(Judgment(q, "c", 1, "requires") for q in TWELVE[:7])]
+    hits = {"old": FIRST | {"q0": "acd"}, "new": dict.fromkeys(TWELVE, "acd")}
+    analysis, rows = analysed(hits, judgments, rule={"measure": "qualifications_retained"})
+    change = analysis.comparison("new").difference_in("qualifications_retained")
+
+    assert [arm["qualifications_retained"] for arm in analysis.means.values()] == pytest.approx([2 / 8, 1])
+    assert (change.difference, change.p, change.wins, change.ties) == pytest.approx((6 / 8, 2 / 2**6, 6, 1))
+    assert analysis.decision("new").verdict == "advances"
+    assert [row["qualifications_retained"] for row in rows[:12]] == [2, *[0] * 6, *[None] * 5]
+
+
+def test_answers_decide_by_the_package_and_a_measure_that_applies_to_nothing_leaves_it_open(analysed):
+    empty = {("new", key): {"unit_ids": ["b"], "omissions": [Omission("a", "budget")]} for key in TWELVE}
+    analysis, _ = analysed({"old": SECOND, "new": FIRST}, packages=empty, rule={"measure": "answer_delivered"})
+    assert (analysis.means["new"]["answer_delivered"], analysis.decision("new").verdict) == (0, "fails")
+    decision = analysed({"old": SECOND, "new": FIRST}, rule={"measure": "qualifications_retained"})[0].decision("new")
+    assert decision.reasons == ["No question has a judgment that qualifications_retained counts yet."]
 
 
 def test_a_change_of_both_settings_and_cards_is_said_and_a_verdict_can_be_provisional(analysed):

@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from workbench.evaluation.comparison import gained_and_lost
-from workbench.evaluation.decision import DecisionRule
+from workbench.evaluation.decision import Decider, DecisionRule
 from workbench.evaluation.delivery import CONTROL_KINDS, GATES, SIZES, TALLIES, Delivery, Share
 from workbench.evaluation.measures import judged_beside, spelling_among
 from workbench.evaluation.scoring import Measured, Output, Scorer
@@ -30,6 +30,8 @@ def analyse(
     measures: Sequence[str],
     rule: DecisionRule,
     provisional: Sequence[str],
+    warnings: Sequence[str] = (),
+    semantic_cards: bool = False,
     stages: Mapping[str, int] = STAGES,
 ) -> tuple[Analysis, list[Row]]:
     """The analysis, and a row for each arm and for each of the scorer's questions, in their orders."""
@@ -40,16 +42,19 @@ def analyse(
     outputs = [Output(arm.name, rankings, packages) for arm in arms]
     values = scorer.measure(list(dict.fromkeys([*judged, *judged.values()])), outputs)
 
-    summaries, rows = {}, []
+    summaries, rows, retained = {}, [], {}
     for arm, output in zip(arms, outputs, strict=True):
         deliveries = [scorer.delivery(output, question.question_id) for question in scorer.questions]
         summaries[arm.name], arm_rows = _measure_arm(arm, deliveries, values, len(scorer.scored))
         rows += arm_rows
+        retained[arm.name] = _qualifications(deliveries)
 
     parents = {arm.name: arm.builds_on for arm in arms if arm.builds_on is not None}
     tested = REGISTRY.get("statistics", stages["statistics"])(values, parents, judged, rule)
-    comparisons = _compare(arms, summaries, tested, values[rule.measure])
-    decider = REGISTRY.get("decision", stages["decision"])(arms, comparisons, rule)
+    decider: Decider = REGISTRY.get("decision", stages["decision"])(arms, rule, semantic_cards=semantic_cards)
+    comparisons = [
+        _compare(decider, arm, parent, tested[arm], values[rule.measure], retained) for arm, parent in parents.items()
+    ]
     analysis = Analysis(
         bindings=list(bindings),
         measures=list(judged),
@@ -57,8 +62,9 @@ def analyse(
         alpha=rule.alpha,
         arms=list(summaries.values()),
         comparisons=comparisons,
-        decisions=decider.decide(list(summaries.values()), provisional=bool(provisional)),
+        decisions=decider.decide(list(summaries.values()), comparisons, provisional=bool(provisional)),
         provisional=list(provisional),
+        warnings=list(warnings),
     )
     return analysis, rows
 
@@ -105,32 +111,33 @@ def _tallies(shares: Mapping[str, Sequence[Share]]) -> dict[str, Tally]:
     return {name: Tally(count=count, of=of) for name, (count, of) in totals.items() if of}
 
 
+def _qualifications(deliveries: Sequence[Delivery]) -> list[tuple[str, str]]:
+    """The question and unit of each that was delivered."""
+    return [
+        (delivery.package.question_id, unit_id)
+        for delivery in deliveries
+        for unit_id in sorted(delivery.known.qualifications.intersection(delivery.package.unit_ids))
+    ]
+
+
 def _compare(
-    arms: Sequence[FrozenArm],
-    summaries: Mapping[str, ArmSummary],
-    tested: Mapping[str, list[Difference]],
+    decider: Decider,
+    arm: str,
+    parent: str,
+    tested: list[Difference],
     deciding: Measured,
-) -> list[Comparison]:
-    by_name = {arm.name: arm for arm in arms}
-    parents = {arm.name: arm.builds_on for arm in arms if arm.builds_on is not None}
-    none = Tally(count=0, of=0)
-    retained = {name: summary.tallies.get("qualifications_retained", none).count for name, summary in summaries.items()}
-    comparisons = []
-    for arm, parent in parents.items():
-        gained, lost = gained_and_lost(deciding, arm, parent)
-        changed = differences(by_name[arm], by_name[parent])
-        comparisons.append(
-            Comparison(
-                arm=arm,
-                parent=parent,
-                differences=tested[arm],
-                gained=gained,
-                lost=lost,
-                settings=[
-                    SettingChange(setting=key, parent=old, arm=new) for key, (old, new) in changed.settings.items()
-                ],
-                confounded=changed.confounded,
-                qualifications_lost=retained[parent] - retained[arm],
-            )
-        )
-    return comparisons
+    retained: Mapping[str, Sequence[tuple[str, str]]],
+) -> Comparison:
+    gained, lost = gained_and_lost(deciding, arm, parent)
+    changed, kept = differences(decider.arms[arm], decider.arms[parent]), set(retained[arm])
+    return Comparison(
+        arm=arm,
+        parent=parent,
+        differences=tested,
+        gained=gained,
+        lost=lost,
+        settings=[SettingChange(setting=key, parent=old, arm=new) for key, (old, new) in changed.settings.items()],
+        confounded=changed.confounded and decider.has_cards(decider.arms[arm]),
+        qualifications_lost=len(retained[parent]) - len(kept),
+        qualifications_dropped=[pair for pair in retained[parent] if pair not in kept],
+    )

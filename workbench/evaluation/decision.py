@@ -1,21 +1,20 @@
 """The frozen rule that turns comparisons into verdicts, each with its reasons."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
 from workbench.display import plural
 from workbench.evaluation.delivery import GATES
+from workbench.ranking.registry import kind_of
 from workbench.store.analysis import ArmSummary, Comparison, Decision, Difference, Verdict
 from workbench.store.arms import FrozenArm
 from workbench.store.records import Model
 
-#: Semantic cards cost more and are harder to check, so the cheaper structural ones must prove themselves first.
-WAITS_FOR = {"semantic-cards": "cards"}
-
-CONFOUNDED = "It changes both its ranking settings and its cards, so a gain cannot be credited to the cards."
-#: Questions that a reason names; the analysis lists them all.
-_NAMED = 3
+_Reasoned = tuple[Verdict, list[str]]
+_CONFOUNDED = "It changes both its ranking settings and its cards, so a gain cannot be credited to the cards."
+#: The questions, and the lost qualifications, that a reason names. The analysis lists them all.
+_NAMED, _NAMED_DROPS = 3, 10
 
 
 class DecisionRule(Model):
@@ -26,6 +25,8 @@ class DecisionRule(Model):
     alpha: float = Field(0.05, gt=0, lt=1, strict=True)
     #: Net, against the parent arm.
     max_qualifications_lost: int = Field(0, ge=0, strict=True)
+    #: Those that the parent delivered and the arm did not, whatever it gains elsewhere. `None` is no limit.
+    max_qualifications_dropped: int | None = Field(None, ge=0, strict=True)
     permutations: int = Field(9999, ge=1, le=1_000_000, strict=True)
     #: The limit is that of a whole number in canonical JSON.
     seed: int = Field(0, ge=0, lt=2**53, strict=True)
@@ -38,40 +39,75 @@ def provisional_reasons(*, held_out: bool, model_labelled: bool) -> list[str]:
 
 
 class Decider:
-    """Gives each arm a verdict against its parent. `rule.measure` is spelt as in the comparisons."""
+    """Gives each arm a verdict against its parent, whatever its kind. `rule.measure` is spelt as in the comparisons."""
 
-    def __init__(self, arms: Sequence[FrozenArm], comparisons: Sequence[Comparison], rule: DecisionRule) -> None:
-        self.arms, self.rule = arms, rule
-        self.comparisons = {comparison.arm: comparison for comparison in comparisons}
+    def __init__(self, arms: Sequence[FrozenArm], rule: DecisionRule, *, semantic_cards: bool) -> None:
+        self.arms = {arm.name: arm for arm in arms}
+        self.rule, self.semantic_cards = rule, semantic_cards
 
-    def decide(self, summaries: Sequence[ArmSummary], *, provisional: bool) -> list[Decision]:
-        alone = {arm.name: self._on_its_own(arm) for arm in summaries}
-        advanced = {arm.kind for arm in summaries if alone[arm.name][0] == "advances"}
-        decisions = []
-        for arm in summaries:
-            verdict, reasons = alone[arm.name]
-            if verdict != "reference" and arm.kind in WAITS_FOR and WAITS_FOR[arm.kind] not in advanced:
-                verdict = "undecided"
-                reasons = [*reasons, "Semantic cards stay undecided until an arm of structural cards has advanced."]
-            marked = provisional and verdict != "reference"
-            decisions.append(Decision(arm=arm.name, verdict=verdict, reasons=reasons, provisional=marked))
-        return decisions
+    def has_cards(self, arm: FrozenArm) -> bool:
+        """Whether a gain could be put down to cards: the arm weighs them, or reads semantic ones that exist."""
+        kind = kind_of(arm)
+        return bool(kind.card_settings) or (self.semantic_cards and "semantic" in kind.cards)
 
-    def _on_its_own(self, arm: ArmSummary) -> tuple[Verdict, list[str]]:
-        comparison, rule = self.comparisons.get(arm.name), self.rule
+    def decide(
+        self, summaries: Sequence[ArmSummary], comparisons: Sequence[Comparison], *, provisional: bool
+    ) -> list[Decision]:
+        by_arm = {comparison.arm: comparison for comparison in comparisons}
+        verdicts = self._verdicts({arm.name: self._on_its_own(arm, by_arm.get(arm.name)) for arm in summaries})
+        return [
+            Decision(arm=arm, verdict=verdict, reasons=reasons, provisional=provisional and verdict != "reference")
+            for arm, (verdict, reasons) in verdicts.items()
+        ]
+
+    def _verdicts(self, alone: dict[str, _Reasoned]) -> dict[str, _Reasoned]:
+        return alone
+
+    def _on_its_own(self, arm: ArmSummary, comparison: Comparison | None) -> _Reasoned:
         if comparison is None:
             return "reference", ["It builds on no arm, so others are measured against it."]
-        broken = _broken_gates(arm, comparison, rule)
-        change = next((change for change in comparison.differences if change.measure == rule.measure), None)
+        rule, broken = self.rule, _broken_gates(arm, comparison, self.rule)
+        change = comparison.difference_in(rule.measure)
         if change is None:
-            leads = " Overlap with leads is not relevance, and decides nothing." * ("lead_overlap" in arm.tallies)
             needed = f"a judgment that {rule.measure} counts" if arm.counts.scored else "a positive judgment"
-            return "undecided", [f"No question has {needed} yet.{leads}", *broken]
+            reason = f"No question has {needed} yet."
+            if "lead_overlap" in arm.tallies:
+                reason += " Overlap with leads is not relevance, and decides nothing."
+            return "undecided", [reason, *broken]
         verdict, reason = _on_the_measure(change, comparison.parent, rule)
-        reasons = [reason, *broken]
+        return "fails" if broken else verdict, [reason, *broken, *self._remarks(comparison, change)]
+
+    def _remarks(self, comparison: Comparison, change: Difference) -> Iterator[str]:
+        if dropped := comparison.qualifications_dropped:
+            named = ", ".join(f"{unit_id} for {question_id}" for question_id, unit_id in dropped[:_NAMED_DROPS])
+            others = f", and {plural(len(dropped) - _NAMED_DROPS, 'other')}" if len(dropped) > _NAMED_DROPS else ""
+            gained = len(dropped) - comparison.qualifications_lost
+            yield (
+                f"It loses {plural(len(dropped), 'qualification')} that {comparison.parent} delivered"
+                f"{f', and gains {gained:,} elsewhere' if gained else ''}. Lost: {named}{others}."
+            )
+        if comparison.confounded and change.difference > 0:
+            yield _CONFOUNDED
+
+
+class FirstDecider(Decider):
+    """Version 1. It holds one kind of arm back until another has advanced, and names no lost qualification."""
+
+    def has_cards(self, arm: FrozenArm) -> bool:
+        return True
+
+    def _verdicts(self, alone: dict[str, _Reasoned]) -> dict[str, _Reasoned]:
+        advanced = {self.arms[name].kind for name, (verdict, _) in alone.items() if verdict == "advances"}
+        waiting = "Semantic cards stay undecided until an arm of structural cards has advanced."
+        return alone | {
+            name: ("undecided", [*reasons, waiting])
+            for name, (verdict, reasons) in alone.items()
+            if verdict != "reference" and getattr(kind_of(self.arms[name]), "waits_for", None) not in (None, *advanced)
+        }
+
+    def _remarks(self, comparison: Comparison, change: Difference) -> Iterator[str]:
         if comparison.confounded:
-            reasons.append(CONFOUNDED)
-        return "fails" if broken else verdict, reasons
+            yield _CONFOUNDED
 
 
 def p_text(p: float) -> str:
@@ -102,6 +138,9 @@ def _broken_gates(arm: ArmSummary, comparison: Comparison, rule: DecisionRule) -
             f"It loses {plural(comparison.qualifications_lost, 'qualification')} on balance against "
             f"{comparison.parent}, and the rule allows {rule.max_qualifications_lost}."
         )
+    dropped, allowed = len(comparison.qualifications_dropped or ()), rule.max_qualifications_dropped
+    if allowed is not None and dropped > allowed:
+        reasons.append(f"It drops {plural(dropped, 'qualification')}, and the rule allows {allowed}.")
     for gate, questions in arm.breaches.items():
         named = ", ".join(questions[:_NAMED]) + (" and others" if len(questions) > _NAMED else "")
         reasons.append(f"It {GATES[gate].fault}, for {plural(len(questions), 'question')}: {named}.")

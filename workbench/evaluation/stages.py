@@ -3,7 +3,7 @@
 from typing import Any
 
 from workbench.evaluation.comparison import paired_differences
-from workbench.evaluation.decision import Decider
+from workbench.evaluation.decision import Decider, FirstDecider
 from workbench.evaluation.scoring import Scorer
 from workbench.pipeline.registry import Registry
 
@@ -12,7 +12,7 @@ REGISTRY: Registry[Any] = Registry(
     {
         "measures": {1: Scorer},
         "statistics": {1: paired_differences},
-        "decision": {1: Decider},
+        "decision": {1: FirstDecider, 2: Decider},
     },
 )
 #: The versions that a new protocol is frozen with.

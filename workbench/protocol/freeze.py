@@ -7,13 +7,14 @@ from typing import Any
 from workbench.cluster import MapFunction, mapping_on
 from workbench.display import Block, Passage, Result, Table, plural
 from workbench.errors import InputError, at
-from workbench.evaluation.judgments import questions_of
+from workbench.evaluation.judgments import labels_of, questions_of
 from workbench.lineage.pinning import Pin
 from workbench.progress import say
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes, derived_changes, setting_changes, unread_notices
+from workbench.protocol.label_checks import require_usable
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import STAGES, OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
@@ -139,6 +140,8 @@ def _pin(
         stated = judged.model_dump(include={"cohort", "regime", "version", "extent"})
         path = draft.path("judgments.path")
         pins.append(pin_judgments(store, path, snapshot, **stated, reason=reason, previous=pinned))
+        labels, questions = labels_of(store, pins[1].binding), questions_of(store, pins[0].binding)
+        require_usable(labels, questions, snapshot, judged.extent, path)
     return pins
 
 

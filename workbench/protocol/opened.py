@@ -10,6 +10,7 @@ from workbench.evaluation import stages as evaluation_stages
 from workbench.evaluation.analyse import Row, analyse
 from workbench.evaluation.judgments import LabelEntry, judge_units, labelled_text, labels_of, questions_of
 from workbench.evaluation.scoring import Scorer
+from workbench.evaluation.usability import judgment_warnings
 from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
 from workbench.protocol.retriever import Retriever, open_collection
@@ -110,6 +111,8 @@ class OpenProtocol:
             measures=self.frozen.measures,
             rule=self.rule,
             provisional=decision.provisional_reasons(held_out=held_out, model_labelled=model_labelled),
+            warnings=list(judgment_warnings(self.judgments, self.snapshot)),
+            semantic_cards=self.frozen.corpus.semantic_cards is not None,
             stages=self.frozen.stages,
         )
 
@@ -119,6 +122,7 @@ class OpenProtocol:
         return [
             *catalogue_notices(load_catalogue(self.store, self.frozen.corpus.catalogue), self.snapshot),
             *self.judgment_report.notices(),
+            *judgment_warnings(self.judgments, self.snapshot),
             *self._stray_leads(),
             *([cards.report.summary()] if cards else ()),
             *arm_notices(self.store, self.frozen.arms),

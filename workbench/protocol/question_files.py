@@ -78,6 +78,15 @@ def read_judgments(path: Path, snapshot: Snapshot | None = None, extent: Extent 
     return Listing(path.name, "judgments", Entries(entries.columns, states), (), stated)
 
 
+def row_of_judgment(path: Path, label: LabelEntry, snapshot: Snapshot) -> int | None:
+    """The number of the row from which a label was read."""
+    quoted = QuotedLabels(snapshot)
+    for row in stream_table(path, _JUDGMENTS):
+        if label.occurrence_id in (each.occurrence_id for each in _labelled(row, quoted, "start")):
+            return row.number
+    return None
+
+
 def read_leads(path: Path, snapshot: Snapshot) -> list[Lead]:
     """A lead has every unit that its spans touch, or none if it lies outside the corpus."""
     units: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)

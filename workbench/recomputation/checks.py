@@ -9,7 +9,7 @@ from itertools import product
 from workbench.errors import CheckError
 from workbench.progress import say, track
 from workbench.protocol.opened import OpenProtocol
-from workbench.recomputation.independent.analysis import AnalysisCheck
+from workbench.recomputation.independent.analysis import VERSIONS, AnalysisCheck
 from workbench.recomputation.independent.arms import Arms
 from workbench.recomputation.independent.hits import HitCheck
 from workbench.recomputation.independent.judgments import read_denominator
@@ -99,7 +99,7 @@ class Stages:
 
     def _figures(self) -> Iterator[StageReview]:
         record = self._again[0] if self._again else self._run.record
-        if any(self._frozen.stages[name] != 1 for name in ("measures", "statistics", "decision")):
+        if any(self._frozen.stages[name] not in known for name, known in VERSIONS.items()):
             yield from _unchecked("Their version is from a later release.", "measures", "tests", "decision")
         elif record.judgment_report.stale_spans and not self._has_text:
             yield from _unchecked("Stale judgments cannot be told without the text.", "measures", "tests", "decision")

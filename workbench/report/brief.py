@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from workbench.cards.bounds import clip
 from workbench.display import Chart, printable
+from workbench.evaluation.scoring import Output
+from workbench.evaluation.span_measures import deepest_budget
 from workbench.ranking.arms import arm_notices
 from workbench.report import exhibits, provenance, summary
-from workbench.report.charts import differences_chart, question_changes, questions_chart
+from workbench.report.charts import MAX_LINES, differences_chart, question_changes, questions_chart, recall_chart
 from workbench.report.findings import Findings
 from workbench.report.pages import render
 from workbench.report.privacy import MAX_BRIEF_BYTES, withhold
@@ -36,6 +38,8 @@ FULL = Extent(arms=40, measures=12, charts=12, exhibits=6, units=4, characters=1
 LEAN = Extent(arms=10, measures=4, charts=2, exhibits=2, units=2, characters=300, notices=10)
 #: The greatest gains, and the greatest losses, that are named beside a chart.
 NAMED_CHANGES = 2
+#: The steps in which a line of recall is drawn.
+RECALL_STEPS = 32
 #: The usual measures, for a reader from outside the field.
 GLOSSARY = {
     "nDCG": "nDCG is 1 where the most relevant units come first, and 0 where none is found.",
@@ -43,6 +47,8 @@ GLOSSARY = {
     "P": "P is the share of the top units that are relevant.",
     "AP": "AP rewards finding all the relevant units, and early.",
     "RR": "RR is 1 over the rank of the first relevant unit.",
+    "SpanR": "SpanR is the share of the labelled text that lies within the first so many bytes of the hits.",
+    "SpanP": "SpanP is the share of those first bytes that is labelled text.",
 }
 
 
@@ -80,6 +86,8 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
             words for stem, words in GLOSSARY.items() if stem in {m.partition("@")[0] for m in analysis.measures}
         ],
         differences=differences_chart(analysis),
+        recall=_recall(findings, analysis),
+        lines=MAX_LINES,
         movements=list(_movements(findings, analysis.comparisons[: extent.charts])),
         featured=arm,
         exhibits=list(exhibits.exhibits(findings, records, extent.exhibits, extent.units)),
@@ -114,6 +122,16 @@ def _within(analysis: Analysis, extent: Extent) -> Analysis:
     return analysis.model_copy(
         update={"measures": measures, "arms": arms, "comparisons": comparisons, "decisions": decisions}
     )
+
+
+def _recall(findings: Findings, analysis: Analysis) -> Chart | None:
+    """Up to the largest budget of a span measure, since rankings are only known to hold that much text."""
+    most = deepest_budget(findings.analysis.measures)
+    if not most or not analysis.arms[0].counts.scored:
+        return None
+    budgets, scorer = [most * step // RECALL_STEPS for step in range(RECALL_STEPS + 1)], findings.opened.scorer
+    outputs = [Output(arm.name, findings.run.rankings) for arm in analysis.arms[:MAX_LINES]]
+    return recall_chart({output.arm: scorer.recall_curve(output, budgets) for output in outputs}, budgets)
 
 
 def _movements(findings: Findings, comparisons: Sequence[Comparison]) -> Iterator[Movement]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from workbench.cards.bounds import clip
@@ -14,6 +15,9 @@ from workbench.store.analysis import Analysis, Comparison
 #: More bars than this are thinner than a pixel, so evenly spaced questions then stand for the rest.
 MAX_BARS = 200
 _LABEL_LENGTH = 24
+#: The lines of one chart of recall, and the share of its height that each one's name needs.
+MAX_LINES = 12
+_LABEL_GAP = 1 / 16
 
 
 def differences_chart(analysis: Analysis) -> Chart | None:
@@ -83,6 +87,38 @@ def questions_chart(changes: Mapping[str, float], comparison: Comparison, measur
     bars = [(clip(key, _LABEL_LENGTH), signed(change), change / reach) for key, change in shown]
     svg = render("questions.svg", bars=bars, reach=reach, gains=gains, losses=losses, description=description)
     return Chart(svg, description)
+
+
+def recall_chart(curves: Mapping[str, Sequence[float]], budgets: Sequence[int]) -> Chart:
+    """Each arm's mean `SpanR` at each of `budgets`, which rise evenly from 0. A line's name stands at its end."""
+    ticks = _ticks(0, max(curve[-1] for curve in curves.values()) or 1)
+    ranked = sorted(curves.items(), key=lambda item: -item[1][-1])
+    heights = _spread([curve[-1] / ticks[-1] for _, curve in ranked], _LABEL_GAP)
+    lines = [
+        {
+            "arm": clip(arm, _LABEL_LENGTH),
+            "style": list(curves).index(arm),
+            "points": [(budget / budgets[-1], value / ticks[-1]) for budget, value in zip(budgets, curve, strict=True)],
+            "figure": f"{curve[-1]:.3f}",
+            "height": height,
+        }
+        for (arm, curve), height in zip(ranked, heights, strict=True)
+    ]
+    quarter = len(budgets) // 4
+    figures = "; ".join(f"{clip(arm, _LABEL_LENGTH)} {line[quarter]:.3f} and {line[-1]:.3f}" for arm, line in ranked)
+    description = (
+        "The mean share of a question's labelled text that has been read, against the bytes read. "
+        f"After {budgets[quarter]:,} and {budgets[-1]:,} bytes: {figures}."
+    )
+    across = [(budget / budgets[-1], f"{budget:,}") for budget in budgets[::quarter]]
+    up = [(tick / ticks[-1], f"{tick:g}") for tick in ticks]
+    return Chart(render("recall.svg", lines=lines, across=across, up=up, description=description), description)
+
+
+def _spread(heights: Sequence[float], gap: float) -> list[float]:
+    """Falling heights, moved so that they lie `gap` apart and none is below 0."""
+    lowered = accumulate(heights, lambda above, height: min(height, above - gap))
+    return [max(height, gap * (len(heights) - 1 - index)) for index, height in enumerate(lowered)]
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -55,6 +55,7 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
         origin,
         summary.denominator_line(analysis),
         f"An arrow marks a difference from the parent arm with a corrected p below {analysis.alpha:g}.",
+        *analysis.warnings,
         *summary.provisional_lines(analysis),
     ]
     header = ["arm", *names, "scored", "no results", "verdict"]

@@ -13,6 +13,7 @@ from workbench.store.views import Binding
 def analysis_blocks(analysis: Analysis) -> Iterator[Block]:
     """The comparison at a glance. Its first table has the means, with their counts."""
     yield means_table(analysis)
+    yield from filter(None, [delivery_means_line(analysis), *analysis.warnings])
     yield differences_table(analysis)
     changes = [{"arm": each.arm, "settings": settings_line(each)} for each in analysis.comparisons]
     yield Table("What each arm changes", changes)
@@ -42,7 +43,20 @@ def denominator_line(analysis: Analysis) -> str:
         return f"None of the {plural(counts.asked, 'question')} has a positive judgment, so there are no means yet."
     return (
         f"Means are over the {plural(counts.scored, 'question')} with a positive judgment, of {counts.asked:,} asked. "
-        "A question without results scores zero."
+        f"A question without results scores zero. {delivery_means_line(analysis)}"
+    ).rstrip()
+
+
+def delivery_means_line(analysis: Analysis) -> str:
+    """What a compared delivery measure is a share of, since that is not the scored questions."""
+    tallies, nouns = (
+        analysis.arms[0].tallies,
+        {"answer_delivered": "question", "qualifications_retained": "qualification"},
+    )
+    return " ".join(
+        f"{name} is a share of the {plural(tallies[name].of, noun)} that it applies to."
+        for name, noun in nouns.items()
+        if name in analysis.measures and name in tallies
     )
 
 

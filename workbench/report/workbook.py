@@ -23,6 +23,7 @@ def findings_workbook(findings: Findings) -> bytes:
         ("From", findings.origin),
         ("Denominator", summary.denominator_line(analysis)),
         *(("Manifest", summary.binding_line(binding)) for binding in analysis.bindings),
+        *(("Warning", line) for line in analysis.warnings),
         *(("Provisional", line) for line in summary.provisional_lines(analysis)),
         ("Exposure", " ".join(record.exposure.sentences())),
         *provenance.authorship(findings),

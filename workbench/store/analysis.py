@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from workbench.store.records import Model
 from workbench.store.views import Binding
@@ -93,6 +93,12 @@ class Comparison(Model):
     confounded: bool
     #: Net, so it is negative where the arm retains more.
     qualifications_lost: int
+    #: Question and unit of each that the parent delivered and the arm did not. `None` in an older analysis.
+    qualifications_dropped: list[tuple[str, str]] | None = None
+
+    def difference_in(self, measure: str) -> Difference | None:
+        """`None` where the measure applies to no question."""
+        return next((change for change in self.differences if change.measure == measure), None)
 
 
 class Decision(Model):
@@ -115,6 +121,8 @@ class Analysis(Model):
     decisions: list[Decision]
     #: Why the verdicts are provisional; empty where they are not.
     provisional: list[str]
+    #: Whole sentences on judgments that no arm can earn, where they are so many that the means mislead.
+    warnings: list[str] = Field(default_factory=list)
 
     @property
     def means(self) -> dict[str, dict[str, float | None]]:

@@ -21,5 +21,6 @@ class SemanticCards(Cards):
     kind = "semantic-cards"
     settings_type = SemanticCardsSettings
     cards = ("structural", "semantic")
+    waits_for = Cards.kind
     card_settings = Cards.card_settings | {f"{name}_weight" for name in SEARCHED}
     card_fields = (*Cards.card_fields, *SEARCHED)

@@ -27,6 +27,8 @@ from workbench.store.snapshot import Snapshot
 #: An arm and a question.
 Key = tuple[str, str]
 TOLERANCE = 1e-9
+#: The versions of each stage that are written out here.
+VERSIONS = {"measures": (1,), "statistics": (1,), "decision": (1, 2)}
 _NO_PACKAGE: PackageLine = {"unit_ids": [], "gaps": [], "omissions": []}
 #: The delivery measures that can be compared. A question's value is a count, and the mean a share of the total.
 _COUNTED = ("answer_delivered", "qualifications_retained")
@@ -96,12 +98,21 @@ class AnalysisCheck:
         verdicts = {arm.name: self._verdict(arm.name) for arm in self.frozen.arms}
         cards_advance = any(arm.kind == "cards" and verdicts[arm.name] == "advances" for arm in self.frozen.arms)
         for arm in self.frozen.arms:
-            waits = arm.builds_on and arm.kind == "semantic-cards" and not cards_advance
+            waits = (
+                self.frozen.stages["decision"] == 1
+                and arm.builds_on
+                and arm.kind == "semantic-cards"
+                and not cards_advance
+            )
             verdict = "undecided" if waits else verdicts[arm.name]
             provisional = self.provisional and arm.builds_on is not None
             was = recorded.get(arm.name)
             yield from _differs("the verdict", was and was.verdict, verdict, arm.name)
             yield from _differs("whether it is provisional", was and was.provisional, provisional, arm.name)
+        for each in self.recorded.comparisons:
+            listed = each.qualifications_dropped
+            if each.arm in self._parents and (listed is not None or self.frozen.stages["decision"] > 1):
+                yield from _differs("the qualifications dropped", listed, self._dropped(each.arm), each.arm)
 
     @cached_property
     def _asked(self) -> dict[str, str]:
@@ -189,6 +200,20 @@ class AnalysisCheck:
                 tests[arm, name] = found[arm] | shares | {"p_corrected": corrected}
         return tests
 
+    def _dropped(self, arm: str) -> list[tuple[str, str]]:
+        """The question and unit of each qualification that only the parent delivered."""
+
+        def delivered(by: str, key: str) -> Sequence[str]:
+            return list(self.packages.get((by, key), _NO_PACKAGE)["unit_ids"])
+
+        return [
+            (key, unit)
+            for key in self._asked
+            for unit, label in sorted(self.denominator.labels[key].items())
+            if label.role == "requires" and unit in delivered(self._parents[arm], key)
+            if unit not in delivered(arm, key)
+        ]
+
     def _verdict(self, arm: str) -> str:
         if (arm, self._deciding) not in self._tests:
             return "undecided" if arm in self._parents else "reference"
@@ -203,9 +228,11 @@ class AnalysisCheck:
         )
         test = self._tests[arm, self._deciding]
         significant = test["p_corrected"] < rule["alpha"]
+        most_dropped = rule.get("max_qualifications_dropped")
         if (
             broken
             or retained[0] - retained[1] > rule["max_qualifications_lost"]
+            or (most_dropped is not None and len(self._dropped(arm)) > most_dropped)
             or (significant and test["difference"] < 0)
         ):
             return "fails"
