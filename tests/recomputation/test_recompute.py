@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,7 @@ from tests.studies import PROTOCOL, edit, files_of, tiny_study
 from workbench.protocol import opened
 from workbench.ranking.kinds import length_aware
 from workbench.recomputation.independent import arms
+from workbench.runs import environment
 from workbench.store.exposure import Exposure
 from workbench.store.reviews import reviews_of
 
@@ -177,3 +179,15 @@ def test_labels_that_came_after_the_run_keep_their_labeller_in_a_bundle(tmp_path
     again = workbench.reanalyse(run, corrected_as_of="now")
     assert again.record.analysis.provisional == []
     assert workbench.recompute(workbench.bundle(again.folder, tmp_path / "again.zip").path).ok
+
+
+def test_a_difference_under_another_release_of_the_stemmer_names_both(tmp_path, monkeypatch):
+    protocol = tiny_study(tmp_path / "study", protocol=PROTOCOL + 'analyzer = "english"\n')
+    edit(tmp_path / "study/data/questions.csv", "Do savings count?", "Is a saving counted?")
+    workbench.freeze(protocol)
+    with monkeypatch.context() as patch:
+        patch.setattr(environment, "version", lambda name: "2.0.1")
+        run = workbench.run(protocol, notebook=False)
+    assert workbench.recompute(run).why_failed() is None
+    monkeypatch.setattr(Stemmer, "Stemmer", lambda _, *rest, real=Stemmer.Stemmer: real("finnish", *rest))
+    assert "`pip install PyStemmer==2.0.1`" in workbench.recompute(run).why_failed()

@@ -1,5 +1,6 @@
 """Recomputing a run, and keeping the record of that beside it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,10 +28,18 @@ class Recomputation(Result):
     review: Review
     #: `None` where it was not kept, as for files that are not those which were sealed.
     record: Path | None
+    #: The version of PyStemmer with which the run was made, where it is not the one installed and the results differ.
+    other_stemmer: str | None = None
 
     def why_failed(self) -> str | None:
         stages = ", ".join(stage.stage for stage in self.review.differing)
         reasons = [self.verification.why_failed(), stages and f"The recomputation differs from the run in: {stages}."]
+        if self.other_stemmer:
+            reasons.append(
+                f"The run was made with PyStemmer {self.other_stemmer}, and this is "
+                f"{self.review.environment['PyStemmer']}. Its releases stem a few words differently: "
+                f"`pip install PyStemmer=={self.other_stemmer}`, and recompute again."
+            )
         return " ".join(filter(None, reasons)) or None
 
     def agrees(self, stage: Stage) -> bool | None:
@@ -105,11 +114,22 @@ def recompute(
         if verification.seal is None:
             raise CheckError(f"{verification.name} cannot be recomputed: {verification.problems[0].problem}")
         review = _review(files, verification, sample, seed, reviewer)
+        other_stemmer = _other_stemmer(files, review) if verification.ok else None
     data = review.to_bytes()
     record = files.store.record_path(Review, digest_bytes(data))
     if is_bundle(run):
         record = Path(f"{run}.reviews", record.name)
-    return Recomputation(verification, review, record if verification.ok and _keep(record, data) else None)
+    kept = verification.ok and _keep(record, data)
+    return Recomputation(verification, review, record if kept else None, other_stemmer)
+
+
+def _other_stemmer(files: RunFiles, review: Review) -> str | None:
+    stemmed = any(stage.stage in ("ranks", "scores", "packages") for stage in review.differing)
+    if not (stemmed and files.seal and files.seal.kind == "run"):
+        return None
+    used = files.record.environment.get("PyStemmer", "")
+    # It goes into a command that the reviewer may paste, and comes from someone else's file.
+    return used if re.fullmatch(r"[0-9.]+", used) and used != review.environment["PyStemmer"] else None
 
 
 def _review(files: RunFiles, verification: Verification, sample: int | None, seed: int, reviewer: str) -> Review:
