@@ -1,7 +1,7 @@
 import pytest
 
 from tests.lineage.studies import manual
-from workbench.evaluation.judgments import questions_of, resolve_judgments
+from workbench.evaluation.judgments import judge_units, labels_of, questions_of
 from workbench.judging.appending import Label, append_labels
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.store.store import PendingStore
@@ -22,7 +22,7 @@ class Labelled:
         return pin_judgments(self.store, self.folder / "j.csv", self.snapshot).binding
 
     def resolve(self, binding, snapshot=None):
-        return resolve_judgments(self.store, binding, self.questions, snapshot or self.snapshot)
+        return judge_units(labels_of(self.store, binding), self.questions, snapshot or self.snapshot, "start")
 
     def append(self, binding, *labels):
         pins = {"questions": self.asked, "judgments": binding}

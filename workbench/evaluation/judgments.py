@@ -1,7 +1,7 @@
 """Questions and judgments as a run sees them: read from a bound manifest, and laid on a snapshot's units."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -135,27 +135,14 @@ def labels_of(store: Store, binding: Binding | None, frozen: Binding | None = No
     labels = list(map(LabelEntry._make, entries_of(store, binding).states.values())) if binding else []
     if frozen is None or frozen == binding:
         return labels
-    spans = defaultdict(list)
-    for label in labels_of(store, frozen):
-        if label.quotation:
-            spans[label.occurrence_id.rpartition(".")[0]].append(label)
-
-    def as_frozen(label: LabelEntry) -> Iterator[LabelEntry]:
-        quotation, _, number = label.occurrence_id.rpartition(".")
-        if not label.quotation or quotation not in spans:
-            yield label
-        elif number == "1":
-            for span in spans[quotation]:
-                yield span._replace(outcome=label.outcome, role=label.role, labelled_by=label.labelled_by)
-
-    return [each for label in labels for each in as_frozen(label)]
-
-
-def resolve_judgments(
-    store: Store, binding: Binding | None, questions: Sequence[Question], snapshot: Snapshot, extent: Extent = "start"
-) -> tuple[list[Judgment], JudgmentReport]:
-    """`judge_units` for the labels of a bound version."""
-    return judge_units(labels_of(store, binding), questions, snapshot, extent)
+    quoted = {label.occurrence_id: label for label in labels if label.quotation}
+    as_frozen, shared = [], set()
+    for span in labels_of(store, frozen):
+        # An edit may have moved a page break, so that the quotation now has fewer spans.
+        if span.quotation and (now := quoted.get(span.occurrence_id) or quoted.get(_first_span_id(span))):
+            as_frozen.append(span._replace(outcome=now.outcome, role=now.role, labelled_by=now.labelled_by))
+            shared.add(_first_span_id(span))
+    return [*as_frozen, *(label for label in labels if not label.quotation or _first_span_id(label) not in shared)]
 
 
 def judge_units(
@@ -214,6 +201,10 @@ def labelled_text(labels: Sequence[LabelEntry], snapshot: Snapshot, extent: Exte
             if not text and label.is_exact(extent):
                 missing[label.question_id] += label.size
     return {key: LabelledText(text, missing[key]) for key, text in found.items()}
+
+
+def _first_span_id(span: LabelEntry) -> str:
+    return span.occurrence_id.rpartition(".")[0] + ".1"
 
 
 def _strength(label: LabelEntry) -> tuple[int, int]:

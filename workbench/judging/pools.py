@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from workbench.errors import CheckError, InputError, did_you_mean
-from workbench.evaluation.judgments import resolve_judgments
 from workbench.judging.assessing import Judging
 from workbench.judging.batches import close_batch, pending
 from workbench.judging.pooling import draw_pool
@@ -126,8 +125,9 @@ def _draw(run: RunFiles, request: PoolRequest) -> Pool:
     if unknown := [key for key in request.only if key not in asked]:
         raise InputError(f'The run has no question "{unknown[0]}".{did_you_mean(unknown[0], asked)}')
     # As corrected now, so that what earlier pools have closed is not judged twice.
-    _, *labels = preview(run, corrected_as_of="now").record.manifests
-    judgments, _ = resolve_judgments(run.store, labels[0] if labels else None, opened.questions, opened.snapshot)
+    now = preview(run, corrected_as_of="now").record
+    bindings = [opened.bindings[0], *now.manifests[1:]]
+    judgments = OpenProtocol(run.store, opened.digest, bindings, extent=now.extent).judgments
     judged = set() if request.rejudge else {(judgment.question_id, judgment.unit_id) for judgment in judgments}
     chosen = [question for key, question in asked.items() if key in request.only or not request.only]
     pooled = draw_pool(chosen, run.rankings, depth=request.depth, seed=request.seed, judged=judged)

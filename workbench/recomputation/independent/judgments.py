@@ -70,11 +70,11 @@ def _entries(store: Store, binding: Binding) -> list[Entry]:
 
 def _quotations_as_frozen(rows: list[Entry], frozen: list[Entry]) -> list[Entry]:
     """A quotation that the frozen version has too lies where that version found it, and has its later grade."""
-    now = {_quotation(row): row for row in reversed(rows) if _quotation(row)}
+    now = {row["occurrence_id"]: row for row in rows}
     regraded = [
-        row | {column: now[_quotation(row)][column] for column in ("outcome", "role", "labelled_by")}
+        row | {column: later[column] for column in ("outcome", "role", "labelled_by")}
         for row in frozen
-        if _quotation(row) in now
+        if _quotation(row) and (later := now.get(row["occurrence_id"]) or now.get(f"{_quotation(row)}.1"))
     ]
     shared = set(map(_quotation, regraded))
     return [row for row in rows if _quotation(row) not in shared] + regraded
