@@ -20,6 +20,7 @@ from workbench.store.links import Links, store_links
 from workbench.store.questions import Question
 from workbench.store.store import PendingStore
 
+FIRST = dict.fromkeys(STAGES, 1)
 ARMS = [
     {"name": "stemmed", "kind": "length-aware", "analyzer": "english"},
     {"name": "cards", "kind": "cards", "builds_on": "stemmed"},
@@ -58,7 +59,8 @@ class Corpus:
 
     def packer(self, budget=32768, candidates=16, links=None, rationales=None, stages=STAGES, **settings):
         links = self.links if links is None else links
-        evidence, supplied = EvidenceSettings(**settings), {"": rationales or {}}
+        evidence = EvidenceSettings(**settings).completed([], self.vocabulary.concepts, hits_to_spare=100)
+        supplied = {"": rationales or {}}
         return Packer(
             self.collection, links, self.catalogue, self.profiles, evidence, candidates, budget, supplied, stages
         )
@@ -67,14 +69,16 @@ class Corpus:
         """`hits` stand in for the arm's ranking."""
         asked, packer = Question("", question), self.packer(rationales=rationales, **settings)
         if hits is None:
-            [ranking] = self.rankers.rank(arm, [asked], packer.candidates)
+            [ranking] = self.rankers.rank(arm, [asked], packer.hits_read)
         else:
             ranking = Ranking(arm, "", hits, [1 / rank for rank, _ in enumerate(hits, 1)])
         [record] = self.records(packer, arm, [asked], [ranking])
         return packer.hydrate(record, asked)
 
     def records(self, packer, arm, questions, rankings):
-        return packer.records(questions, rankings, self.rankers.matches(arm, questions, rankings, packer.candidates))
+        of_arm = packer.stages.rationale.reads_arm
+        matches = self.rankers.matches(arm, questions, rankings, packer.hits_read) if of_arm else None
+        return packer.records(questions, rankings, matches)
 
 
 def passages(folder, texts, files=None, store=None):

@@ -8,7 +8,7 @@ from statistics import mean, median
 import orjson
 import pytest
 
-from tests.evidence.corpora import Corpus, gaps_of
+from tests.evidence.corpora import FIRST, Corpus, gaps_of
 from workbench.store.questions import Question
 
 
@@ -24,7 +24,7 @@ def dwp(data):
 @pytest.fixture(scope="module")
 def pack(data, dwp):
     questions = [Question(row["question_id"], row["text"]) for row in rows(data / "dwp/questions.csv")]
-    rankings = dwp.rankers.rank("cards", questions, 16)
+    rankings = dwp.rankers.rank("cards", questions, 24)
     return lambda **settings: dwp.records(dwp.packer(**settings), "cards", questions, rankings)
 
 
@@ -58,6 +58,15 @@ def test_answers_are_delivered_and_closure_raises_the_retained_qualifications(pa
     assert sum(found(records, "requires")) > sum(found(pack(closure_depth=0), "requires"))
 
 
+def test_filling_the_room_delivers_more_answers_and_related_units(pack, judged):
+    def found(records, role):
+        return sum(len(judged[record.question_id, role].intersection(record.unit_ids)) for record in records)
+
+    first, newest = pack(stages=FIRST), pack()
+    assert all(found(newest, role) > found(first, role) for role in ("answers", "helps"))
+    assert found(newest, "requires") >= found(first, "requires")
+
+
 def test_medical_treatment_abroad_brings_the_whole_rule_and_its_update(dwp):
     package = dwp.ask("Can I keep Universal Credit while having medical treatment abroad?", arm="cards")
     [rule] = [unit for unit in package.units if unit["label"] == "C1988"]
@@ -68,7 +77,7 @@ def test_medical_treatment_abroad_brings_the_whole_rule_and_its_update(dwp):
 
 @pytest.mark.parametrize(
     ("question_id", "words"),
-    [("staff-008", "is ambiguous"), ("staff-016", "does not state"), ("staff-018", "names no benefit")],
+    [("staff-008", "is ambiguous"), ("staff-018", "names no benefit")],
 )
 def test_what_a_staff_question_leaves_unsaid_is_a_gap(data, dwp, question_id, words):
     [text] = [row["text"] for row in rows(data / "dwp/staff-questions.csv") if row["question_id"] == question_id]

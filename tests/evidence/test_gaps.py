@@ -1,6 +1,6 @@
 import pytest
 
-from tests.evidence.corpora import gaps_of, passages
+from tests.evidence.corpora import FIRST, gaps_of, passages
 from workbench.errors import InputError
 from workbench.store.links import Link
 from workbench.store.packages import Gap
@@ -41,8 +41,7 @@ def corpus(tmp_path_factory):
         ("coal money in hospital", "missing-benefit", []),
         ("a room", "assumed-benefit", [("", ("Fuel Aid",))]),
         ("Fuel Aid with Boat Aid", "several-benefits", [("", ("Boat Aid", "Fuel Aid"))]),
-        ("Given these amounts, what is the rate?", "unstated-context", [("these amounts", ())]),
-        ("Are those who rent ignored?", "unstated-context", []),
+        ("Do those living abroad keep Fuel Aid?", "unstated-context", []),
         ("Who counts as a lodger for Fuel Aid?", "absent-definition", []),
         ("Who counts as a lodger for Boat Aid?", "absent-definition", [("lodger", ())]),
         ("What does hospital mean?", "absent-definition", [("hospital", ())]),
@@ -60,8 +59,8 @@ def test_a_gap_is_named_where_it_holds_and_only_there(corpus, question, kind, ex
 def test_a_scope_is_named_however_its_marks_are_typed(tmp_path, named):
     scopes = {"documents.csv": "document_id,scope\nfuel,Carer’s Aid\nboat,Boat Aid (Isles)"}
     corpus = passages(tmp_path, TEXTS, scopes).link()
-    assert gaps_of(corpus.ask("hospital"), "missing-benefit")
-    assert not gaps_of(corpus.ask(f"{named} in hospital"), "missing-benefit")
+    assert gaps_of(corpus.ask("hospital"), "missing-scope")
+    assert not gaps_of(corpus.ask(f"{named} in hospital"), "missing-scope")
 
 
 def test_a_reference_that_leads_nowhere_is_a_gap_and_a_citation_of_law_is_not(tmp_path):
@@ -119,3 +118,37 @@ def test_a_required_unit_without_its_update_is_not_sufficient(tmp_path):
 def test_a_faulty_profile_is_refused_with_its_place(tmp_path, stated, message):
     with pytest.raises(InputError, match=f"^profiles.json.*{message}"):
         passages(tmp_path, TEXTS, FILES | {"profiles.json": stated})
+
+
+def test_words_that_point_elsewhere_are_a_gap_in_version_1_and_where_a_protocol_names_them(corpus):
+    question, expected = "Given these amounts, what is the rate?", [Gap("unstated-context", "these amounts")]
+    assert not gaps_of(corpus.ask(question), "unstated-context")
+    assert gaps_of(corpus.ask(question, stages=FIRST), "unstated-context") == expected
+    assert gaps_of(corpus.ask(question, conventions={"points_elsewhere": r"these \w+"}), "unstated-context") == expected
+
+
+def test_only_a_corpus_about_benefits_is_told_of_benefits(tmp_path):
+    corpus = passages(tmp_path, TEXTS, {"documents.csv": "document_id,scope\nfuel,Maps\nboat,Mail"}).link()
+    for question, kind in (("hospital", "missing-scope"), ("room", "assumed-scope"), ("Maps, Mail", "several-scopes")):
+        package = corpus.ask(question)
+        assert gaps_of(package, kind)
+        assert "benefit" not in repr(package) + str(package.to_json())
+    assert gaps_of(corpus.ask("hospital", conventions="benefits"), "missing-benefit")
+
+
+def test_a_protocol_states_the_cue_words_of_its_own_language(tmp_path):
+    corpus = passages(tmp_path, {"a": "Fähre ist ein Boot.", "b": "Der Hafen liegt im Norden."})
+    german = {"asks_meaning": r"Was bedeutet (\w+)", "defining_text": "{term} ist ein"}
+    assert not gaps_of(corpus.ask("Was bedeutet Fähre?", conventions=german), "absent-definition")
+    assert gaps_of(corpus.ask("Was bedeutet Hafen?", conventions=german), "absent-definition")
+    with pytest.raises(ValueError, match="not a regular expression"):
+        corpus.packer(conventions={"rate": "("})
+
+
+@pytest.mark.parametrize(
+    ("question", "shown"), [("hospital", "Completeness not assessed"), ("Is BA paid in hospital?", "Insufficient")]
+)
+def test_the_lack_of_a_profile_alone_is_not_shown_as_a_fault(corpus, question, shown):
+    package = corpus.ask(question)
+    assert package.status == "insufficient"
+    assert f"\n{shown}: " in repr(package)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.evidence.corpora import gaps_of, passages
+from tests.evidence.corpora import FIRST, gaps_of, passages
 from workbench.errors import CheckError, InputError
 from workbench.evidence.hydration import hydrate_unit
 from workbench.evidence.reads import read_part
@@ -125,7 +125,7 @@ def test_a_scope_mismatch_is_named_and_not_followed(corpus):
     ("question", "hits", "budget", "cause"),
     [
         ("greenfly", None, 2000, "no unit matches"),
-        ("fare", ["m:6", "m:8"], 2000, "no hit could be justified"),
+        ("fare", ["(not placed 1)", "m:8"], 2000, "no hit has text"),
         ("timetable", None, 2000, "no hit fits"),
     ],
 )
@@ -136,20 +136,35 @@ def test_an_empty_package_says_why(corpus, question, hits, budget, cause):
     assert "does not establish whether a rule applies to a person" in delivered["notice"]
 
 
-def test_a_hit_that_nothing_justifies_is_left_out_unless_a_link_brings_it(corpus):
-    assert corpus.ask("fare", ["m:1", "m:6"]).record.omissions == [Omission("m:6", "unjustified")]
-    assert corpus.link(link("m:1", "m:6")).ask("fare", ["m:1", "m:6"]).units[1]["rationale"] == "Cited by m:1."
+def test_version_1_leaves_out_a_hit_that_nothing_justifies_unless_a_link_brings_it(corpus):
+    assert corpus.ask("fare", ["m:1", "m:6"], stages=FIRST).record.omissions == [Omission("m:6", "unjustified")]
+    assert "no hit could be justified" in corpus.ask("fare", ["m:6", "m:8"], stages=FIRST).record.gaps[0].items[0]
+    linked = corpus.link(link("m:1", "m:6")).ask("fare", ["m:1", "m:6"], stages=FIRST)
+    assert linked.units[1]["rationale"] == "Cited by m:1."
+
+
+def test_a_hit_without_a_word_of_the_question_is_delivered(corpus):
+    package = corpus.ask("fare", ["m:6", "m:8"])
+    assert [unit["rationale"] for unit in package.units] == ["Retrieved without any word of the question."]
+    assert package.record.omissions == [Omission("m:8", "empty")]
+
+
+def test_a_hit_that_is_no_unit_keeps_its_rank_and_is_named(corpus):
+    package = corpus.ask("ferry", ["(not placed 1)", "m:1", "(not placed 2)", "m:4"], candidates=3, fill_units=0)
+    assert (package.record.unit_ids, package.record.ranks) == (["m:1"], [2])
+    assert package.record.omissions == [Omission(f"(not placed {n})", "not-placed") for n in (1, 2)]
+    assert "not found in the sources" in repr(package)
 
 
 def test_the_digest_is_that_of_the_documented_array(corpus):
     def digest(text):
         return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
-    record = corpus.link(link("m:1", "m:5", "update")).ask("fare", ["m:1", "m:6"]).record
+    record = corpus.link(link("m:1", "m:5", "update")).ask("fare", ["m:1", "m:8"]).record
     assert record.steps == {"m:5": Step("m:1", "update", "machine-found")}
     assert record.digest == digest(
         f'["insufficient",["m:1","m:5"],["{digest(TEXTS["m:1"])}","{digest(TEXTS["m:5"])}"],'
-        '{"m:5":["m:1","update","machine-found"]},[["no-profile","",[]]],[["m:6","unjustified",""]],[]]'
+        '{"m:5":["m:1","update","machine-found"]},[["no-profile","",[]]],[["m:8","empty",""]],[]]'
     )
 
 
@@ -225,3 +240,16 @@ def test_a_policy_reads_a_scope_as_text_and_groups_no_units_by_their_lack_of_one
     for policy, superseded in ((by_scope, ["memo:12"]), (scoped_first, ["new:12", "old:12"])):
         record = corpus.ask("ferry", list(EDITIONS), policy=policy).record
         assert [hit.unit_id for hit in record.superseded] == superseded
+
+
+def test_a_margin_is_measured_in_ranks_so_that_it_means_the_same_for_every_arm(tmp_path):
+    policy = {"name": "memos-win", "group_by": ["label"], "tiers": [[{"doc_type": "memo"}]], "margin": 0.1}
+    corpus, hits = editions(tmp_path), ["old:12", "new:12", "memo:12"]
+    # Two ranks of 16 are 0.125, and one is 0.0625. The scores are 1, 1/2 and 1/3.
+    assert corpus.ask("ferry", hits, policy=policy).record.unit_ids == ["old:12", "memo:12"]
+    assert corpus.ask("ferry", hits, policy=policy, stages=FIRST).record.unit_ids == hits
+
+
+@pytest.mark.parametrize(("hits", "old"), [(["other:12", "old:12"], "2020-01-01"), (["new:12", "old:12"], "")])
+def test_spare_room_never_goes_to_an_outdated_or_a_second_copy(tmp_path, hits, old):
+    assert editions(tmp_path, old).ask("ferry", hits, candidates=1).record.unit_ids == hits[:1]

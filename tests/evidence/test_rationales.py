@@ -1,7 +1,7 @@
 import orjson
 import pytest
 
-from tests.evidence.corpora import passages
+from tests.evidence.corpora import FIRST, passages
 from workbench.errors import InputError
 from workbench.evidence.rationales import hit_rationale
 from workbench.evidence.supplied import load_rationales, rationale_fault, write_rationales
@@ -80,10 +80,10 @@ def test_a_supplied_line_wins_if_it_passes_and_changes_no_decision(tmp_path):
     assert "Why (written by a model): Says that" in repr(package)
 
 
-def test_a_supplied_line_that_passes_justifies_a_hit_in_which_no_word_matched(tmp_path):
+def test_in_version_1_a_supplied_line_that_passes_justifies_a_hit_in_which_no_word_matched(tmp_path):
     corpus = passages(tmp_path, {"a": "A ferry fare is refunded.", "b": "A ferry may be late.", "c": "Dusk."})
     lines = {"a": Line("Says that the fare is refunded.", "people"), "b": Line("It is 5 hours late.", "people")}
-    package = corpus.ask("money back for the boat", ["a", "b", "c"], lines)
+    package = corpus.ask("money back for the boat", ["a", "b", "c"], lines, stages=FIRST)
     assert [unit["rationale"] for unit in package.to_json()["units"]] == [lines["a"].text]
     assert package.record.omissions == [Omission("b", "unjustified"), Omission("c", "unjustified")]
     assert package.record.bytes == len(orjson.dumps(package.to_json()))
@@ -101,3 +101,9 @@ def test_a_table_of_rationales_keeps_its_ids_and_refuses_two_lines_for_one_pair(
 def test_each_place_is_named_once():
     line = hit_rationale(["time", "grant", "claiming"], (0b111, 0b101, 0), "rule", "Time for claiming")
     assert line == "Heading matches time, claiming; text matches grant."
+
+
+def test_a_figure_in_another_unit_passes_only_version_1(tmp_path):
+    corpus, lines = passages(tmp_path, {"a": TEXT}), {"a": Line("A ferry fare is refunded within 28 weeks.", "model")}
+    assert corpus.ask("ferry", rationales=lines, stages=FIRST).record.supplied == lines
+    assert "number" in corpus.ask("ferry", rationales=lines).record.rejected["a"]

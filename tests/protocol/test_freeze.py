@@ -19,7 +19,7 @@ def test_freezing_writes_out_every_default_and_no_path(protocol, tmp_path):
     text = (protocol.parent / "frozen/tiny" / f"{frozen.digest[7:]}.json").read_text()
     stored = json.loads(text)
     assert stored["arms"][1]["settings"].items() >= {"analyzer": "plain", "k1": 1.2, "b": 0.75}.items()
-    assert (stored["candidates"], stored["package_bytes"], stored["depth"]) == (16, 32768, 16)
+    assert (stored["candidates"], stored["package_bytes"], stored["depth"]) == (16, 32768, 24)
     assert stored["decision"].items() >= {"alpha": 0.05, "permutations": 9999, "seed": 0}.items()
     assert not any(str(tmp_path).encode() in data for data in files_of(protocol.parents[1] / "store").values())
 

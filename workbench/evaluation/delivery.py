@@ -87,7 +87,7 @@ def lead_overlap(delivery: Delivery) -> Share:
 def control_passed(delivery: Delivery) -> Share:
     known, package = delivery.known, delivery.package
     if known.control in CONTROL_GAPS:
-        return int(any(gap.kind == CONTROL_GAPS[known.control] for gap in package.gaps)), 1
+        return int(any(gap.kind in CONTROL_GAPS[known.control] for gap in package.gaps)), 1
     if not (known.control and known.judged):
         return 0, 0
     first = next((unit for unit in package.unit_ids if unit in known.answers or unit in known.traps), None)

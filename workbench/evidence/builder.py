@@ -1,13 +1,13 @@
 """One package while it is filled: whole units go in as long as their bytes, and those of the notes, have room."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from workbench.evidence.closure import Edges
 from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import Json, omission_json, path_of, rationale_growth, size_of, unit_json
-from workbench.evidence.rationales import MAX_LENGTH, ArmRationale
+from workbench.evidence.rationales import MAX_LENGTH, hit_rationale
 from workbench.evidence.supplied import validated
-from workbench.evidence.unit_cache import UnitCache
+from workbench.evidence.unit_cache import CachedUnit, UnitCache
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
@@ -17,56 +17,87 @@ OMISSIONS_SHARE = 8
 
 
 class PackageBuilder:
-    """`hits` gives each candidate's rank and matched by position; `gaps` those that it has among these hits."""
+    """By position, `hits` gives the rank of each hit and what matched, and `gaps` those that it has among the hits.
+
+    `candidates` are those of the hits that the package must account for, and `unplaced` counts those that are no unit.
+    """
 
     def __init__(
         self,
         cache: UnitCache,
-        rationale: type[ArmRationale],
         room: int,
         terms: Sequence[str],
         hits: Mapping[int, tuple[int, Sequence[int]]],
+        candidates: Collection[int],
+        unplaced: int,
         gaps: Mapping[int, Sequence[Gap]],
         supplied: Mapping[str, Line],
     ) -> None:
         self._cache = cache
-        self._rationale = rationale
         self._terms = terms
+        self._unmatched = cache.stages.rationale.unmatched
         self._hits = hits
+        self._candidates = candidates
         self._gaps = gaps
         self._supplied = supplied
         self._whole = self._room = room
         self._kept = min(OMISSIONS_BYTES, room // OMISSIONS_SHARE)
-        self._undelivered = len(hits)
+        self._offered_hits = self._undelivered = len(candidates) + unplaced
         self._documents: set[str] = set()
         self._steps: dict[str, Step] = {}
         self._hit_ids = {cache.snapshot.unit_ids[position] for position in hits}
-        #: Each unit that was taken, by its id, as it is delivered with its built rationale.
-        self.shown: dict[str, Json] = {}
+        #: Each unit that was taken, by its position, as it is delivered with its built rationale.
+        self.shown: dict[int, Json] = {}
 
     def offer(self, position: int, step: Step | None) -> Edges | Reason:
-        """Takes a unit if it can, and then returns its edges."""
-        entry, hit = self._cache[position], self._hits.get(position)
-        line = self._rationale.of_hit(self._terms, hit[1], entry.role, entry.heading) if hit else ""
-        if step:
-            line = line or self._cache.link_rationale(step)
-            self._steps[entry.unit_id] = step
-            self._undelivered += not hit
-        if not entry.text.strip() or not (line or self._is_vouched_for(position)):
+        """Takes a candidate or a linked unit if it can, and then returns its edges."""
+        entry = self._cache[position]
+        if position not in self._candidates:
+            self._undelivered += 1
+        if entry.is_blank:
+            return self._cache.stages.packing.empty
+        shown, size = self._measured(position, entry, step)
+        if not shown["rationale"] and not self._is_vouched_for(position):
             return "unjustified"
-        shown = unit_json(entry.place, Line(line, ""), path_of(entry.unit_id, self._steps, self._hit_ids), entry.text)
-        size, notes = size_of(shown), entry.gaps_size
-        if self._gaps or self._supplied:
-            notes += self._further_notes(position, line)
-        added = size if entry.document_id in self._documents else size + entry.document_size
-        spare = self._room - added - notes
-        if spare < self._kept and spare < (self._undelivered - 1) * OMISSION_BYTES:
-            return self._refuse(entry.unit_id, size + entry.document_size + notes)
-        self._room = spare
+        for_omissions = min(self._kept, (self._undelivered - 1) * OMISSION_BYTES)
+        if not self._take(position, entry, step, shown, size, leaving=for_omissions):
+            return self._refuse(entry.unit_id, size + entry.document_size)
         self._undelivered -= 1
-        self._documents.add(entry.document_id)
-        self.shown[entry.unit_id] = shown
         return entry.edges
+
+    def offer_spare(self, position: int, step: Step | None) -> Edges | None:
+        """The same for a unit that only fills room. It never brings an outdated or a second copy of a paragraph."""
+        entry = self._cache[position]
+        if entry.is_blank or entry.source_bytes + self._kept > self._room:
+            return None
+        if entry.current is not None or not self.shown.keys().isdisjoint(entry.copies):
+            return None
+        shown, size = self._measured(position, entry, step)
+        taken = shown["rationale"] and self._take(position, entry, step, shown, size, leaving=self._kept)
+        return entry.edges if taken else None
+
+    def _measured(self, position: int, entry: CachedUnit, step: Step | None) -> tuple[Json, int]:
+        """A unit as it would be delivered, and the bytes of that and of its notes."""
+        hit = self._hits.get(position)
+        line = hit_rationale(self._terms, hit[1], entry.role, entry.heading, self._unmatched) if hit else ""
+        if step and not line:
+            line = self._cache.link_rationale(step)
+        shown = unit_json(entry.place, line, "", path_of(step, self._steps, self._hit_ids) if step else (), entry.text)
+        further_notes = self._further_notes(position, line) if self._gaps or self._supplied else 0
+        return shown, size_of(shown) + entry.gaps_size + further_notes
+
+    def _take(self, position: int, entry: CachedUnit, step: Step | None, shown: Json, size: int, leaving: int) -> bool:
+        """Whether the unit, with its document the first time, left that much room."""
+        if entry.document_id not in self._documents:
+            size += entry.document_size
+        if size + leaving > self._room:
+            return False
+        self._room -= size
+        self._documents.add(entry.document_id)
+        self.shown[position] = shown
+        if step:
+            self._steps[entry.unit_id] = step
+        return True
 
     def _is_vouched_for(self, position: int) -> bool:
         """A supplied line that passes beside its own unit alone also passes in any package that holds the unit."""
@@ -82,7 +113,7 @@ class PackageBuilder:
 
     def _refuse(self, unit_id: str, size: int) -> Reason:
         """A unit that would not fit even as the only one is too large, and its reads get room in its stead."""
-        if size + min(self._kept, (len(self._hits) - 1) * OMISSION_BYTES) <= self._whole:
+        if size + min(self._kept, (self._offered_hits - 1) * OMISSION_BYTES) <= self._whole:
             return "budget"
         listed = size_of(omission_json(Omission(unit_id, "too-large"), self._cache.reads))
         self._room -= listed if listed <= self._room // 2 else 0

@@ -1,6 +1,6 @@
 """Following links from the hits, best first, within limits of depth and count."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from heapq import heappop, heappush
 from itertools import count as count_from
 from typing import NamedTuple, TypeAlias
@@ -50,52 +50,74 @@ def edges_of(position: int, unit_id: str, links: Sequence[Link]) -> Edges:
     return Edges(qualifying, explaining)
 
 
+#: Takes a unit, which a link may have reached, and returns its edges; or says why it cannot.
+Offer: TypeAlias = Callable[[int, Step | None], Edges | Reason]
+#: The same for a unit that the package can do without, so that a refusal needs no reason.
+OfferSpare: TypeAlias = Callable[[int, Step | None], Edges | None]
+
+
 class Closure:
     """One package's walk. It offers each hit, and up to `count` units that taken ones link to, once each.
 
     Explaining links may use only half of `count`, which keeps the rest for what qualifies the later hits.
-    A barred unit is never offered.
+    A barred unit is never offered, and a unit that is left out brings in nothing.
     """
 
-    def __init__(self, hits: Sequence[int], *, depth: int, count: int, barred: Collection[int] = ()) -> None:
+    def __init__(
+        self, hits: Sequence[int], offer: Offer, *, depth: int, count: int, barred: Collection[int] = ()
+    ) -> None:
+        self.taken: list[int] = []
+        self.offered = set(barred)
         self._hits = set(hits)
-        self._offered = set(barred)
+        self._offer = offer
         self._depth = depth
         self._count = count
         self._explanations = (count + 1) // 2
+        self._left: dict[int, Reason] = {}
         self._steps: dict[int, Step] = {}
         self._unfollowed: list[tuple[Sequence[Edge], Reason]] = []
         # A place, the order of joining (which puts a hit first in its place), links from a hit, a position, the link.
         self._queue: list[tuple[int, int, int, int, Step | None]] = [(n, n, 0, hit, None) for n, hit in enumerate(hits)]
         self._order = count_from(len(hits))
 
-    def walk(self, offer: Callable[[int, Step | None], Edges | Reason]) -> Walk:
-        """`offer` takes a unit and returns its edges, or says why it cannot. A unit left out brings in nothing."""
-        queue, offered, steps = self._queue, self._offered, self._steps
-        taken: list[int] = []
-        left: dict[int, Reason] = {}
-        while queue:
-            place, _, links, position, step = heappop(queue)
-            if position in offered:
+    def walk(self) -> None:
+        """Until no unit waits."""
+        while self._queue:
+            place, _, links, position, step = heappop(self._queue)
+            if position in self.offered:
                 continue
             if step:
                 if position in self._hits:
                     links = 0
                 elif not self._admits(position, step):
                     continue
-                steps[position] = step
-            offered.add(position)
-            edges = offer(position, steps.get(position))
+                self._steps[position] = step
+            self.offered.add(position)
+            edges = self._offer(position, self._steps.get(position))
             if isinstance(edges, str):
-                left[position] = edges
-                continue
-            taken.append(position)
-            if edges.qualifying:
-                self._follow(edges.qualifying, place, links, self._count)
-            if edges.explaining:
-                # What explains a linked unit waits until every hit has had its turn.
-                self._follow(edges.explaining, place + (links and len(self._hits)), links, self._explanations)
-        return self._ended(taken, left)
+                self._left[position] = edges
+            else:
+                self._took(position, edges, place, links)
+
+    def fill(self, fillers: Iterable[tuple[int, Step | None]], offer: OfferSpare) -> None:
+        """After the walk, offers these units in turn. One that is taken brings what qualifies it, and nothing else."""
+        self._explanations = 0
+        for position, step in fillers:
+            if position not in self.offered and (edges := offer(position, step)) is not None:
+                self.offered.add(position)
+                if step:
+                    self._steps[position] = step
+                self._took(position, edges, place=0, links=1 if step else 0)
+                self.walk()
+
+    def _took(self, position: int, edges: Edges, place: int, links: int) -> None:
+        self.taken.append(position)
+        if edges.qualifying:
+            self._follow(edges.qualifying, place, links, self._count)
+        if edges.explaining:
+            # What explains a linked unit waits until every hit has had its turn.
+            wait = len(self._hits) if links else 0
+            self._follow(edges.explaining, place + wait, links, self._explanations)
 
     def _admits(self, position: int, step: Step) -> bool:
         explains = step.kind not in QUALIFYING
@@ -111,20 +133,21 @@ class Closure:
             self._unfollowed.append((edges, "depth-limit" if links >= self._depth else "count-limit"))
             return
         for target, delay, step in edges:
-            if target not in self._offered:
+            if target not in self.offered:
                 if target in self._hits:
                     self._steps.setdefault(target, step)
                 heappush(self._queue, (place + delay, next(self._order), links + 1, target, step))
 
-    def _ended(self, taken: list[int], left: dict[int, Reason]) -> Walk:
+    def ended(self) -> Walk:
+        left = self._left
         stopped: dict[str, None] = {}
         for edges, reason in self._unfollowed:
             for target, _, step in edges:
-                if target in self._offered:
+                if target in self.offered:
                     continue
                 if step.kind not in QUALIFYING:
                     stopped[step.source] = None
                     break
                 if target not in left:
                     left[target], self._steps[target] = reason, step
-        return Walk(taken, left, self._steps, list(stopped))
+        return Walk(self.taken, left, self._steps, list(stopped))

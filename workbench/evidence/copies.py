@@ -27,6 +27,17 @@ class Standing(NamedTuple):
     gaps: dict[int, list[Gap]]
 
 
+def relevance_by_score(scores: Sequence[float], candidates: int) -> list[float]:
+    """Each score as a share of the largest."""
+    top = max(map(abs, scores), default=0) or 1
+    return [round(score / top, 6) for score in scores]
+
+
+def relevance_by_rank(scores: Sequence[float], candidates: int) -> list[float]:
+    """From 1 down, in equal steps. Arms spread their scores differently, so only this gives a margin one meaning."""
+    return [round(1 - index / candidates, 6) for index in range(len(scores))]
+
+
 class Copies:
     """A policy sees a unit's catalogue entry, `unit_id`, `label`, `heading`, `role` and `paragraph`.
 
@@ -40,15 +51,11 @@ class Copies:
         self._copies: dict[int, list[int]] = {}
         self._metadata: dict[int, dict[str, Any]] = {}
 
-    def among(self, hits: Sequence[int], scores: Sequence[float]) -> Standing:
-        """Relevance is a hit's score as a share of the largest, so that a margin means the same for every arm."""
+    def among(self, hits: Sequence[int], relevance: Sequence[float]) -> Standing:
         standing = Standing({}, {})
-        if self._policy.group_by == ["paragraph"] and not any(map(self._has_copies, hits)):
+        if self._policy.group_by == ["paragraph"] and not any(map(self.others_of, hits)):
             return standing
-        top = max(map(abs, scores), default=0) or 1
-        outcome = resolve(
-            [self._hit(hit, round(score / top, 6)) for hit, score in zip(hits, scores, strict=True)], self._policy
-        )
+        outcome = resolve([self._hit(*each) for each in zip(hits, relevance, strict=True)], self._policy)
         ids = self._snapshot.unit_ids
         for index, (by, rule) in sorted(outcome.displaced.items()):
             rule_name = f"{self._policy.versioned_name}: {rule}"
@@ -63,7 +70,7 @@ class Copies:
 
     def current_of(self, position: int) -> int | None:
         """The copy, anywhere in the corpus, that supersedes a unit with other words."""
-        if not self._has_copies(position):
+        if not self.others_of(position):
             return None
         copies = self._copies_of(position)
         displaced = resolve([self._hit(copy, 0) for copy in copies], self._policy).displaced.get(copies.index(position))
@@ -71,8 +78,9 @@ class Copies:
             return None
         return copies[displaced.by]
 
-    def _has_copies(self, position: int) -> bool:
-        return position in self._numbered and len(self._copies_of(position)) > 1
+    def others_of(self, position: int) -> list[int]:
+        """The other copies of a unit's paragraph."""
+        return [copy for copy in self._copies_of(position) if copy != position] if position in self._numbered else []
 
     def _hit(self, position: int, score: float) -> Hit:
         metadata = self._metadata_of(position)

@@ -1,13 +1,13 @@
 """Gaps as a package shows them, and those that a unit brings with it whatever the question."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workbench.cards.bounds import clip
+from workbench.evidence.conventions import Conventions, search
 from workbench.store.links import Link
 from workbench.store.packages import Gap, GapKind
-from workbench.store.snapshot import DOUBTFUL_BOUNDARY
+from workbench.store.snapshot import DOUBTFUL_BOUNDARY, DOUBTFUL_ORDER
 
 #: A package shows this much of a gap. The run keeps all of it.
 SHOWN_ITEMS = 12
@@ -22,8 +22,11 @@ DETAILS: Mapping[GapKind, str] = {
     "unknown-words": "The corpus lacks these words of the question.",
     "missing-benefit": "The question names no benefit, and the hits span several.",
     "assumed-benefit": "The question names no benefit, and the hits cover only this one.",
+    "missing-scope": "The question names no scope, and the hits span several.",
+    "assumed-scope": "The question names no scope, and the hits cover only this one.",
     "unstated-context": "The question refers to something that it does not state.",
     "several-benefits": "A unit that names these benefits together is not thereby a rule about both.",
+    "several-scopes": "A unit that names these scopes together is not thereby a rule about both.",
     "absent-definition": "No delivered unit defines this term for what was asked about.",
     "conflict": "Another text of this paragraph differs, and the policy cannot order them.",
     "newer-version": "A unit that was not retrieved supersedes this one.",
@@ -35,6 +38,7 @@ DETAILS: Mapping[GapKind, str] = {
     "outside-reference": "It cites these, which are outside the corpus.",
     "ambiguous-reference": "It cites these, which could mean several units.",
     "unresolved-boundary": "Where it starts or ends is not settled.",
+    "doubtful-order": "Its words may not be in reading order.",
     "undated-rate": "It states a rate without the date from which that applies.",
     "qualification-missing": "These units update or qualify delivered ones, and were left out.",
     "closure-limit": "These units cite others, which lie past the limits on following links.",
@@ -42,15 +46,6 @@ DETAILS: Mapping[GapKind, str] = {
 ORDER = {kind: place for place, kind in enumerate(DETAILS)}
 #: A package may have many of these, and their kinds speak for themselves, so it spends no sentence on each.
 _PLAIN = frozenset({"outside-reference", "ambiguous-reference", "unresolved-boundary", "undated-rate", "closure-limit"})
-
-_AMOUNT = re.compile(r"[£$€]\s?\d")
-_RATE = re.compile(r"\b(?:rates?|weekly|monthly|(?:an?|per|each)\s+(?:hour|day|week|month|year))\b", re.I)
-#: The sums in a worked example are its story, not rates.
-_EXAMPLE = re.compile(r"^\s*Example\b", re.M)
-_DATE = re.compile(
-    r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?,?\s+(?:\d\d?,\s+)?\d{4}"
-    r"|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?|(?:19|20)\d\d[-/–]\d\d)\b"
-)
 
 
 def shown_gap(gap: Gap) -> dict[str, Any]:
@@ -76,8 +71,8 @@ def describe(gap: Gap) -> str:
     return f"{subject}{DETAILS[gap.kind].removesuffix('.')}{items}."
 
 
-def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Link], *, dated: bool) -> list[Gap]:
-    """`unit` is hydrated; `dated` says whether its document has a date of publication or effect."""
+def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Link], *, of_order: bool) -> list[Gap]:
+    """Those of its links and its flags. `unit` is hydrated; `of_order` says whether a doubtful order is one."""
     cited: dict[GapKind, dict[str, None]] = {}
     for link in links:
         if kind := _link_gap(link):
@@ -85,8 +80,8 @@ def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Lin
     gaps = [Gap(kind, unit["unit_id"], tuple(items)) for kind, items in cited.items()]
     if DOUBTFUL_BOUNDARY in flags or unit["role"] == "unresolved":
         gaps.append(Gap("unresolved-boundary", unit["unit_id"]))
-    if not dated and _states_undated_rate(unit["text"], unit["heading"]):
-        gaps.append(Gap("undated-rate", unit["unit_id"]))
+    if of_order and DOUBTFUL_ORDER in flags:
+        gaps.append(Gap("doubtful-order", unit["unit_id"]))
     return gaps
 
 
@@ -99,11 +94,14 @@ def _link_gap(link: Link) -> GapKind | None:
     return "outside-reference" if link.status == "outside" else "ambiguous-reference"
 
 
-def _states_undated_rate(text: str, heading: str) -> bool:
-    if not any(sign in text for sign in "£$€"):
+def states_undated_rate(text: str, heading: str, conventions: Conventions) -> bool:
+    if not search(conventions.currency, text):
         return False
-    rule = f"{heading}\n{_EXAMPLE.split(text, maxsplit=1)[0]}"
-    return bool(_AMOUNT.search(rule) and _RATE.search(rule) and not _DATE.search(rule))
+    example = search(conventions.example, text)
+    rule = f"{heading}\n{text[: example.start()] if example else text}"
+    return all(search(part, rule) for part in (conventions.amount, conventions.rate)) and not search(
+        conventions.date, rule
+    )
 
 
 def _bounded(text: str) -> str:

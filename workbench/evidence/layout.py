@@ -36,9 +36,14 @@ def size_of(value: object) -> int:
     return len(orjson.dumps(value)) + 1
 
 
+def _size_of_items(items: list[Json] | Json) -> int:
+    """Of all the items in a list or an object, each with a comma."""
+    return len(orjson.dumps(items)) - len("[]") + len(",") if items else 0
+
+
 def package_json(record: PackageRecord, units: list[Json], documents: Json, budget: int, reads: Reads) -> Json:
     """A package as it is delivered. Its notes get the room that its units and documents leave of the budget."""
-    room = budget - FRAME_BYTES - sum(map(size_of, (*units, *documents, *documents.values())))
+    room = budget - FRAME_BYTES - _size_of_items(units) - _size_of_items(documents)
     notes = _notes(record.gaps, record.superseded, record.omissions, reads, room)
     frame = _frame(record.status, notes, len(record.gaps), len(record.superseded), len(record.omissions))
     return frame | {"units": units, "documents": documents}
@@ -78,27 +83,25 @@ def place_json(unit: Json) -> Json:
     return shown
 
 
-def unit_json(place: Json, rationale: Line, path: Sequence[Step], text: str) -> Json:
-    """A unit as it is delivered."""
-    shown = place | rationale_json(rationale)
+def unit_json(place: Json, rationale: str, rationale_by: str, path: Sequence[Step], text: str) -> Json:
+    """A unit as it is delivered. `rationale_by` is empty for a built rationale."""
+    shown = {**place, "rationale": rationale}
+    if rationale_by:
+        shown["rationale_by"] = rationale_by
     if path:
-        shown["path"] = [list(step) for step in path]
+        shown["path"] = list(map(list, path))
     shown["text"] = text
     return shown
 
 
-def rationale_json(line: Line) -> Json:
-    return {"rationale": line.text, "rationale_by": line.written_by} if line.written_by else {"rationale": line.text}
-
-
 def with_rationale(shown: Json, supplied: Line | None) -> Json:
     """For measuring a unit whose built rationale gives way to a supplied one, if it has one."""
-    return shown | rationale_json(supplied) if supplied else shown
+    return shown | {"rationale": supplied.text, "rationale_by": supplied.written_by} if supplied else shown
 
 
 def rationale_growth(built: str, supplied: Line) -> int:
     """What a unit gains in bytes when a supplied rationale takes the place of the built one."""
-    return size_of(rationale_json(supplied)) - size_of(rationale_json(Line(built, "")))
+    return size_of(with_rationale({}, supplied)) - size_of({"rationale": built})
 
 
 def document_json(document: Mapping[str, str]) -> Json:
@@ -106,14 +109,12 @@ def document_json(document: Mapping[str, str]) -> Json:
     return {name: value for name, value in document.items() if name != "url"}
 
 
-def path_of(unit_id: str, steps: Mapping[str, Step], hits: Container[str]) -> list[Step]:
-    """The links from a hit to a unit, in that order. Empty for a hit that no link reached."""
+def path_of(last: Step | None, steps: Mapping[str, Step], hits: Container[str]) -> list[Step]:
+    """The links from a hit to the unit that `last` reached, in that order. Empty for a hit that no link reached."""
     path: list[Step] = []
-    while unit_id in steps:
-        path.insert(0, steps[unit_id])
-        unit_id = path[0].source
-        if unit_id in hits:
-            break
+    while last:
+        path.insert(0, last)
+        last = None if last.source in hits else steps.get(last.source)
     return path
 
 

@@ -17,6 +17,8 @@ REASONS = {
     "too-large": "too large for any package; `workbench read` gives it in parts",
     "budget": "no room left",
     "unjustified": "nothing in it matches the question",
+    "empty": "it has no text",
+    "not-placed": "it was not found in the sources",
     "depth-limit": "too many links from a hit",
     "count-limit": "past the limit on linked units",
 }
@@ -49,7 +51,7 @@ class Package(Result):
         record = self.record
         yield Heading(self.question)
         yield (
-            f"{record.status.capitalize()}: {plural(len(record.unit_ids), 'unit')} in {record.bytes:,} bytes, "
+            f"{record.shown_status.capitalize()}: {plural(len(record.unit_ids), 'unit')} in {record.bytes:,} bytes, "
             f"{record.source_bytes / record.bytes:.0%} of them source text (package {short(record.digest)}). {NOTICE}"
         )
         if record.gaps:

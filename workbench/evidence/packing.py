@@ -5,19 +5,25 @@ from collections.abc import Mapping, Sequence
 from orjson import dumps
 
 from workbench.evidence.assembly import assemble
-from workbench.evidence.copies import Standing
+from workbench.evidence.builder import PackageBuilder
+from workbench.evidence.closure import Closure, Walk
+from workbench.evidence.conventions import GENERAL
+from workbench.evidence.copies import Copies, Standing
+from workbench.evidence.filling import Filler
 from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import FRAME_BYTES, package_digest, size_of, with_rationale
-from workbench.evidence.needs import Benefits, Needs, needs_of
+from workbench.evidence.needs import Needs, needs_of
 from workbench.evidence.package import Package
 from workbench.evidence.profiles import Profiles
+from workbench.evidence.scopes import Scopes
 from workbench.evidence.settings import EvidenceSettings
 from workbench.evidence.shortfalls import possible_gaps, shortfall_of
 from workbench.evidence.stages import Stages
 from workbench.evidence.supplied import Supplied, validated
 from workbench.evidence.unit_cache import UnitCache
+from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.collection import Collection
-from workbench.ranking.matches import Matches
+from workbench.ranking.matches import Matcher, Matches
 from workbench.store.arms import Ranking
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
@@ -40,54 +46,66 @@ class Packer:
         rationales: Supplied,
         stages: Mapping[str, int],
     ) -> None:
-        self._stages = Stages.of(stages)
-        self._collection = collection
+        self.stages = Stages.of(stages)
         self.candidates = candidates
-        self._snapshot = collection.snapshot
+        #: How far down a ranking it looks.
+        self.hits_read = settings.hits_read(candidates, stages)
+        self._collection = collection
         self._profiles = profiles
         self._settings = settings
         self._rationales = rationales
-        self._benefits = Benefits(self._snapshot, collection.vocabulary, catalogue)
-        self._copies = self._stages.supersession(self._snapshot, catalogue, settings.policy)
-        self._cache = UnitCache(self._snapshot, links, catalogue, self._copies, package_bytes)
+        snapshot, fixed = collection.snapshot, self.stages.packing.conventions
+        conventions = fixed or settings.conventions or GENERAL
+        self._matcher = Matcher(settings.analyzer or "english", ("text", "heading"), reads_concepts=True)
+        self._analyzer: AnalyzerName = "english" if fixed else self._matcher.analyzer
+        self._scopes = Scopes(snapshot, collection.vocabulary, catalogue, conventions)
+        self._copies = Copies(snapshot, catalogue, settings.policy)
+        self._cache = UnitCache(snapshot, links, catalogue, self._copies, package_bytes, self.stages, conventions)
+        self._filler = Filler(self._cache, links) if settings.fills(stages) else None
         self._known_needs: dict[str, Needs] = {}
 
     def records(
-        self, questions: Sequence[Question], rankings: Sequence[Ranking], matches: Sequence[Matches]
+        self, questions: Sequence[Question], rankings: Sequence[Ranking], matches: Sequence[Matches] | None = None
     ) -> list[PackageRecord]:
-        """A record for each question, its ranking and what matched in its candidates."""
+        """A record for each question and its ranking. `matches` are the arm's, for version 1 of the rationales."""
+        ranks = [self._ranks(ranking) for ranking in rankings]
+        if matches is None:
+            matches = self._matcher.find(self._collection, questions, [list(own) for own in ranks])
         return [
-            self._record(self._needs(question), ranking, matched)
-            for question, ranking, matched in zip(questions, rankings, matches, strict=True)
+            self._record(self._needs(question.text), ranking, own, matched)
+            for question, ranking, own, matched in zip(questions, rankings, ranks, matches, strict=True)
         ]
 
     def hydrate(self, record: PackageRecord, question: Question | str = "") -> Package:
         """The package that a record describes. Raises `CheckError`, by name, if a unit is not what was packed."""
-        return assemble(
-            record, self._cache, self._stages.rationale, question if isinstance(question, str) else question.text
-        )
+        return assemble(record, self._cache, question if isinstance(question, str) else question.text)
 
-    def _needs(self, question: Question) -> Needs:
-        if question.text not in self._known_needs:
-            self._known_needs[question.text] = needs_of(question.text, self._collection, self._profiles, self._benefits)
-        return self._known_needs[question.text]
+    def _ranks(self, ranking: Ranking) -> dict[int, int]:
+        """By position, the rank of each hit that is read. One that is no unit keeps its rank, and is not here."""
+        positions, ranked = self._cache.snapshot.positions, enumerate(ranking.unit_ids[: self.hits_read], 1)
+        return {positions[unit_id]: rank for rank, unit_id in ranked if unit_id in positions}
 
-    def _record(self, needs: Needs, ranking: Ranking, matches: Matches) -> PackageRecord:
-        cache, positions = self._cache, self._snapshot.positions
-        lines = self._rationales.get(ranking.question_id, {})
-        candidates = [positions[unit_id] for unit_id in ranking.unit_ids[: self.candidates]]
-        hits = dict(zip(candidates, enumerate(matches.matched, 1), strict=True))
-        standing = self._copies.among(candidates, ranking.scores[: self.candidates])
-        if not needs.names_benefit and (unnamed := self._benefits.gap(candidates)):
+    def _needs(self, text: str) -> Needs:
+        if text not in self._known_needs:
+            self._known_needs[text] = needs_of(
+                text, self._collection, self._analyzer, self._profiles, self._scopes, self._cache.conventions
+            )
+        return self._known_needs[text]
+
+    def _record(self, needs: Needs, ranking: Ranking, ranks: dict[int, int], matches: Matches) -> PackageRecord:
+        cache, lines = self._cache, self._rationales.get(ranking.question_id, {})
+        hits = dict(zip(ranks, zip(ranks.values(), matches.matched, strict=True), strict=True))
+        candidates = {position: rank for position, rank in ranks.items() if rank <= self.candidates}
+        unplaced = [name for name in ranking.unit_ids[: self.candidates] if name not in cache.snapshot.positions]
+        relevance = self.stages.supersession.relevance(ranking.scores[: self.candidates], self.candidates)
+        standing = self._copies.among(list(candidates), [relevance[rank - 1] for rank in candidates.values()])
+        if not needs.names_scope and (unnamed := self._scopes.gap(list(candidates))):
             needs = needs._replace(gaps=[*needs.gaps, unnamed])
 
-        room, rationale = self._room(needs, standing), self._stages.rationale
-        builder = self._stages.packing(cache, rationale, room, matches.terms, hits, standing.gaps, lines)
-        depth, count = self._settings.closure_depth, self._settings.closure_units
-        walked = self._stages.closure(candidates, depth=depth, count=count, barred=standing.superseded).walk(
-            builder.offer
-        )
-        status, gaps, omissions = shortfall_of(needs, hits, standing, walked, cache, self._benefits)
+        room = self._room(needs, standing)
+        builder = PackageBuilder(cache, room, matches.terms, hits, candidates, len(unplaced), standing.gaps, lines)
+        walked = self._walk(builder, ranks, candidates, standing)
+        status, gaps, omissions = shortfall_of(needs, candidates, unplaced, standing, walked, cache, self._scopes)
         accepted, rejected = validated(lines, walked.taken, cache) if lines else ({}, {})
 
         entries = [cache[position] for position in walked.taken]
@@ -116,9 +134,24 @@ class Packer:
             supplied=accepted,
             rejected=rejected,
         )
-        shown = [with_rationale(builder.shown[unit_id], accepted.get(unit_id)) for unit_id in unit_ids]
+        shown = list(builder.shown.values())
+        if accepted:
+            shown = [with_rationale(unit, accepted.get(unit["unit_id"])) for unit in shown]
         total = len(dumps(cache.deliver(record, walked.taken, shown)))
         return record._replace(bytes=total, digest=package_digest(record, [entry.digest for entry in entries]))
+
+    def _walk(
+        self, builder: PackageBuilder, ranks: dict[int, int], candidates: dict[int, int], standing: Standing
+    ) -> Walk:
+        depth, count = self._settings.closure_depth, self._settings.closure_units
+        closure = Closure(list(candidates), builder.offer, depth=depth, count=count, barred=standing.superseded)
+        closure.walk()
+        if self._filler:
+            delivered = {position: rank for position, rank in candidates.items() if position in builder.shown}
+            further = {position: rank for position, rank in ranks.items() if position not in candidates}
+            fillers = self._filler.choose(delivered, further, closure.offered, self._settings.fill_units)
+            closure.fill(fillers, builder.offer_spare)
+        return closure.ended()
 
     def _room(self, needs: Needs, standing: Standing) -> int:
         """Bytes for units. The notes that are known or possible by now come first, with at most half the budget."""

@@ -1,6 +1,7 @@
 """One line on why a unit is in a package, built without a model from what matched."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from workbench.cards.bounds import clip
 
@@ -14,6 +15,7 @@ _LINKS = {
     "exception": "States an exception to {}.",
     "references": "Cited by {}.",
     "definition": "Defines a term that {} uses.",
+    "neighbour": "Near {}.",
 }
 _ROLES = {
     "contents": "A contents list. ",
@@ -25,31 +27,28 @@ _ROLES = {
 }
 
 
-class ArmRationale:
-    """Version 1 words a hit's line from what its own arm matched, which the arm hands over with its ranking."""
+def hit_rationale(terms: Sequence[str], matched: Sequence[int], role: str, heading: str, unmatched: str = "") -> str:
+    """A term is named once: for the heading, else the text, else the card. `unmatched` is said where there is none."""
+    line = _template(*matched[:3]).format(*terms)
+    if len(matched) > 3 and matched[3]:
+        under = f" under “{clip(heading, 60)}”" if heading else ""
+        line = f"Similarity {matched[3] / 100:.2f}{under}{line and '. '}{line}"
+    line = line or unmatched
+    return line and _bounded(f"{_ROLES.get(role, '')}{line}.")
 
-    @staticmethod
-    def of_hit(terms: Sequence[str], matched: Sequence[int], role: str, heading: str) -> str:
-        return hit_rationale(terms, matched, role, heading)
 
-
-def hit_rationale(terms: Sequence[str], matched: Sequence[int], role: str, heading: str) -> str:
-    """Empty where nothing matched. A term is named once: for the heading, else the text, else the card."""
-    in_text, in_heading, in_card, *similarity = matched
+@lru_cache(maxsize=1 << 16)
+def _template(in_text: int, in_heading: int, in_card: int) -> str:
+    """Such as "Heading matches {0}; text matches {2}, {5}", with the indices of the rarest terms that matched."""
     # What the unit itself says comes first: a card's title and scope match for a whole document at once.
     found = in_text | in_heading
     if found.bit_count() < 2:
         found |= in_card
     named: dict[str, list[str]] = {}
-    for index in [index for index in range(len(terms)) if found >> index & 1][:NAMED_TERMS]:
+    for index in [index for index in range(found.bit_length()) if found >> index & 1][:NAMED_TERMS]:
         place = "heading" if in_heading >> index & 1 else "text" if in_text >> index & 1 else "card"
-        named.setdefault(place, []).append(terms[index])
-    line = "; ".join([f"{place} matches {', '.join(words)}" for place, words in named.items()])
-    line = line[:1].upper() + line[1:]
-    if any(similarity):
-        under = f" under “{clip(heading, 60)}”" if heading else ""
-        line = f"Similarity {similarity[0] / 100:.2f}{under}{line and '. '}{line}"
-    return line and _bounded(f"{_ROLES.get(role, '')}{line}.")
+        named.setdefault(place, []).append(f"{{{index}}}")
+    return "; ".join(f"{place} matches {', '.join(words)}" for place, words in named.items()).capitalize()
 
 
 def link_rationale(kind: str, unit_id: str, label: str) -> str:

@@ -1,10 +1,18 @@
 """The protocol's `[evidence]` table."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
+
 from pydantic import Field, field_validator
 
+from workbench.cards.concepts import Concept
+from workbench.evidence.conventions import CONVENTIONS, Conventions, conventions_for
 from workbench.evidence.policies.guidance import GUIDANCE
 from workbench.evidence.policies.registry import POLICIES, unknown_policy
 from workbench.evidence.policies.schema import Policy
+from workbench.evidence.stages import Stages
+from workbench.ranking.analyzers import AnalyzerName
+from workbench.store.arms import FrozenArm
 from workbench.store.records import Model
 
 #: The least that holds an empty package: its status, its counts of what it leaves out, and its notice.
@@ -18,6 +26,39 @@ class EvidenceSettings(Model):
     closure_units: int = Field(24, ge=0, le=10_000, strict=True)
     #: Stated by name or in full, and always frozen in full.
     policy: Policy = GUIDANCE
+    #: Units that are offered for the room that is left after the links; 0 leaves it empty.
+    fill_units: int = Field(24, ge=0, le=10_000, strict=True)
+    #: Hits past the candidates that may be among those.
+    further_hits: int = Field(8, ge=0, le=1000, strict=True)
+    #: Finds a question's words in the units, for rationales and gaps. It is the same for every arm.
+    analyzer: AnalyzerName | None = None
+    #: Stated by name or as a table, and always frozen in full.
+    conventions: Conventions | None = None
+
+    def fills(self, stages: Mapping[str, int]) -> bool:
+        return Stages.of(stages).closure.fills and self.closure_depth > 0 and self.fill_units > 0
+
+    def hits_read(self, candidates: int, stages: Mapping[str, int]) -> int:
+        """How far down a ranking a package looks."""
+        return candidates + self.further_hits if self.fills(stages) else candidates
+
+    def completed(self, arms: Sequence[FrozenArm], concepts: Iterable[Concept], hits_to_spare: int) -> Self:
+        """As they are frozen. `hits_to_spare` is how far the rankings go past the candidates."""
+        languages = (name for arm in arms if (name := arm.settings.get("analyzer", "plain")) != "plain")
+        return self.model_copy(
+            update={
+                "further_hits": min(self.further_hits, hits_to_spare),
+                "analyzer": self.analyzer or next(languages, "english"),
+                "conventions": self.conventions or conventions_for(concepts),
+            }
+        )
+
+    @field_validator("conventions", mode="before")
+    @classmethod
+    def _conventions_by_name(cls, stated: object) -> object:
+        if isinstance(stated, str) and stated not in CONVENTIONS:
+            raise ValueError(f'there are no conventions "{stated}". Those that ship are {" and ".join(CONVENTIONS)}')
+        return CONVENTIONS[stated] if isinstance(stated, str) else stated
 
     @field_validator("policy", mode="before")
     @classmethod

@@ -6,23 +6,10 @@ from typing import NamedTuple
 from workbench.evidence.closure import QUALIFYING, Walk
 from workbench.evidence.copies import Standing
 from workbench.evidence.gaps import ORDER
-from workbench.evidence.needs import Benefits, Needs, defines
+from workbench.evidence.needs import Needs, defines
+from workbench.evidence.scopes import Scopes
 from workbench.evidence.unit_cache import UnitCache
-from workbench.store.packages import Gap, Omission, Status
-
-#: While a package has a gap of one of these kinds, it is not sufficient.
-INSUFFICIENT = frozenset(
-    {
-        "no-evidence",
-        "no-profile",
-        "required-missing",
-        "required-outside",
-        "open-obligation",
-        "ambiguous-term",
-        "unknown-topic",
-        "newer-version",
-    }
-)
+from workbench.store.packages import INSUFFICIENT, Gap, Omission, Status
 
 
 class Shortfall(NamedTuple):
@@ -33,10 +20,16 @@ class Shortfall(NamedTuple):
 
 
 def shortfall_of(
-    needs: Needs, hits: Container[int], standing: Standing, walked: Walk, cache: UnitCache, benefits: Benefits
+    needs: Needs,
+    hits: Container[int],
+    unplaced: Sequence[str],
+    standing: Standing,
+    walked: Walk,
+    cache: UnitCache,
+    scopes: Scopes,
 ) -> Shortfall:
     ids = cache.snapshot.unit_ids
-    first: list[Omission] = []
+    first = [Omission(unit_id, "not-placed") for unit_id in unplaced]
     others: list[Omission] = []
     qualifications = []
     for position, reason in walked.left.items():
@@ -46,7 +39,9 @@ def shortfall_of(
             qualifications.append(omission)
         (first if qualifies or position in hits else others).append(omission)
 
-    gaps = [*needs.gaps, *_unmet(needs, walked, cache, benefits), *_of_units(walked.taken, standing, cache)]
+    gaps = [*needs.gaps, *_unmet(needs, walked, cache, scopes), *_of_units(walked.taken, standing, cache)]
+    if not walked.taken:
+        gaps.append(Gap("no-evidence", "", (_why_empty(first + others),)))
     if walked.stopped:
         gaps.append(Gap("closure-limit", "", tuple(walked.stopped)))
     if qualifications:
@@ -68,24 +63,26 @@ def possible_gaps(needs: Needs) -> list[Gap]:
     return [*missing, Gap("absent-definition", needs.term)] if needs.term else missing
 
 
-def _unmet(needs: Needs, walked: Walk, cache: UnitCache, benefits: Benefits) -> Iterator[Gap]:
-    if not walked.taken:
-        yield Gap("no-evidence", "", (_why_empty(walked),))
+def _unmet(needs: Needs, walked: Walk, cache: UnitCache, scopes: Scopes) -> Iterator[Gap]:
     for profile in needs.profiles:
         delivered = {cache[position].unit_id for position in walked.taken}
         if missing := tuple(unit_id for unit_id in profile.units if unit_id not in delivered):
             yield Gap("required-missing", profile.profile_id, missing)
     if needs.term:
-        # One benefit's definition settles nothing for another.
-        fitting = (position for position in walked.taken if benefits.covers(position, needs.benefits))
-        if not defines(needs.term, ((cache[position].heading, cache.snapshot.text(position)) for position in fitting)):
+        # One scope's definition settles nothing for another.
+        fitting = (position for position in walked.taken if scopes.covers(position, needs.scopes))
+        units = ((cache[position].heading, cache[position].text) for position in fitting)
+        if not defines(needs.term, units, cache.conventions):
             yield Gap("absent-definition", needs.term)
 
 
-def _why_empty(walked: Walk) -> str:
-    if not walked.left:
+def _why_empty(omissions: Sequence[Omission]) -> str:
+    reasons = {omission.reason for omission in omissions}
+    if not reasons:
         return "no unit matches the question"
-    if all(reason == "unjustified" for reason in walked.left.values()):
+    if reasons <= {"not-placed", "empty"}:
+        return "no hit has text in the corpus"
+    if reasons <= {"not-placed", "empty", "unjustified"}:
         return "no hit could be justified from what matched"
     return "no hit fits the budget"
 

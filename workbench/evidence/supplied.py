@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from workbench.cards.grounding import Source, find_quotation
+from workbench.evidence.conventions import GENERAL
 from workbench.evidence.hydration import hydrate_unit
 from workbench.evidence.rationales import MAX_LENGTH
 from workbench.evidence.unit_cache import UnitCache
@@ -23,11 +24,6 @@ Supplied: TypeAlias = Mapping[str, Mapping[str, Line]]
 
 #: The share of a line's own words that its unit must have. Below half, most of the line comes from elsewhere.
 FOOTING = 0.5
-#: Words with which any rationale speaks about its unit. They are neither footing nor the lack of it.
-_ABOUT = (
-    "address answer apply concern cover define describe detail directly discuss explain give guidance list match "
-    "mention paragraph passage provide question relevant rule say set show specify state text unit"
-)
 _URL = re.compile(
     r"""(?:\b[a-z][a-z+.-]*://|\bwww\.|\b(?:[\w-]+\.)+(?:(?:com|org|net|gov|edu|int|eu|uk|io)\b|[a-z]{2,}/))[^\s"”)]*""",
     re.I,
@@ -50,6 +46,17 @@ class Validated(NamedTuple):
 
     accepted: dict[str, Line]
     rejected: dict[str, str]
+
+
+class Checks(NamedTuple):
+    """What a protocol's stages and conventions settle about the validator."""
+
+    #: The figures of a line that a source lacks.
+    lacking: Callable[[Source, str], list[str]]
+    rationale_words: str
+
+
+_NEWEST = Checks(Source.lacks_quantities, GENERAL.rationale_words)
 
 
 class SuppliedRationales(Stored):
@@ -77,10 +84,11 @@ def validated(lines: Mapping[str, Line], positions: Iterable[int], cache: UnitCa
     """What becomes of a question's supplied lines in a package of these units."""
     snapshot = cache.snapshot
     units = {cache[position].unit_id: hydrate_unit(snapshot, position) for position in positions}
+    checks = Checks(cache.stages.rationale.lacking, cache.conventions.rationale_words)
     accepted, rejected = {}, {}
     for unit_id, line in lines.items():
         title = cache.document(units[unit_id]["document_id"]).get("title", "") if unit_id in units else ""
-        if fault := rationale_fault(line.text, unit_id, units, title=title, ids=snapshot.positions):
+        if fault := rationale_fault(line.text, unit_id, units, title=title, ids=snapshot.positions, checks=checks):
             rejected[unit_id] = fault
         else:
             accepted[unit_id] = line
@@ -88,7 +96,13 @@ def validated(lines: Mapping[str, Line], positions: Iterable[int], cache: UnitCa
 
 
 def rationale_fault(
-    line: str, unit_id: str, units: Mapping[str, Mapping[str, Any]], *, title: str = "", ids: Collection[str] = ()
+    line: str,
+    unit_id: str,
+    units: Mapping[str, Mapping[str, Any]],
+    *,
+    title: str = "",
+    ids: Collection[str] = (),
+    checks: Checks = _NEWEST,
 ) -> str | None:
     """Why a line may not stand as a unit's rationale, or `None` if it may. The reason never repeats the line.
 
@@ -109,24 +123,24 @@ def rationale_fault(
         elif name not in cited:
             return "it names an id that the package does not cite"
     unit = units[unit_id]
-    return _invention(" ".join(words), f"{unit['heading']}\n{unit['text']}", title)
+    return _invention(" ".join(words), f"{unit['heading']}\n{unit['text']}", title, checks)
 
 
 def _is_one_line(line: str) -> bool:
     return not any(unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") for char in line)
 
 
-def _invention(line: str, text: str, title: str) -> str | None:
+def _invention(line: str, text: str, title: str, checks: Checks) -> str | None:
     if any(url.rstrip(".,;:") not in text for url in _URL.findall(line)):
         return "it has a URL that the unit does not contain"
     if any(not find_quotation("".join(quoted).strip(".,;: "), text) for quoted in _QUOTATION.findall(line)):
         return "it has a quotation that the unit does not contain"
-    if Source([text]).lacks_figures(line):
+    if checks.lacking(Source([text]), line):
         return "it has a date or number that the unit does not contain"
     if Source([text, title]).lacks_names(line):
         return "it has a name that the unit does not contain"
     analyzer = Analyzer("english", read_stopwords(None))
-    own = set(analyzer.unit_terms(line)) - set(analyzer.unit_terms(_ABOUT))
+    own = set(analyzer.unit_terms(line)) - set(analyzer.unit_terms(checks.rationale_words))
     if not own or len(own.intersection(analyzer.unit_terms(f"{title}\n{text}"))) < FOOTING * len(own):
         return "its wording has no footing in the unit"
     return None

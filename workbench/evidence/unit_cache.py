@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from workbench.evidence.closure import Edges, edges_of
+from workbench.evidence.conventions import Conventions
 from workbench.evidence.copies import Copies
-from workbench.evidence.gaps import shown_gap, unit_gaps
+from workbench.evidence.gaps import shown_gap, states_undated_rate, unit_gaps
 from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
 from workbench.evidence.layout import Json, document_json, package_json, place_json, size_of
 from workbench.evidence.rationales import link_rationale
 from workbench.evidence.reads import parts_of
+from workbench.evidence.stages import Stages
 from workbench.store.catalogue import Catalogue
 from workbench.store.links import Links
 from workbench.store.packages import Gap, PackageRecord, Step
@@ -22,6 +24,7 @@ class CachedUnit(NamedTuple):
     role: str
     heading: str
     text: str
+    is_blank: bool
     source_bytes: int
     #: As `place_json` gives it.
     place: Json
@@ -33,18 +36,32 @@ class CachedUnit(NamedTuple):
     gaps_size: int
     #: The position of a copy that supersedes it.
     current: int | None
+    #: Those of all its other copies.
+    copies: Sequence[int]
 
 
 class UnitCache(dict[int, CachedUnit]):
     """Units by position, made when first asked for."""
 
-    def __init__(self, snapshot: Snapshot, links: Links, catalogue: Catalogue, copies: Copies, budget: int) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        links: Links,
+        catalogue: Catalogue,
+        copies: Copies,
+        budget: int,
+        stages: Stages,
+        conventions: Conventions,
+    ) -> None:
+        self.stages = stages
+        self.conventions = conventions
         self.snapshot = snapshot
         self._links = links
         self._catalogue = catalogue
         self._copies = copies
         self.budget = budget
         self._documents: dict[str, tuple[dict[str, str], int]] = {}
+        self._link_rationales: dict[Step, str] = {}
         self._reads: dict[str, list[list[int]]] = {}
 
     def __missing__(self, position: int) -> CachedUnit:
@@ -54,14 +71,17 @@ class UnitCache(dict[int, CachedUnit]):
             described = describe_document(self.snapshot, self._catalogue, int(self.snapshot.unit_documents[position]))
             self._documents[document_id] = described, size_of(document_id) + size_of(document_json(described))
         described, document_size = self._documents[document_id]
+        gaps = unit_gaps(unit, self.snapshot.column("flags")[position], links, of_order=self.stages.packing.cites)
         dated = "effective" in described or "published" in described
-        gaps = unit_gaps(unit, self.snapshot.column("flags")[position], links, dated=dated)
+        if not dated and states_undated_rate(unit["text"], unit["heading"], self.conventions):
+            gaps.append(Gap("undated-rate", unit["unit_id"]))
         self[position] = entry = CachedUnit(
             unit_id=unit["unit_id"],
             digest=self.snapshot.unit_digest(position),
             role=unit["role"],
             heading=unit["heading"],
             text=unit["text"],
+            is_blank=not unit["text"].strip(),
             source_bytes=sum(span["end"] - span["start"] for span in unit["spans"]),
             place=place_json(unit),
             document_id=document_id,
@@ -70,6 +90,7 @@ class UnitCache(dict[int, CachedUnit]):
             gaps=gaps,
             gaps_size=sum(size_of(shown_gap(gap)) for gap in gaps),
             current=self._copies.current_of(position),
+            copies=self._copies.others_of(position),
         )
         return entry
 
@@ -78,8 +99,10 @@ class UnitCache(dict[int, CachedUnit]):
         return dict(self._documents[document_id][0])
 
     def link_rationale(self, step: Step) -> str:
-        label = self.snapshot.column("label")[position_of(self.snapshot, step.source)]
-        return link_rationale(step.kind, step.source, label)
+        if step not in self._link_rationales:
+            label = self.snapshot.column("label")[position_of(self.snapshot, step.source)]
+            self._link_rationales[step] = link_rationale(step.kind, step.source, label)
+        return self._link_rationales[step]
 
     def deliver(self, record: PackageRecord, positions: Iterable[int], shown: list[Json]) -> Json:
         """The package of a record whose units, at these positions, are shown like this."""

@@ -44,6 +44,7 @@ def derive_retriever(
     arms = freeze_arms(draft.arms, draft.spec.arms, draft.base, collection, questions, spread)
     evidence = EvidenceSettings.model_validate(draft.spec.evidence.model_dump(exclude={"rationales"}))
     budget = draft.spec.budget
+    evidence = evidence.completed(arms, collection.vocabulary.concepts, draft.depth - budget.candidates)
     return Retriever(collection, corpus, arms, evidence, budget.candidates, budget.package_bytes, STAGES)
 
 

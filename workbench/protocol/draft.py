@@ -12,6 +12,7 @@ from workbench.corpus.passages import is_passages
 from workbench.corpus.source_files import source_files, source_names
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
+from workbench.evidence.stages import STAGES
 from workbench.protocol import datasets
 from workbench.protocol.grid import check_grid
 from workbench.protocol.question_files import read_questions
@@ -73,7 +74,8 @@ class Draft:
                 f"{self.file.at(['depth'])}: depth {self.spec.depth} is less than the {needed} "
                 "that the candidates and the measures need. Raise it, or leave it out."
             )
-        return self.spec.depth or needed
+        hits_read = self.spec.evidence.hits_read(self.spec.budget.candidates, STAGES)
+        return self.spec.depth or max(needed, min(hits_read, MAX_DEPTH))
 
     def path(self, key: str) -> Path | None:
         """The file that one of `FILE_KEYS` names, if it is stated."""

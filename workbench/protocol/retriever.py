@@ -60,7 +60,10 @@ class Retriever:
         self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
     ) -> list[PackageRecord]:
         """The record of a package for each question and its ranking by that arm."""
-        return self.packer.records(questions, rankings, self.rankers.matches(arm, questions, rankings, self.candidates))
+        packer = self.packer
+        of_arm = packer.stages.rationale.reads_arm
+        matches = self.rankers.matches(arm, questions, rankings, packer.hits_read) if of_arm else None
+        return packer.records(questions, rankings, matches)
 
     def pack(self, question: Question, ranking: Ranking) -> Package:
         """One ranking's package, with its text."""
@@ -73,7 +76,7 @@ class Retriever:
         arm = names[-1] if arm is None else arm
         if arm not in names:
             raise InputError(f'The protocol has no arm "{arm}". Its arms are: {", ".join(names)}.')
-        [ranking] = self.rankers.rank(arm, [question], self.candidates)
+        [ranking] = self.rankers.rank(arm, [question], self.packer.hits_read)
         return self.pack(question, ranking)
 
 

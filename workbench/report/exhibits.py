@@ -91,7 +91,7 @@ def gap_counts(findings: Findings, records: Sequence[PackageRecord]) -> list[Gap
 
 
 def status_counts(records: Sequence[PackageRecord]) -> str:
-    counts = Counter(record.status for record in records)
+    counts = Counter(record.shown_status for record in records)
     return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
 
 

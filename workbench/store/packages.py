@@ -15,6 +15,9 @@ GapKind = Literal[
     "unknown-words",
     "missing-benefit",
     "assumed-benefit",
+    "missing-scope",
+    "assumed-scope",
+    "several-scopes",
     "unstated-context",
     "several-benefits",
     "absent-definition",
@@ -29,17 +32,33 @@ GapKind = Literal[
     "outside-reference",
     "ambiguous-reference",
     "unresolved-boundary",
+    "doubtful-order",
     "undated-rate",
     "closure-limit",
 ]
-Reason = Literal["too-large", "budget", "unjustified", "depth-limit", "count-limit"]
+Reason = Literal["too-large", "budget", "unjustified", "empty", "not-placed", "depth-limit", "count-limit"]
 
-#: The kinds of control question that pass by a gap, and the gap that each needs.
-CONTROL_GAPS: Mapping[str, GapKind] = {
-    "ambiguous-term": "ambiguous-term",
-    "missing-benefit": "missing-benefit",
-    "unknown-topic": "unknown-words",
-    "absent-definition": "absent-definition",
+#: While a package has a gap of one of these kinds, it is not sufficient.
+INSUFFICIENT = frozenset(
+    {
+        "no-evidence",
+        "no-profile",
+        "required-missing",
+        "required-outside",
+        "open-obligation",
+        "ambiguous-term",
+        "unknown-topic",
+        "newer-version",
+    }
+)
+NOT_ASSESSED = "completeness not assessed"
+
+#: The kinds of control question that pass by a gap, and the gaps of which each needs one.
+CONTROL_GAPS: Mapping[str, tuple[GapKind, ...]] = {
+    "ambiguous-term": ("ambiguous-term",),
+    "missing-benefit": ("missing-benefit", "missing-scope"),
+    "unknown-topic": ("unknown-words",),
+    "absent-definition": ("absent-definition",),
 }
 
 #: Fields of a record whose key in `packages.jsonl` is another word.
@@ -69,7 +88,7 @@ class Superseded(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The link by which closure reached a unit."""
+    """The link by which closure reached a unit. Its kind is that of a link, or `neighbour`."""
 
     source: str
     kind: str
@@ -101,7 +120,7 @@ class PackageRecord(NamedTuple):
     omissions: Sequence[Omission]
     digest: str
     superseded: Sequence[Superseded] = ()
-    #: For each delivered unit, its one-based rank among the candidates, or 0 where it is only a dependency.
+    #: For each delivered unit, its one-based rank, or 0 where it is only a dependency.
     ranks: Sequence[int] = ()
     #: By delivered unit id.
     steps: Mapping[str, Step] = {}
@@ -120,6 +139,12 @@ class PackageRecord(NamedTuple):
     @property
     def metadata_bytes(self) -> int:
         return self.bytes - self.source_bytes
+
+    @property
+    def shown_status(self) -> str:
+        """The status for a reader. A package that is insufficient only for want of a profile has no known fault."""
+        causes = INSUFFICIENT.intersection(gap.kind for gap in self.gaps)
+        return NOT_ASSESSED if self.status == "insufficient" and causes == {"no-profile"} else self.status
 
     @property
     def stale(self) -> list[str]:

@@ -117,7 +117,7 @@ class Exploration(Result):
         record_exposure(self.run.store, [question.text], settings_digest(self.opened.frozen), how="explorer")
         if known := next((known for known in self.findings.asked.values() if known.text == question.text), None):
             return self.question(known.question_id, arms)
-        rankings = [retriever.rankers.rank(arm, [question], retriever.candidates)[0] for arm in arms]
+        rankings = [retriever.rankers.rank(arm, [question], retriever.packer.hits_read)[0] for arm in arms]
         packages = [retriever.pack(question, each) for each in rankings]
         return Answer(question, [self._side(*pair, {}) for pair in zip(rankings, packages, strict=True)])
 

@@ -11,7 +11,8 @@ from workbench.store.packages import Step
 from workbench.store.questions import Judgment, Question
 from workbench.store.snapshot import Snapshot
 
-#: "linked" is delivered only because a hit needs it. "missed" is judged relevant, and neither a hit nor delivered.
+#: "linked" is delivered only because a hit links to it or stands near it.
+#: "missed" is judged relevant, and neither a hit nor delivered.
 Fate = Literal["delivered", "linked", "superseded", "left out", "missed"]
 
 
@@ -60,7 +61,7 @@ class Answer(Result):
         shown = ("arm", "rank", "unit_id", "heading", "grade", "fate")
         yield Heading(self.question.text)
         yield Table("Units", [{name: row[name] for name in shown} for row in self.to_json()])
-        yield from (f"{side.arm}: the package is {side.package.status}." for side in self.sides)
+        yield from (f"The package of {side.arm}: {side.package.record.shown_status}." for side in self.sides)
 
 
 def side_of(
@@ -78,7 +79,8 @@ def side_of(
     fates = _fates(package)
     placings = []
     for unit_id in dict.fromkeys([*ranking.unit_ids[:candidates], *package.record.unit_ids, *relevant]):
-        judgment, heading = judged.get(unit_id), snapshot.column("heading")[snapshot.positions[unit_id]]
+        judgment, position = judged.get(unit_id), snapshot.positions.get(unit_id)
+        heading = "" if position is None else snapshot.column("heading")[position]
         grade, role = (judgment.grade, judgment.role) if judgment else (None, "")
         fate = fates.get(unit_id, ("missed", "Missed: it is judged relevant, and was not delivered.", "", ()))
         placings.append(Placing(unit_id, heading, ranks.get(unit_id), grade, role, *fate))

@@ -45,7 +45,7 @@ def side_rows(side: Side, other: Side, chosen: str | None) -> Content:
 def side_foot(side: Side, question: Question, study: Study) -> Iterator[Markup]:
     record = side.package.record
     size = f" {plural(len(record.unit_ids), 'unit')} in {record.bytes:,} bytes"
-    yield tag("p.muted", "Package ", badge(record.status, _STATUSES[record.status]), size)
+    yield tag("p.muted", "Package ", badge(record.shown_status, _STATUSES.get(record.shown_status, "")), size)
     kinds = ", ".join(dict.fromkeys(gap.kind for gap in record.gaps))
     yield _folded("gap", [f"{gap.kind}: {described(gap, question.text, study.root)}" for gap in record.gaps], kinds)
     yield _folded(

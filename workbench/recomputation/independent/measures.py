@@ -105,7 +105,7 @@ def delivery(
 
 
 def _control(package: PackageLine, kind: str, answers: set[str], traps: set[str]) -> tuple[int, int]:
-    gaps = {gap["kind"] for gap in package["gaps"]}
+    gaps = {"missing-benefit" if gap["kind"] == "missing-scope" else gap["kind"] for gap in package["gaps"]}
     if kind in _GAP_CONTROLS:
         return int(("unknown-words" if kind == "unknown-topic" else kind) in gaps), 1
     if kind not in _TRAP_CONTROLS:
