@@ -14,10 +14,12 @@ def test_jupyter_writes_nothing_into_a_sealed_folder_or_the_store(run, study):
     for path in (run.folder / "data/brief.html", next(study.glob("store/records/seals/*"))):
         name = path.relative_to(study).as_posix()
         assert asyncio.run(contents.get(name))["writable"] is False
+        assert asyncio.run(contents.list_checkpoints(name)) == []
         for write in (contents.create_checkpoint(name), contents.save(TEXT, name), contents.save(TEXT, name + "2")):
             with pytest.raises(HTTPError, match="never change"):
                 asyncio.run(write)
     assert files_of(study) == before
+    assert not any(study.rglob(".ipynb_checkpoints"))
 
 
 def test_other_files_are_saved_and_have_checkpoints(study):

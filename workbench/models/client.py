@@ -48,7 +48,7 @@ class Client:
     def _history(self) -> defaultdict[Request, list[_Stored]]:
         """The calls for each request, oldest first."""
         found = defaultdict(list)
-        for digest, call in sorted(self.store.records(ModelCall).items(), key=lambda item: item[1].called_at):
+        for digest, call in sorted(self.store.readable(ModelCall).items(), key=lambda item: item[1].called_at):
             found[call.request].append((digest, call))
         return found
 

@@ -25,6 +25,10 @@ class SealedContents(AsyncLargeFileManager):
         self._refuse_sealed(path)
         return await super().create_checkpoint(path)  # type: ignore[no-untyped-call]
 
+    async def list_checkpoints(self, path: str) -> Any:
+        """Jupyter makes the folder of checkpoints even to list them."""
+        return [] if self._is_sealed(path) else await super().list_checkpoints(path)  # type: ignore[no-untyped-call]
+
     def _is_sealed(self, path: str) -> bool:
         return is_sealed_or_stored(Path(self.root_dir, path.strip("/")))
 

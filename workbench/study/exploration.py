@@ -227,7 +227,7 @@ def explore(
     if run is not None:
         return Exploration(find_findings(run, study))
     home, digest = (open_study(study), None) if protocol is None else find_frozen(protocol, study)
-    sealed = [each for each in runs_of(home) if each.seal and (digest is None or each.record.protocol_digest == digest)]
+    sealed = [each for each in runs_of(home) if each.seal_digest and (digest is None or each.binds(digest))]
     if not sealed:
         raise InputError(
             "There is no sealed run to explore. Freeze a protocol in 2-protocol.ipynb and run it in run.ipynb, "
