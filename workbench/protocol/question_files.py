@@ -126,7 +126,7 @@ def _place(row: Row) -> LabelEntry:
 def _labelled(row: Row, quoted: QuotedLabels | None, extent: Extent) -> list[LabelEntry]:
     """What a row of judgments labels: a unit, a span, or the spans of a quotation."""
     # `doc_id` is read as a unit, but beside a quotation it may name a document.
-    names_document = quoted and not row.has("document_id") and row["unit_id"] in quoted.documents
+    names_document = quoted and not row.has("document_id") and quoted.is_only_a_document(row["unit_id"])
     if row["quote"] and (not row["unit_id"] or names_document):
         if quoted is None:
             raise row.error("a quote is looked for in frozen sources. Freeze a protocol with these judgments first.")

@@ -17,7 +17,11 @@ _LISTED, _SHOWN = 3, 100
 class QuotedLabels:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._quotes, self._places = snapshot, Quotes(snapshot), Places(snapshot)
-        self.documents = {document.document_id for document in snapshot.documents}
+        self._documents = {document.document_id for document in snapshot.documents}
+
+    def is_only_a_document(self, name: str) -> bool:
+        """False for the id of a unit, even where a document has it too."""
+        return name in self._documents and name not in self._snapshot.positions
 
     def spans(self, row: Row, source: str) -> list[LabelEntry]:
         """A label without a grade for each span of the row's quotation. Raises `InputError` unless it has one place.
@@ -51,11 +55,11 @@ class QuotedLabels:
 
     def _scope(self, row: Row, source: str) -> tuple[str | None, int | None]:
         """The document to search, and the position of the passage if `source` names one."""
-        if not source or source in self.documents:
+        if not source or source in self._documents:
             return source or None, None
         if (position := self._snapshot.positions.get(source)) is not None:
             return self._snapshot.documents[self._snapshot.unit_documents[position]].document_id, position
-        advice = did_you_mean(source, sorted(self.documents)) or " `workbench units` lists the documents' ids."
+        advice = did_you_mean(source, sorted(self._documents)) or " `workbench units` lists the documents' ids."
         raise row.error(f'the corpus has no document "{source}".{advice}')
 
     def _nearest(self, quote: str, document_id: str | None) -> str:
