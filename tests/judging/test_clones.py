@@ -135,6 +135,18 @@ def test_two_clones_that_each_merge_the_same_sides_make_the_same_version(ann):
     ben = fork(ann, {SAVINGS: 1}, {AWARD: 0})
     ben.take(ann)
     assert ann.close().binding.digest == ben.close().binding.digest
+    changes = workbench.diff_manifest(ann.cohort, 1, study=ann.root).changes
+    assert {change.occurrence_id: change.by for change in changes} == {"01|007": "Ann", "q4|007": "Ben"}
+
+
+def test_a_pair_that_each_clone_settled_its_own_way_goes_back_to_its_first_grade(ann):
+    ben = fork(ann, {ABROAD: 1}, {ABROAD: 0})
+    ben.take(ann)
+    for clone, assessor, grade in ((ann, ANN, 1), (ben, BEN, 0)):
+        clone.pool().settle(assessor, ABROAD, grade)
+        clone.close()
+    ann.take(ben)
+    assert (ann.close().disputed, ann.grades(), list(ann.differences())) == ([ABROAD], FILED, [ABROAD])
 
 
 @pytest.mark.parametrize("reason", [None, "merge", "correction", "late-entry"])
@@ -151,7 +163,8 @@ def test_an_entry_that_was_dropped_with_a_reason_stays_out(ann):
     (table,) = export_manifest(ann.cohort, ann.root / "merged.csv", merged=True, study=ann.root).files
     edit(table, "people,,0,", "people,,,withdrawn")
     workbench.replace_manifest(ann.cohort, table, supersedes=ann.sides(), study=ann.root)
-    assert ann.close().binding is None
+    closed = ann.close()
+    assert (closed.binding, closed.to_json()["corrected_since"]) == (None, [list(AWARD)])
     assert ann.grades() == FILED | {SAVINGS: 1}
 
 
@@ -244,6 +257,8 @@ def standing_labels(store):
 
 WHO, POOL = st.sampled_from([0, 1]), st.sampled_from([0, 0, 1])
 PAIR, GRADE = st.sampled_from([SAVINGS, ABROAD]), st.sampled_from([0, 1, 2])
+#: Steps that follow at once make forks common in a short run.
+THEN = st.sampled_from([["merge", "close"], ["close"], ["merge"], []])
 
 
 class TwoClones(RuleBasedStateMachine):
@@ -252,21 +267,34 @@ class TwoClones(RuleBasedStateMachine):
         self.folder = tempfile.TemporaryDirectory()
         self.clones = [origin.copy(Path(self.folder.name, name)) for name in ("ann", "ben")]
 
-    @rule(who=WHO, number=POOL, pair=PAIR, grade=GRADE, close=st.sampled_from([True, True, False]))
-    def label(self, who, number, pair, grade, close):
+    @rule(who=WHO, number=POOL, pair=PAIR, grade=GRADE, then=THEN)
+    def label(self, who, number, pair, grade, then):
         self.clones[who].pool(number).label((ANN, BEN)[who], pair, grade)
-        if close:
-            self.close(who, number)
+        self.go_on(who, number, then)
 
-    @rule(who=WHO, number=POOL)
-    def undo(self, who, number):
+    @rule(number=POOL, pairs=st.tuples(PAIR, PAIR), grades=st.tuples(GRADE, GRADE), who=WHO, then=THEN)
+    def both_label_and_close(self, number, pairs, grades, who, then):
+        for each in (0, 1):
+            self.label(each, number, pairs[each], grades[each], ["close"])
+        self.go_on(who, number, then)
+
+    @rule(who=WHO, number=POOL, then=THEN)
+    def undo(self, who, number, then):
         self.clones[who].pool(number).undo((ANN, BEN)[who])
+        self.go_on(who, number, then)
 
-    @rule(who=WHO, number=POOL, grade=GRADE)
-    def settle(self, who, number, grade):
+    @rule(who=WHO, number=POOL, grade=GRADE, then=THEN)
+    def settle(self, who, number, grade, then):
         judging = self.clones[who].pool(number)
         for pair in judging.differences()[:1]:
             judging.settle((ANN, BEN)[who], pair, grade)
+        self.go_on(who, number, then)
+
+    def go_on(self, who, number, then):
+        if "merge" in then:
+            self.merge(who)
+        if "close" in then:
+            self.close(who, number)
 
     @rule(who=WHO)
     def merge(self, who):
@@ -298,4 +326,4 @@ class TwoClones(RuleBasedStateMachine):
 
 
 def test_whatever_two_clones_label_close_and_merge_each_standing_label_counts_or_is_a_listed_difference(origin):
-    run_state_machine_as_test(lambda: TwoClones(origin), settings=settings(max_examples=12, stateful_step_count=16))
+    run_state_machine_as_test(lambda: TwoClones(origin), settings=settings(max_examples=10, stateful_step_count=10))

@@ -1,12 +1,13 @@
 """Adding settled labels to the judgments' lineage."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from workbench.errors import InputError
 from workbench.evaluation.judgments import LabelEntry, Places
-from workbench.lineage.appending import close, replace
+from workbench.lineage.appending import changes_of, close, replace
 from workbench.lineage.entries import Entries, State
+from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.listings import Listing
 from workbench.lineage.merging import Conflict, merge
@@ -65,17 +66,28 @@ def append_labels(
             version = heads[0]
         else:
             waiting = [key for key, conflict in conflicts.items() if pair_in(conflict, places) not in new]
-            grounds = Grounds(BY_KIND, by, note, dict.fromkeys(waiting, Stated("disputed", by, listing.source)))
+            stated = _authors(store, lineage, new, places) if len(heads) > 1 else {}
+            grounds = Grounds(BY_KIND, by, note, stated | dict.fromkeys(waiting, Stated("disputed", by, "")))
             version = replace(ledger, lineage, listing, heads, grounds, regime=regime)
     return version.bind("corrected-as-of", max(ledger.present, version.recorded_at))
 
 
 def pair_in(conflict: Conflict, places: Places) -> tuple[str, str]:
     """The question and the unit that the sides of a fork judge differently."""
-    return _pair(LabelEntry._make(next(state for _, state in conflict.sides if state)), places)
+    return pair_of(LabelEntry._make(next(state for _, state in conflict.sides if state)), places)
 
 
-def _pair(entry: LabelEntry, places: Places) -> tuple[str, str]:
+def _authors(store: Store, lineage: Lineage, new: Container[tuple[str, str]], places: Places) -> dict[str, Stated]:
+    """Who last changed each entry that this batch leaves alone, so that merging credits nobody else with it."""
+    return {
+        change.occurrence_id: Stated("", change.by, "")
+        for version in lineage.versions.values()
+        for change in changes_of(store, version)
+        if pair_of(LabelEntry._make(change.after or change.before or ()), places) not in new
+    }
+
+
+def pair_of(entry: LabelEntry, places: Places) -> tuple[str, str]:
     return entry.question_id, places.unit_of(entry) or entry.unit_id
 
 
@@ -83,7 +95,7 @@ def _with_labels(old: Iterable[State], new: dict[tuple[str, str], Label], places
     """An earlier label keeps its occurrence, and takes the new grade."""
     entries, regraded = [], set()
     for entry in map(LabelEntry._make, old):
-        pair = _pair(entry, places)
+        pair = pair_of(entry, places)
         if label := new.get(pair):
             entry = entry._replace(outcome=str(label.grade), role=label.role, labelled_by=label.labelled_by)
             regraded.add(pair)

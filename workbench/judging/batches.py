@@ -89,6 +89,19 @@ def differences(judging: Judging, waiting: Pending) -> dict[Pair, str]:
     }
 
 
+def corrected_since(judging: Judging, waiting: Pending) -> list[Pair]:
+    """The closed pairs whose judgment a later correction has regraded or removed. The correction stands."""
+    lineage = destination_lineage(Ledger(judging.store), judging.pool)
+    grades = {pair: found.grade for pair, found in judging.outcomes().items() if found.grade is not None}
+    closed = [pair for pair in grades if pair not in waiting.new and pair not in waiting.against_corrections]
+    if lineage is None or not closed:
+        return []
+    places = Places(judging.snapshot)
+    entries = map(LabelEntry._make, merge(judging.store, lineage).entries.states.values())
+    held = {(appending.pair_of(entry, places), int(entry.outcome)) for entry in entries}
+    return [pair for pair in closed if (pair, grades[pair]) not in held]
+
+
 def close_batch(judging: Judging, waiting: Pending) -> Binding:
     """Appends the new pairs to the judgments' lineage, merging its fork, or starts one. Hold the store's lock."""
     store = judging.store

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from workbench.display import Block, Heading, Result, Table, plural
 from workbench.judging.assessing import Judging
-from workbench.judging.batches import batches_of, differences, pending
+from workbench.judging.batches import batches_of, corrected_since, differences, pending
 from workbench.judging.labels import Pair, State, agreements
 from workbench.store.digests import short
 from workbench.store.pools import Label
@@ -47,6 +47,7 @@ class PoolStatus(Result):
             "batches": len(batches_of(judging)),
             "ready_to_close": len(waiting.new),
             "reopened": [list(pair) for pair in waiting.reopened],
+            "corrected_since": [list(pair) for pair in corrected_since(judging, waiting)],
             "sides_to_merge": waiting.sides,
         }
 
@@ -67,6 +68,11 @@ class PoolStatus(Result):
             yield (
                 f"The judgments have a fork with {facts['sides_to_merge']} sides, as after a merge in git. "
                 f"`workbench pool close --pool {self.pool_id}` merges them."
+            )
+        if corrected := facts["corrected_since"]:
+            yield (
+                f"Regraded or removed by a later correction, which stands: {plural(len(corrected), 'pair')}, such as "
+                f"{' '.join(corrected[0])}. `workbench manifest diff` gives the reasons."
             )
         if facts["reopened"]:
             yield (
@@ -110,13 +116,14 @@ class ClosedBatch(Result):
         if self.binding is None:
             yield "Nothing has been decided since the last batch, so nothing was appended."
             return
-        if self.merged:
-            yield f"Merged the {self.merged} sides of the judgments' fork."
-        rows = [{"question_id": question_id, "unit_id": unit_id} for question_id, unit_id in self.disputed]
-        yield Table("Closed with different grades, and as before the fork until settled in their pool", rows)
+        listed = set(self.status.judging.differences())
+        rows = [{"question_id": pair[0], "unit_id": pair[1]} for pair in self.disputed if pair not in listed]
+        yield Table("Also closed with different grades, and left as before the fork", rows)
+        merged = f"Merged {self.merged} sides of a fork" if self.merged else ""
+        closed = f"{' and closed' if merged else 'Closed'} {plural(self.closed, 'pair')}" if self.closed else ""
         yield (
-            f"Closed {plural(self.closed, 'pair')} into {self.binding}, which has "
-            f"{plural(self.binding.entry_count, 'judgment')}. Pairs that are unjudged, not sure or differing stay open."
+            f"{merged}{closed} into {self.binding}, which has {plural(self.binding.entry_count, 'judgment')}. "
+            "Pairs that are unjudged, not sure or differing stay open."
         )
         yield f"To score the run with them: workbench reanalyse {_run_id(self.status.judging)} --corrected-as-of now"
         yield (

@@ -157,7 +157,7 @@ def _explained(
 
     def explain(change: Change) -> Change:
         if change.occurrence_id in merged:
-            return change._replace(reason="merge", by=grounds.by)
+            return grounds.explain(change)._replace(reason="merge")
         if len(olds) > 1 and change.kind == "removed":
             return grounds.explain_dropping(change)
         return grounds.explain(change, "new-regime" if new_regime else "")

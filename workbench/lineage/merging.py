@@ -1,6 +1,6 @@
 """Merging the sides of a fork, entry by entry."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from workbench.lineage.entries import Entries, State
@@ -47,7 +47,7 @@ def merge(store: Store, lineage: Lineage) -> Merge:
     if differing:
         history = _History(store, lineage, differing)
         for key in differing:
-            standing = history.standing_changes(key)
+            standing = history.standing_changes(key, lineage.versions)
             made = [(lineage.versions[digest], history.states[digest][key]) for digest in standing]
             if len({state for _, state in made}) > 1:
                 conflicts[key] = Conflict(history.before(key, standing), made)
@@ -66,21 +66,21 @@ class _History:
             entries = Entries.load(store, version.manifest.entries)
             self.states[digest] = {key: entries.states.get(key) for key in keys}
 
-    def standing_changes(self, key: str) -> list[str]:
-        """The versions that changed the occurrence, less those whose change a later one overrode."""
+    def standing_changes(self, key: str, among: Container[str]) -> list[str]:
+        """Those of these versions that changed the occurrence, less those whose change a later one overrode."""
         changed: list[str] = []
         for digest in self.lineage.versions:
             seen = self._latest([earlier for earlier in changed if earlier in self.ancestors[digest]])
             inherited = {self.states[earlier][key] for earlier in seen} or {None}
             if inherited != {self.states[digest][key]}:
                 changed.append(digest)
-        return self._latest(changed)
+        return self._latest([digest for digest in changed if digest in among])
 
     def before(self, key: str, changes: Sequence[str]) -> State | None:
-        """Its state in the last versions that all these changes share; absent where those differ or there is none."""
-        shared = set.intersection(*(self.ancestors[digest] for digest in changes))
-        states = {self.states[digest][key] for digest in self._latest(list(shared))}
-        return states.pop() if len(states) == 1 else None
+        """Its state in the history that all these changes share; if that has a conflict too, its state before that."""
+        earlier = self.standing_changes(key, set.intersection(*(self.ancestors[digest] for digest in changes)))
+        states = {self.states[digest][key] for digest in earlier}
+        return self.before(key, earlier) if len(states) > 1 else next(iter(states), None)
 
     def _latest(self, digests: Sequence[str]) -> list[str]:
         return [one for one in digests if not any(one in self.ancestors[other] for other in digests)]
