@@ -120,3 +120,79 @@ def test_a_bold_row_of_two_cells_is_no_heading_but_a_number_set_apart_from_its_t
     heading = text(50, 160, "4.2", bold=True) + text(100, 160, "Fees", bold=True)
     row = text(50, 260, "Zone", bold=True) + text(150, 260, "Fee", bold=True)
     assert [mark.text for mark in read(pdf(heading + prose + row)).marks if mark.kind == "heading"] == ["4.2 Fees"]
+
+
+def rule(left, down, right):
+    return f"0.5 w {left} {842 - down} m {right} {842 - down} l S\n"
+
+
+def test_text_with_a_line_through_it_is_left_out_and_underlined_text_stays(read):
+    words = text(72, 100, "Dogs are") + text(116, 100, "not") + text(133, 100, "allowed for $1012")
+    source = read(pdf(words + rule(116, 97, 130) + rule(189.2, 97, 200.3) + rule(72, 101.5, 95)))
+    assert lines(source.pages[0]) == ["Dogs are allowed for $12"]
+    assert [notice.page for notice in source.notices] == [1]
+
+
+def test_a_line_of_a_drawing_strikes_nothing(read):
+    assert lines(read(pdf(text(200, 100, "Outside") + rule(72, 97, 400))).pages[0]) == ["Outside"]
+
+
+def test_a_strike_out_annotation_strikes_text(read):
+    words = text(72, 100, "Dogs are") + text(116, 100, "not") + text(133, 100, "allowed")
+    note = "/Annots[<</Subtype/StrikeOut/Rect[116 740 130 750]/QuadPoints[116 750 130 750 116 740 130 740]>>]"
+    assert lines(read(pdf(words).replace(b"/Contents", note.encode() + b"/Contents")).pages[0]) == ["Dogs are allowed"]
+
+
+def test_a_stacked_fraction_and_a_power_keep_their_values(read):
+    fraction = text(72, 100, "Pay 2") + text(100, 95, "1", 7) + rule(99.5, 97, 104.5) + text(100, 104, "3", 7)
+    power = text(108, 100, "fees for 10") + text(156, 96, "3", 7) + text(163, 100, "litres")
+    assert lines(read(pdf(fraction + power)).pages[0]) == ["Pay 2 1/3 fees for 10³ litres"]
+
+
+CELLS = [
+    (72, 100, "Boats that stay for"),
+    (72, 112, "more than a night"),
+    (220, 100, "must pay the whole fee"),
+    (220, 112, "before they leave"),
+    (400, 100, "12.00"),
+]
+
+
+def test_the_lines_of_a_wrapped_cell_stay_together(read):
+    source = read(pdf("".join(text(*cell) for cell in CELLS)))
+    assert lines(source.pages[0]) == [
+        "Boats that stay for more than a night must pay the whole fee before they leave 12.00"
+    ]
+    assert not source.doubtful_order
+
+
+def test_wrapped_cells_that_are_drawn_line_by_line_are_in_doubt(read):
+    source = read(pdf("".join(text(*cell) for cell in sorted(CELLS, key=lambda cell: cell[1]))))
+    assert [source.pages[0][start:end].split()[0] for _, start, end in source.doubtful_order] == ["Boats", "more"]
+
+
+def test_numbered_rows_keep_their_numbers(read):
+    drawn = "".join(
+        text(72, 100 + 12 * n, n) + text(100, 100 + 12 * n, "A boat must have a permit.") for n in range(1, 9)
+    )
+    assert lines(read(pdf(drawn)).pages[0]) == [f"{n} A boat must have a permit." for n in range(1, 9)]
+
+
+def test_every_fifth_line_may_be_numbered(read):
+    line = "and the sentence runs on through this line"
+    drawn = "".join(text(100, 100 + 12 * n, line) + (n % 5 == 0) * text(72, 100 + 12 * n, n) for n in range(1, 21))
+    assert lines(read(pdf(drawn)).pages[0]) == [line] * 20
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "elsewhere", "whole"),
+    [
+        ("re-", "cover it", "We re-cover seats.", "re-cover it"),
+        ("re-", "cover it", "We recover costs.", "recover it"),
+        ("pre-", "and post-war", "", "pre- and post-war"),
+        ("Anglo-", "Irish", "", "Anglo-Irish"),
+    ],
+)
+def test_a_word_that_is_broken_between_pages_is_spelt_as_elsewhere(read, head, tail, elsewhere, whole):
+    pages = read(pdf(text(72, 100, elsewhere) + text(72, 400, f"The {head}"), text(72, 200, tail))).pages
+    assert " ".join("".join(pages).split()).endswith(f"The {whole}")

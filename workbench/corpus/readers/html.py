@@ -34,11 +34,11 @@ def read(path: Path) -> Content:
         raise damaged(path, error) from None
     if root is None:
         return Content([""])
+    apply_styles(root)
     depth = 0
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         check_nesting(path, depth)
-    apply_styles(root)
     struck = any(_text(element) for element in root.iter("del"))
     page = _Page()
     page.element(root)

@@ -210,7 +210,7 @@ CFR = Vocabulary(
         ("text", "//APPENDIX/EXTRACT | //DIV9/EXTRACT"),
     ),
     number="SECTNO",
-    heading="HEAD | SUBJECT | RESERVED | HD[1]",
+    heading="HEAD | SUBJECT | RESERVED | self::*[not(HEAD or SUBJECT)]/HD[1]",
     title=("FDSYS/TITLE", "(//HEAD)[1]"),
     effective=("FDSYS/DATE", "VOLUME/@AMDDATE"),
 )

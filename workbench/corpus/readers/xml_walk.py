@@ -167,7 +167,9 @@ class Walk:
         else:
             self._end(numbers_too=opens)
             if opens and number:
-                page.provisions.append(Provision(cast(ProvisionKind, role), 1, page.paragraph_start, number))
+                page.provisions.append(
+                    Provision(cast(ProvisionKind, role), 1, page.paragraph_start, f"({bare(number)})")
+                )
             previous = element.getprevious()
             page.depth += not opens and bool(number or (previous is not None and self._roles.get(previous) == "label"))
             page.label(number, heading)
@@ -179,6 +181,8 @@ class Walk:
         self._children(element, in_text=role == "counted" and element.tag == "li")
         self._end(numbers_too=True)
         self._open.pop()
+        if page.provisions and page.provisions[-1].start == page.length:
+            page.provisions.pop()
         page.depth, self._citation = depth, outer
         if opens:
             self._write_notes()
