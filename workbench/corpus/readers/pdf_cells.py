@@ -38,18 +38,8 @@ def unwrapped(rows: Sequence[Row], shift: float) -> Iterator[Line]:
                 kept[index][place] = []
             elif len(start) >= 3 and start[-1].text[-1] not in ".:;" and _is_lower_case(cell):
                 doubtful |= {above, index}
-    lines = [Line(words, shift, index in doubtful) for index, row in enumerate(kept) for words in _texts(row)]
+    lines = [Line(words, shift, index in doubtful) for index, row in enumerate(kept) if (words := list(chain(*row)))]
     return _with_side_headings(lines)
-
-
-def _texts(row: Sequence[Row]) -> list[Row]:
-    """A row is one line. Two wrapped texts in different sizes, as a paragraph and a caption, only stand in one."""
-    filled = list(filter(None, row))
-    if len(filled) == 2 and all("\n" in cell[-1].text for cell in filled):
-        one, other = (cell[0] for cell in filled)
-        if abs(one.size - other.size) > 0.9:
-            return filled
-    return [list(chain(*filled))] if filled else []
 
 
 def _cell_above(table: Sequence[Sequence[Row]], index: int, cell: Row) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from workbench.corpus.readers.pdf_cells import unwrapped
-from workbench.corpus.readers.pdf_lines import Line, Row, has_cells, rows_of
+from workbench.corpus.readers.pdf_lines import CAPTION, Line, Row, has_cells, rows_of, text_of
 
 #: Ems of white that can part two columns. A space is about a quarter.
 GUTTER = 0.8
@@ -55,9 +55,19 @@ def _columns(rows: list[Row]) -> Iterator[_Columns]:
         for before, after in pairwise([-1, *crossing, len(rows)]):
             if after - before > PROSE_LINES:
                 first, last = _without_outliers(rows, before + 1, after, em)
+                beside = (index for index in range(before + 1, last - 2) if _has_caption(rows[index], gutter, em))
+                yield from (_Columns(start, last, gutter) for start in beside)
                 for start, stop in pairwise(first + cut for cut in _bands(rows[first:last], gutter, em)):
                     if _is_two_columns(*_sides(rows[start:stop], gutter)):
                         yield _Columns(start, stop, gutter)
+
+
+def _has_caption(row: Row, gutter: float, em: float) -> bool:
+    """Whether the caption of a table or a figure stands beside other text, which makes that a column of its own."""
+    right = [word for word in row if word.left >= gutter]
+    stands_out = 0 < len(right) < len(row) and (right[0].size > 1.1 * em or right[0].bold) and not has_cells(right)
+    differs = stands_out and (right[0].size, right[0].bold) != (row[0].size, row[0].bold)
+    return differs and len(right) > 2 and CAPTION.match(text_of(right)) is not None
 
 
 def _without_outliers(rows: list[Row], start: int, stop: int, em: float) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 Lengths are in points, measured along and down the text. An em is the size of the type.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from typing import NamedTuple
 SAME_LINE = 0.5
 #: Ems of white that part two cells of a table. A space is about a quarter.
 WIDE = 1.2
+
+CAPTION = re.compile(r"(?:table|figure|fig\.|diagram|notes?|example)\b(?:\s+[A-Z]?\d|\s*:|$)", re.IGNORECASE)
 
 
 class Word(NamedTuple):

@@ -8,7 +8,7 @@ from statistics import median
 from typing import Literal
 
 from workbench.corpus.readers.pdf_hyphens import Spelling, with_whole_words
-from workbench.corpus.readers.pdf_lines import Line, Page, Word, has_cells, is_wide
+from workbench.corpus.readers.pdf_lines import CAPTION, Line, Page, Word, has_cells, is_wide
 from workbench.corpus.readers.pdf_notes import with_footnotes_placed
 from workbench.corpus.readers.sentences import is_sentence
 from workbench.corpus.source import Mark, Stretch
@@ -24,7 +24,6 @@ PARAGRAPH_GAP = 1.2
 #: Spaces. Further indentation or white within a line says nothing more.
 _MAX_SPACES = 120
 
-_CAPTION = re.compile(r"(?:table|figure|fig\.|diagram|notes?|example)\b(?:\s+[A-Z]?\d|\s*:|$)", re.IGNORECASE)
 #: A line's size, to half a point, and whether it is all bold.
 Type = tuple[float, bool]
 
@@ -126,7 +125,7 @@ def _headings(
         in_cells = any(has_cells(line.words) for line in lines)
         fits = len(lines) <= HEADING_LINES and len(words) <= HEADING_LENGTH and re.search(r"[^\W\d]{2}", words)
         # A caption's second line may be in another type than its number.
-        in_caption = _CAPTION.match(words) is not None or (in_caption and size >= LARGER * body[0])
+        in_caption = CAPTION.match(words) is not None or (in_caption and size >= LARGER * body[0])
         if (larger or emphasised) and fits and not (in_cells or in_caption or is_sentence(words)):
             yield Mark("heading", page, start, end, sum(level > (size, bold) for level in levels) + 1, words)
         else:
