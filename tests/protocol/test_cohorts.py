@@ -164,5 +164,6 @@ def test_a_span_goes_stale_when_its_page_is_edited_until_the_file_states_the_new
         return OpenProtocol(orchard.study.store, orchard.freeze("edit").digest).judgment_report
 
     assert report("apple orchard").notices() == []
-    [stale] = report("old apple orchard").stale_spans
-    assert report("old apple orchard", stale.detail.split()[-1].rstrip(".")).notices() == []
+    with pytest.raises(InputError, match=r"row 2: no positive judgment .* has been edited") as refusal:
+        report("old apple orchard")
+    assert report("old apple orchard", str(refusal.value).split()[-1].rstrip(".")).notices() == []

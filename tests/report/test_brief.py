@@ -84,7 +84,8 @@ def test_each_chart_has_text(sealed_sample):
 
 def test_evidence_has_its_rationale_and_page_and_only_a_public_address_is_a_link(tmp_path):
     addresses = {"open": "https://www.gov.uk/a.pdf", "script": "javascript:alert(1)", "inside": "http://10.0.0.7/b.pdf"}
-    path = tiny_study(tmp_path, protocol=PROTOCOL.replace("../data/corpus.jsonl", "../sources"))
+    judged = "question_id,unit_id,grade\n01,open:2,2\n"
+    path = tiny_study(tmp_path, judgments=judged, protocol=PROTOCOL.replace("../data/corpus.jsonl", "../sources"))
     (tmp_path / "sources").mkdir()
     for name in addresses:
         (tmp_path / "sources" / f"{name}.txt").write_text(

@@ -23,7 +23,7 @@ def parse_measure(name: str) -> Any:
     if isinstance(node, ast.Call):
         if node.args or not all(keyword.arg for keyword in node.keywords):
             raise ValueError("each parameter needs its name, as in P(rel=2)@5")
-        node, keywords = node.func, node.keywords
+        keywords, node = node.keywords, node.func
     if not isinstance(node, ast.Name):
         raise ValueError("it is not of the form Name(parameter=value)@cutoff")
     if node.id not in registry:

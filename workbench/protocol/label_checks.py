@@ -44,7 +44,11 @@ def _likely_cause(label: LabelEntry, places: Places) -> str:
         advice = did_you_mean(label.document_id, documents) or f' The corpus has ids such as "{documents[0]}".'
         return f"There is no such document: its id is its file's name without the suffix.{advice}"
     if places.is_stale(label):
-        return "That page has been edited since the span was first frozen. Give the judgments as quotes, or label anew."
+        return (
+            "That page has been edited since the span was first frozen. Correct the offsets, give quotes in their "
+            "place, or confirm them with the page's digest in a column page_digest: "
+            f"{places.page_digest(label.document_id, label.page)}."
+        )
     if (text := snapshot.page_bytes(label.document_id, int(label.page))) is None:
         return "The document has no such page. Pages count from 1, and a text without form feeds is one page."
     return f"That page has only {len(text):,} bytes. Offsets count from the start of the page, not of the document."
