@@ -7,8 +7,10 @@ from workbench.cards.structural import StructuralCards, write_structural_cards
 from workbench.cards.vocabulary import Vocabulary, write_vocabulary
 from workbench.corpus.build import build_snapshot, source_files
 from workbench.corpus.catalogue import read_catalogue
+from workbench.pipeline.answers import Asker
 from workbench.ranking.arms import freeze_arms, resolve_arms
 from workbench.ranking.collection import Collection
+from workbench.ranking.kind import Freezing
 from workbench.ranking.rankers import Rankers
 from workbench.ranking.stopwords import read_stopwords
 from workbench.store.questions import Question
@@ -94,7 +96,9 @@ def rankers_of(collection, *stated, questions=(), map_function=map):
     """An arm is named after its kind unless it says otherwise."""
     stated = [{"name": arm["kind"], **arm} for arm in stated]
     base = collection.store.root.parent
-    arms = freeze_arms(resolve_arms(stated, where), stated, base, collection, list(questions), map_function)
+    resolve_arms(stated, where)
+    freezing = Freezing(list(questions), list(questions), Asker(collection.store.cache), map=map_function)
+    arms = freeze_arms(stated, base, collection, freezing)
     rankers = Rankers(collection, arms)
     rankers.arms = arms
     return rankers

@@ -100,7 +100,7 @@ def test_both_files_of_a_model_from_a_folder_are_watched_for_drift(tmp_path):
     files = [tmp_path / "model.onnx", tmp_path / "tokenizer.json"]
     for file in files:
         file.touch()
-    assert arm_inputs([{"name": "near", "kind": "embedding", "model": "."}], tmp_path) == {"near": files}
+    assert arm_inputs([{"name": "near", "kind": "embedding", "model": "."}], tmp_path) == {"near": {"path": files}}
 
 
 def test_a_folder_without_a_model_is_refused(tmp_path):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.ranking.benches import passages, ranked, rankers_of
@@ -30,7 +31,7 @@ def test_the_order_gives_trec_evals_average_precision(data):
     found = {}
     for question, scores in read_run(folder / "results.test").items():
         relevant = {unit for own, _, unit, grade in qrels if own == question and int(grade) > 0}
-        ranks = [rank for rank, unit in enumerate(trec_order(scores), 1) if unit in relevant]
+        ranks = [rank for rank, unit in enumerate(trec_order(scores, np.float32), 1) if unit in relevant]
         found[question] = round(sum(count / rank for count, rank in enumerate(ranks, 1)) / len(relevant), 4)
     assert found == expected
 

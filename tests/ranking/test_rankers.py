@@ -6,7 +6,7 @@ import pytest
 
 from tests.ranking.benches import rankers_of
 from workbench.errors import CheckError
-from workbench.ranking import terms
+from workbench.ranking import searcher, terms
 from workbench.store.questions import Question
 
 KINDS = ["baseline", "aliases", "length-aware", "cards", "semantic-cards", "fusion"]
@@ -38,7 +38,7 @@ def test_the_parts_add_up_to_the_score_and_a_unit_that_is_not_returned_has_none(
 def test_batches_threads_and_depth_change_no_bit(rankers, kind):
     together = rankers.rank(kind, QUESTIONS, 100)
     assert [rankers.rank(kind, [question], 100)[0] for question in QUESTIONS] == together
-    with patch.multiple(terms, THREADED_UNITS=0, SLICE_CELLS=1):
+    with patch.object(searcher, "THREADED_UNITS", 0), patch.object(terms, "SLICE_CELLS", 1):
         assert rankers.rank(kind, QUESTIONS[::-1], 100) == together[::-1]
     assert [row.unit_ids for row in rankers.rank(kind, QUESTIONS, 2)] == [row.unit_ids[:2] for row in together]
     assert rankers.rank(kind, [], 2) == []

@@ -33,6 +33,12 @@ class Ranked(NamedTuple):
         return Ranked.of(first, first.values())
 
 
+class Hit(NamedTuple):
+    #: From 0.
+    place: int
+    score: float
+
+
 @dataclass(frozen=True)
 class Hits:
     """A row for each hit, by question and then best first. Iterating gives each question's rows."""
@@ -55,3 +61,8 @@ class Hits:
     def __iter__(self) -> Iterator[Ranked]:
         for start, end in pairwise(self.question.searchsorted(np.arange(self.asked + 1)).tolist()):
             yield Ranked(self.chunk[start:end], self.score[start:end])
+
+    def first_on(self, position: int) -> Hit | None:
+        """In a table of one question, the first hit that overlaps a unit."""
+        places = (place for place, chunk in enumerate(self.chunk.tolist()) if position in self.cut.units[chunk])
+        return next((Hit(place, float(self.score[place])) for place in places), None)

@@ -1,6 +1,7 @@
 """All that freezing derives from the sources: units, links, cards and what the arms need."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,21 +9,22 @@ from workbench.cards.fields import WrittenBy
 from workbench.cards.semantic import write_semantic_cards
 from workbench.cards.structural import write_structural_cards
 from workbench.cards.vocabulary import Vocabulary, write_vocabulary
-from workbench.cluster import MapFunction
 from workbench.cores import beside
 from workbench.corpus.build import build_snapshot
 from workbench.corpus.catalogue import read_catalogue
 from workbench.corpus.links import write_links
+from workbench.evaluation.judgments import questions_of
 from workbench.evidence.profiles import write_profiles
 from workbench.evidence.settings import EvidenceSettings
-from workbench.evidence.stages import STAGES
 from workbench.evidence.supplied import write_rationales
 from workbench.protocol.draft import Draft
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking.arms import freeze_arms, needs_semantic_cards
+from workbench.ranking.kind import Freezing
 from workbench.ranking.stopwords import read_stopwords
-from workbench.store.catalogue import write_catalogue
-from workbench.store.protocols import FrozenCorpus
+from workbench.store.catalogue import load_catalogue, write_catalogue
+from workbench.store.digests import digest_file
+from workbench.store.protocols import FrozenCorpus, FrozenProtocol
 from workbench.store.questions import Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import PendingStore, Store
@@ -35,17 +37,31 @@ def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
     return build_snapshot(store, draft.sources, numbering=draft.spec.corpus.numbering)
 
 
-def derive_retriever(
-    store: Store, draft: Draft, snapshot: Snapshot, questions: Sequence[Question], spread: MapFunction = map
-) -> Retriever:
-    """Only the arms see the questions, to embed them: nothing that makes a card does."""
+def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, freezing: Freezing) -> Retriever:
+    """Only the arms see the questions: nothing that makes a card does."""
     corpus = _derive_corpus(store, draft, snapshot)
     collection = open_collection(snapshot, corpus)
-    arms = freeze_arms(draft.arms, draft.spec.arms, draft.base, collection, questions, spread)
+    freezing = replace(
+        freezing,
+        catalogue=load_catalogue(store, corpus.catalogue),
+        columns={key: {"kind": kind} | draft.question_columns.get(key, {}) for key, _, kind in freezing.questions},
+        reworded_since=partial(_reworded_since, store, freezing.questions),
+    )
+    arms = freeze_arms(draft.spec.arms, draft.base, collection, freezing)
     evidence = EvidenceSettings.model_validate(draft.spec.evidence.model_dump(exclude={"rationales"}))
-    budget = draft.spec.budget
-    evidence = evidence.completed(arms, collection.vocabulary.concepts, draft.depth - budget.candidates)
-    return Retriever(collection, corpus, arms, evidence, budget.candidates, budget.package_bytes, STAGES)
+    budget, ignore = draft.spec.budget, bool(draft.spec.questions.ignore_identical_ids)
+    return Retriever(collection, corpus, arms, evidence, budget.candidates, budget.package_bytes, draft.stages, ignore)
+
+
+def _reworded_since(store: Store, questions: Sequence[Question], path: Path) -> list[str]:
+    """The questions that had other words when a file with this content was first frozen in the study."""
+    digest, protocols = digest_file(path), store.records(FrozenProtocol).values()
+    having = [frozen for frozen in protocols if any(file.digest == digest for file in frozen.inputs)]
+    if not having:
+        return []
+    first = min(having, key=lambda frozen: frozen.frozen_at)
+    then = {question.question_id: question.text for question in questions_of(store, first.questions.binding)}
+    return [key for key, text, _ in questions if then.get(key, text) != text]
 
 
 def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorpus:

@@ -1,5 +1,6 @@
 """A protocol file as it stands now: read and checked, with the files that it names."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,10 @@ from workbench.corpus.passages import is_passages
 from workbench.corpus.source_files import source_files, source_names
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
-from workbench.evidence.stages import STAGES
 from workbench.protocol import datasets
 from workbench.protocol.grid import check_grid
+from workbench.protocol.opened import STAGES
+from workbench.protocol.question_columns import read_question_columns
 from workbench.protocol.question_files import read_questions
 from workbench.protocol.schema import MAX_DEPTH, ProtocolFile
 from workbench.protocol.toml_file import Key, read_toml
@@ -40,6 +42,7 @@ FILE_KEYS = (
     "evidence.rationales",
 )
 SOURCES = "corpus.sources"
+_OF_A_CALL = re.compile(r"\.(call$|options\.)")
 #: What a key takes from a zipped BEIR folder, unless its path goes on to name a file inside.
 _IN_BEIR_ZIP = {"questions.path": "queries.jsonl", "judgments.path": "qrels/*.tsv"}
 #: Stands for the digest of a data set that was not frozen.
@@ -74,7 +77,7 @@ class Draft:
                 f"{self.file.at(['depth'])}: depth {self.spec.depth} is less than the {needed} "
                 "that the candidates and the measures need. Raise it, or leave it out."
             )
-        hits_read = self.spec.evidence.hits_read(self.spec.budget.candidates, STAGES)
+        hits_read = self.spec.evidence.hits_read(self.spec.budget.candidates, self.stages)
         return self.spec.depth or max(needed, min(hits_read, MAX_DEPTH))
 
     def path(self, key: str) -> Path | None:
@@ -86,6 +89,23 @@ class Draft:
         """As the file has them now. Freezing takes them from their manifest instead."""
         [path] = self._paths("questions.path", [self.spec.questions.path])
         return [Question(row["occurrence_id"], row["text"], row["kind"]) for row in read_questions(path).entries.rows()]
+
+    @cached_property
+    def question_columns(self) -> dict[str, dict[str, str]]:
+        """By question id, the filled cells of the file's other columns."""
+        [path] = self._paths("questions.path", [self.spec.questions.path])
+        return read_question_columns(path)
+
+    @cached_property
+    def stages(self) -> dict[str, int]:
+        """The version of each stage: the stated one, or else the newest."""
+        for name, version in self.spec.stages.items():
+            where = self.file.at(["stages", name])
+            if name not in STAGES:
+                raise InputError(f'{where}: there is no stage "{name}". The stages are: {", ".join(STAGES)}.')
+            if not 1 <= version <= STAGES[name]:
+                raise InputError(f"{where}: this release has {name} up to version {STAGES[name]}, and not {version}.")
+        return STAGES | self.spec.stages
 
     @cached_property
     def sources(self) -> list[Path]:
@@ -121,13 +141,20 @@ class Draft:
         """Every setting by dotted key, defaults included, without the paths."""
         values = self.spec.model_dump(mode="json")
         values["arms"] = [{"name": a.name, "kind": a.kind, "builds_on": a.builds_on} | a.settings for a in self.arms]
+        for arm, table in zip(values["arms"], self.spec.arms, strict=True):
+            arm["version"] = table.get("version")
         return _by_key(values)
 
     @cached_property
     def stated(self) -> dict[str, JsonValue]:
         """Those of `settings` that the file spells out."""
         spelt = _by_key(self.file.values)
-        return {key: value for key, value in self.settings.items() if key in spelt}
+
+        def is_stated(key: str) -> bool:
+            """A name alone stands for a table, and an installed package's kind or cut for a call with options."""
+            return key in spelt or key.removesuffix(".kind") in spelt or bool(_OF_A_CALL.search(key))
+
+        return {key: value for key, value in self.settings.items() if is_stated(key)}
 
     def _spelt(self, key: str) -> list[str]:
         table, name = key.split(".")
@@ -137,10 +164,12 @@ class Draft:
     def _files(self, fetch: bool = True) -> Iterator[tuple[str, Path]]:
         for key in (SOURCES, *FILE_KEYS):
             yield from ((key, path) for path in self._paths(key, self._spelt(key), fetch))
-        of_arms = arm_inputs(self.spec.arms, self.base)
+        of_arms = arm_inputs(self.spec.arms, self.base, self.file.at)
         for index, arm in enumerate(self.arms):
-            for path in of_arms[arm.name]:
-                yield f"arms.{arm.name}.path", self._existing(path, ("arms", index, "path"))
+            for key, path in ((key, path) for key, paths in of_arms[arm.name].items() for path in paths):
+                if path.is_dir():
+                    raise InputError(f'{self.file.at(("arms", index, key))}: "{path.name}" is a folder, not a file.')
+                yield f"arms.{arm.name}.{key}", self._existing(path, ("arms", index, key))
 
     def _paths(self, key: str, spelt: Sequence[str], fetch: bool = True) -> list[Path]:
         place = key.split(".")

@@ -69,11 +69,24 @@ def derived_changes(old: FrozenProtocol, new: FrozenProtocol) -> list[str]:
     """What freezing made differently, whether from other inputs or with other code."""
     made = [
         {name.replace("_", " "): digest for name, digest in frozen.corpus}
-        | {f"arm {arm.name}": (arm.version, arm.derived) for arm in frozen.arms}
-        | {f"stage {name}": version for name, version in frozen.stages.items()}
+        | {f"arm {arm.name}": arm.derived for arm in frozen.arms}
+        | {"questions' columns": frozen.questions.columns}
         for frozen in (old, new)
     ]
-    return [f"the {name} came out differently" for name, was in made[0].items() if made[1].get(name, was) != was]
+    differing = [name for name, was in made[0].items() if made[1].get(name, was) != was]
+    return [*(f"the {name} came out differently" for name in differing), *version_changes(old, new)]
+
+
+def version_changes(old: FrozenProtocol, new: FrozenProtocol) -> Iterator[str]:
+    """The stages and arms that took a newer version than before, though the file did not ask for it."""
+    for name, version in new.stages.items():
+        if (was := old.stages.get(name, version)) != version and f"stages.{name}" not in new.stated:
+            yield f"the stage {name}: version {was} -> {version} ({name} = {was} under [stages] keeps the old one)"
+    before = {(arm.name, arm.kind): arm.version for arm in old.arms}
+    for arm in new.arms:
+        was = before.get((arm.name, arm.kind), arm.version)
+        if was != arm.version and f"arms.{arm.name}.version" not in new.stated:
+            yield f"the arm {arm.name}: version {was} -> {arm.version} (version = {was} in the arm keeps the old one)"
 
 
 def _source_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Iterator[str]:

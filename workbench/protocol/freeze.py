@@ -1,23 +1,25 @@
 """Freezing: fixing a protocol, with its inputs and all that follows from them, before any result is seen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from workbench.cluster import MapFunction, mapping_on
+from workbench.cluster import mapping_on
 from workbench.display import Block, Passage, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import labels_of, questions_of
 from workbench.lineage.pinning import Pin
+from workbench.pipeline.answers import Asker
 from workbench.progress import say
 from workbench.protocol.cohorts import pin_judgments, pin_questions
 from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
-from workbench.protocol.drift import changes, derived_changes, setting_changes, unread_notices
+from workbench.protocol.drift import changes, derived_changes, setting_changes, unread_notices, version_changes
 from workbench.protocol.label_checks import require_usable
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
-from workbench.protocol.opened import STAGES, OpenProtocol, outdated_pins
+from workbench.protocol.opened import OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
+from workbench.ranking.kind import Freezing
 from workbench.store.files import write_atomically
 from workbench.store.protocols import FrozenJudgments, FrozenProtocol, FrozenQuestions, describe, heads_of, versions_of
 from workbench.store.records import now
@@ -60,7 +62,10 @@ class Frozen(Result):
         yield f"Froze {name}: {self.digest}" if self.created else f"Nothing has changed since {name}: {self.digest}"
         if self.changes:
             yield Passage("\n".join(self.changes))
-        rows = [{"arm": arm.name, "kind": arm.kind, "builds on": arm.builds_on} for arm in self.protocol.arms]
+        rows = [
+            {"arm": arm.name, "kind": arm.settings.get("plugin") or arm.kind, "builds on": arm.builds_on}
+            for arm in self.protocol.arms
+        ]
         yield Table(plural(len(rows), "arm"), rows)
         for bound in self.protocol.bindings:
             yield f"{bound.cohort}: version {bound.version}, {bound.entry_count:,} entries."
@@ -83,17 +88,19 @@ def freeze(
     home, draft = find_draft(protocol, study)
     if not home.protocols.is_dir() and not home.store.root.is_dir():
         say(f"The study is {home.root}, the parent of the protocol's folder. --study names another.")
+    asker = Asker(home.store.cache, refresh=refresh)
     while True:
         pending = PendingStore(home.store)
         with mapping_on(scheduler) as spread:
-            frozen = _prepare(pending, draft, (reason or "").strip(), refresh, spread)
+            frozen = _prepare(pending, draft, (reason or "").strip(), refresh, Freezing((), (), asker, map=spread))
         # It fails only if someone else froze or corrected something meanwhile, which the next pass then sees.
         if not (frozen.created or refresh) or pending.commit():
+            asker.finish()
             _keep_copy(home, frozen.digest, draft.name)
             return frozen
 
 
-def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, spread: MapFunction) -> Frozen:
+def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, freezing: Freezing) -> Frozen:
     versions = versions_of(store, draft.name)
     heads = heads_of(versions)
     previous = versions[heads[-1]] if heads else None
@@ -115,8 +122,12 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, spre
             'Say why with --reason "…", and it becomes the next version.'
         )
     version = 1 + max((each.version for each in versions.values()), default=0)
-    frozen = _assemble(store, draft, snapshot, pins, spread, version=version, parents=heads, reason=reason)
-    if previous and not changed:
+    questions, earlier = questions_of(store, pins[0].binding), previous.arms if previous else []
+    freezing = replace(freezing, questions=questions, asked=questions, previous={arm.name: arm for arm in earlier})
+    frozen = _assemble(store, draft, snapshot, pins, freezing, version=version, parents=heads, reason=reason)
+    if previous and changed:
+        changed += version_changes(previous, frozen)
+    elif previous:
         changed = [*setting_changes(previous.settings, frozen.settings), *derived_changes(previous, frozen)]
         if not changed:
             return Frozen(heads[0], previous, False, [], [])
@@ -146,12 +157,13 @@ def _pin(
 
 
 def _assemble(
-    store: PendingStore, draft: Draft, snapshot: Snapshot, pins: list[Pin], spread: MapFunction, **history: Any
+    store: PendingStore, draft: Draft, snapshot: Snapshot, pins: list[Pin], freezing: Freezing, **history: Any
 ) -> FrozenProtocol:
     spec = draft.spec
-    questions = questions_of(store, pins[0].binding)
-    retriever = derive_retriever(store, draft, snapshot, questions, spread)
-    leads = None
+    retriever = derive_retriever(store, draft, snapshot, freezing)
+    leads = columns = None
+    if draft.question_columns:
+        columns = store.put_json(draft.question_columns, "columns of questions", holds_source_text=True)
     if path := draft.path("questions.leads"):
         leads = store.put_json([lead._asdict() for lead in read_leads(path, snapshot)], "leads")
     _copy_inputs(store, draft)
@@ -171,6 +183,7 @@ def _assemble(
             written_by=spec.questions.written_by,
             method=spec.questions.method,
             leads=leads,
+            columns=columns,
         ),
         judgments=FrozenJudgments(binding=pins[1].binding, labelled_by=spec.judgments.labelled_by)
         if spec.judgments
@@ -180,7 +193,7 @@ def _assemble(
         decision=spec.decision.model_dump(mode="json"),
         sweep=spec.sweep,
         tuning=spec.tuning,
-        stages=STAGES,
+        stages=draft.stages,
         stated=draft.stated,
         settings=draft.settings,
         inputs=draft.inputs,

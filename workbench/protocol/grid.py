@@ -1,9 +1,9 @@
 """The points of a protocol's `[sweep]`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 from pydantic import JsonValue
 
@@ -11,6 +11,7 @@ from workbench.errors import InputError, did_you_mean
 from workbench.protocol.toml_file import TomlFile
 from workbench.ranking.arms import resolve_arms
 from workbench.ranking.registry import kind_of
+from workbench.store.arms import FrozenArm
 from workbench.store.protocols import SweepPlan
 
 #: With more, the best point owes more to luck than a few hundred questions can rule out.
@@ -25,16 +26,41 @@ def grid_points(plan: SweepPlan) -> list[dict[str, JsonValue]]:
 
 def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) -> None:
     """Refuses a grid with a point that is repeated, or that would not be a valid arm."""
-    kinds = {arm.name: kind_of(arm) for arm in resolve_arms(arms, file.at)}
+    frozen = {arm.name: arm for arm in resolve_arms(arms, file.at)}
+    kinds = {name: kind_of(arm) for name, arm in frozen.items()}
     if plan.arm not in kinds:
         raise InputError(f'{file.at(["sweep", "arm"])}: there is no arm "{plan.arm}".{did_you_mean(plan.arm, kinds)}')
     where = file.at(["sweep", "grid"])
-    if not kinds[plan.arm].can_sweep or not plan.grid.keys().isdisjoint(("name", "kind", "builds_on")):
-        raise InputError(f"{where}: a sweep varies settings, and none of an embedding or external arm. Use more arms.")
+    for name in plan.grid:
+        if {name, name.partition(".")[0]} & {"name", "kind", "builds_on", "version", *kinds[plan.arm].fixed_settings}:
+            raise InputError(f'{where}: a sweep cannot vary "{name}" of this arm, which freezing fixes. Use more arms.')
     if (count := math.prod(map(len, plan.grid.values()))) > MAX_POINTS:
         raise InputError(f"{where}: the grid has {count:,} points, and may have {MAX_POINTS:,}.")
     for name, values in plan.grid.items():
         if repeated := [value for index, value in enumerate(values) if value in values[:index]]:
             raise InputError(f'{where}: "{name}" has the value {repeated[0]} twice. Keep one.')
     for point in grid_points(plan):
-        resolve_arms([arm | point if arm["name"] == plan.arm else arm for arm in arms], lambda _: where)
+        changed = changed_settings(frozen[plan.arm], point)
+        varied = [arm | changed if arm["name"] == plan.arm else arm for arm in arms]
+        tried = next(arm for arm in resolve_arms(varied, lambda _: where) if arm.name == plan.arm)
+        if tried.version != frozen[plan.arm].version:
+            raise InputError(f"{where}: it varies a setting of version {tried.version}. State that version in the arm.")
+        if "cut" in changed and cast(Any, tried.settings.get("cut", {})).get("call"):
+            raise InputError(f"{where}: a sweep runs none of your code, so it cannot try a python cut. Use more arms.")
+
+
+def changed_settings(arm: FrozenArm, point: Mapping[str, JsonValue]) -> dict[str, Any]:
+    """The settings that a point gives an arm. A dotted name, such as `cut.bytes`, changes one key of a table."""
+    changed: dict[str, Any] = {}
+    for name, value in point.items():
+        outer, _, inner = name.partition(".")
+        table = changed.get(outer, arm.settings.get(outer))
+        changed[outer] = {**(table if isinstance(table, dict) else {}), inner: value} if inner else value
+    return changed
+
+
+def varied_arm(arm: FrozenArm, point: Mapping[str, JsonValue]) -> FrozenArm:
+    """The arm at one point, without the frozen objects of the settings that it changes."""
+    changed = changed_settings(arm, point)
+    derived = {name: digest for name, digest in arm.derived.items() if name not in changed}
+    return arm.model_copy(update={"settings": arm.settings | changed, "derived": derived})

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from workbench.corpus.catalogue import catalogue_notices
+from workbench.corpus.quotes import fold
 from workbench.errors import CheckError, did_you_mean
 from workbench.evaluation import decision
 from workbench.evaluation import stages as evaluation_stages
 from workbench.evaluation.analyse import Row, analyse
 from workbench.evaluation.judgments import LabelEntry, judge_units, labelled_text, labels_of, questions_of
 from workbench.evaluation.scoring import Scorer
+from workbench.evaluation.span_measures import deepest_budget
 from workbench.evaluation.usability import judgment_warnings
 from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
@@ -67,7 +69,14 @@ class OpenProtocol:
         evidence = settings.EvidenceSettings.from_stored(frozen.evidence, "The frozen [evidence]")
         collection = open_collection(self.snapshot, frozen.corpus)
         return Retriever(
-            collection, frozen.corpus, frozen.arms, evidence, frozen.candidates, frozen.package_bytes, frozen.stages
+            collection,
+            frozen.corpus,
+            frozen.arms,
+            evidence,
+            frozen.candidates,
+            frozen.package_bytes,
+            frozen.stages,
+            frozen.ignore_identical_ids,
         )
 
     @cached_property
@@ -77,6 +86,17 @@ class OpenProtocol:
     @cached_property
     def questions(self) -> list[Question]:
         return questions_of(self.store, self.bindings[0])
+
+    @cached_property
+    def question_columns(self) -> dict[str, dict[str, str]]:
+        """By question id, the filled cells of the other columns that the questions' file had."""
+        digest = self.frozen.questions.columns
+        return self.store.get_json(digest, "columns of questions") if digest else {}
+
+    @cached_property
+    def budget(self) -> int:
+        """The bytes that a ranking must hold for the measures."""
+        return deepest_budget([*self.frozen.measures, self.rule.measure])
 
     @cached_property
     def leads(self) -> list[Lead]:
@@ -124,9 +144,22 @@ class OpenProtocol:
             *self.judgment_report.notices(),
             *judgment_warnings(self.judgments, self.snapshot),
             *self._stray_leads(),
+            *self._self_matches(),
             *([cards.report.summary()] if cards else ()),
             *arm_notices(self.store, self.frozen.arms),
         ]
+
+    def _self_matches(self) -> Iterator[str]:
+        """Ids may agree by chance, as numbers do. A question is itself a passage only if the words agree too."""
+        units = {key: self.snapshot.positions[key] for key, _, _ in self.questions if key in self.snapshot.positions}
+        asked = [(key, fold(text)) for key, text, _ in self.questions if key in units and text]
+        same = [key for key, words in asked if words in fold(self.snapshot.text(units[key]))]
+        if same and not self.frozen.ignore_identical_ids:
+            yield (
+                f"{len(same):,} of {len(self.questions):,} questions are also units of the corpus, under the same id "
+                f'(first: "{same[0]}"), and will find themselves. BEIR drops such a hit: to do so, set '
+                "ignore_identical_ids = true under [questions]."
+            )
 
     def _stray_leads(self) -> Iterator[str]:
         asked = {question.question_id for question in self.questions}

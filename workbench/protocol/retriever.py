@@ -36,10 +36,11 @@ class Retriever:
     package_bytes: int
     #: The version of each stage.
     stages: Mapping[str, int]
+    ignore_identical_ids: bool = False
 
     @cached_property
     def rankers(self) -> Rankers:
-        return Rankers(self.collection, self.arms)
+        return Rankers(self.collection, self.arms, self.ignore_identical_ids)
 
     @cached_property
     def packer(self) -> Packer:

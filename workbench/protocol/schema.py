@@ -46,6 +46,8 @@ class QuestionsSection(Section):
     written_by: str = ""
     method: str = ""
     leads: Location | None = None
+    #: BEIR's rule for collections whose questions are among their passages.
+    ignore_identical_ids: bool | None = None
     cohort: str | None = None
     regime: str | None = None
 
@@ -94,5 +96,7 @@ class ProtocolFile(Section):
     #: Each kind of arm checks its own keys.
     arms: list[dict[str, Any]] = Field(min_length=1)
     decision: DecisionRule = Field(default_factory=DecisionRule)
+    #: Versions other than the newest, by stage.
+    stages: dict[str, int] = {}  # noqa: RUF012
     sweep: SweepPlan | None = None
     tuning: Tuning | None = None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.corpus.cuts.kinds import Outline, SectionCut, SentenceCut, UnitCut, WindowCut
 from workbench.ranking.analyzers import Analyzer, AnalyzerName
 from workbench.ranking.index import Field
 from workbench.ranking.postings import Postings, postings_of
@@ -26,9 +27,13 @@ STRUCTURAL_FIELDS = ("heading", "section", "title", "scope")
 #: These point at rules or hold a place for one, and state none.
 SIGNPOST_ROLES = frozenset({"contents", "heading", "reserved"})
 
+#: What is indexed before each chunk's own text.
+Context = list[Literal["title", "scope", "headings"]]
+_CONTEXT_FIELDS = {"title": ("title",), "scope": ("scope",), "headings": ("section", "heading")}
+
 
 class Collection:
-    """Every arm over one collection shares its analysis and its indexes."""
+    """Its chunks are the snapshot's units; `over` gives others. Every arm over it shares its analysis and indexes."""
 
     def __init__(
         self,
@@ -50,9 +55,65 @@ class Collection:
         self._tokens: dict[str, Tokens] = {}
         self._fields: dict[tuple[str, AnalyzerName], Field] = {}
         self._concepts: dict[str, Postings] = {}
+        self._cuts: dict[object, Cut] = {UnitCut(): self.cut}
+        self._others: dict[tuple[Cut, tuple[str, ...]], Collection] = {(self.cut, ()): self}
 
     def __len__(self) -> int:
-        return len(self.snapshot)
+        return len(self.cut)
+
+    def over(self, cut: Cut, context: Context) -> Collection:
+        """The same text in other chunks, or with a context before each."""
+        fields = _fields(context)
+        if (cut, fields) not in self._others:
+            self._others[cut, fields] = _Chunks(self, cut, fields)
+        return self._others[cut, fields]
+
+    def owners(self, cut: Cut, chunk: int) -> list[int]:
+        """The units whose cards a chunk has: those that it lies in and that state something, or else all."""
+        return [unit for unit in cut.units[chunk] if self.is_passage[unit]] or cut.units[chunk]
+
+    def card_of(self, name: str, owners: Sequence[int]) -> str:
+        """The distinct values that some units have in a field, a line each."""
+        values = self.card_field(name)
+        return "\n".join(filter(None, dict.fromkeys(values[unit] for unit in owners)))
+
+    def text_in_context(self, cut: Cut, chunk: int, context: Context) -> str:
+        lines = (self.card_of(name, self.owners(cut, chunk)) for name in _fields(context))
+        return "\n".join([*filter(None, lines), cut.text(chunk).decode()])
+
+    def cut_by(self, settings: UnitCut | SectionCut | WindowCut | SentenceCut) -> Cut:
+        if settings not in self._cuts:
+            self._cuts[settings] = settings.apply(self.outline)
+        return self._cuts[settings]
+
+    def save_cut(self, cut: Cut) -> str:
+        digest = cut.save()
+        self._cuts.setdefault(digest, cut)
+        return digest
+
+    def stored_cut(self, digest: str) -> Cut:
+        """Arms with equal cuts get one object, which is how a fusion knows that their chunks are the same."""
+        if digest not in self._cuts:
+            self._cuts[digest] = Cut.load(self.snapshot, digest)
+        return self._cuts[digest]
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.snapshot, self.structural.unit_sections, self.is_passage)
+
+    @property
+    def documents(self) -> NDArray[np.int64]:
+        """For each chunk, its index into the snapshot's documents."""
+        return self.snapshot.unit_documents
+
+    @property
+    def sections(self) -> NDArray[np.int64]:
+        """For each chunk, the number of its section."""
+        return self.structural.unit_sections
+
+    def texts(self) -> Iterable[bytes]:
+        """What is indexed of each chunk."""
+        return self.cut.texts()
 
     def analyzer(self, name: AnalyzerName) -> Analyzer:
         if name not in self._analyzers:
@@ -77,7 +138,7 @@ class Collection:
         """How often a field of each unit names each concept, by the concept's number."""
         if name not in self._concepts:
             if name == "text":
-                self._concepts[name] = self._by_concept(self.vocabulary.unit_concepts, len(self))
+                self._concepts[name] = self._by_concept(self._text_concepts(), len(self))
             else:
                 # Many units share a heading or a title, which is then searched once.
                 texts: dict[str, int] = {}
@@ -101,8 +162,59 @@ class Collection:
         return passages
 
     def _texts(self, name: str) -> Iterable[bytes]:
-        return self.snapshot.search_texts() if name == "text" else map(str.encode, self.card_field(name))
+        return self.texts() if name == "text" else map(str.encode, self.card_field(name))
+
+    def _text_concepts(self) -> NDArray[np.int32]:
+        return self.vocabulary.unit_concepts
 
     def _by_concept(self, mentions: NDArray[np.int32], columns: int) -> Postings:
         holders, numbers, counts = mentions.T
         return postings_of((counts, (numbers, holders)), shape=(len(self.vocabulary.concepts), columns))
+
+
+class _Chunks(Collection):
+    def __init__(self, units: Collection, cut: Cut, context: Sequence[str]) -> None:
+        super().__init__(
+            units.store, units.snapshot, units.structural, units.semantic, units.vocabulary, units.stopwords
+        )
+        self.cut, self._units, self._context, self._analyzers = cut, units, context, units._analyzers
+        self._owners = [units.owners(cut, chunk) for chunk in range(len(cut))]
+        self._firsts = np.array([own[0] for own in self._owners], np.int64)
+        self._cards: dict[str, Sequence[str]] = {}
+
+    @cached_property
+    def documents(self) -> NDArray[np.int64]:
+        return self._units.documents[self._firsts]
+
+    @cached_property
+    def sections(self) -> NDArray[np.int64]:
+        return self._units.sections[self._firsts]
+
+    def texts(self) -> Iterable[bytes]:
+        for text, *context in zip(self.cut.texts(), *map(self.card_field, self._context), strict=True):
+            yield b"\n".join([*(each.encode() for each in context if each), text]) if text else b""
+
+    def card_field(self, name: str) -> Sequence[str]:
+        if name not in self._cards:
+            self._cards[name] = [self._units.card_of(name, own) for own in self._owners]
+        return self._cards[name]
+
+    @cached_property
+    def signposts(self) -> NDArray[np.int64]:
+        signposts = set(self._units.signposts.tolist())
+        return np.flatnonzero([signposts.issuperset(own) for own in self._owners])
+
+    @cached_property
+    def is_passage(self) -> NDArray[np.bool_]:
+        return self._units.is_passage[self._firsts]
+
+    def _text_concepts(self) -> NDArray[np.int32]:
+        return (
+            self.vocabulary.unit_concepts
+            if self.cut.is_units
+            else self.vocabulary.count(map(bytes.decode, self.cut.texts()))
+        )
+
+
+def _fields(context: Context) -> tuple[str, ...]:
+    return tuple(field for name, own in _CONTEXT_FIELDS.items() if name in context for field in own)

@@ -35,7 +35,7 @@ class Fielded:
             # The mean is over the units that have the field, so that partial coverage does not make a card look long.
             norms = length_norms(lengths, b, int(np.count_nonzero(lengths)))
             self._factors[name] = np.divide(weights[name], norms, out=np.zeros(len(norms)), where=lengths > 0)
-        documents = collection.snapshot.unit_documents[self.positions]
+        documents = collection.documents[self.positions]
         continuous = np.array([document.continuous for document in collection.snapshot.documents], bool)
         #: For each unit but the first, whether it follows the one before in a running text.
         self.follows: NDArray[np.bool_] = (documents[1:] == documents[:-1]) & continuous[documents[1:]]

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from workbench.cluster import MapFunction
+from workbench.errors import CheckError
+from workbench.pipeline.answers import Answer, Answerer, Answers, Asker, Request
 from workbench.pipeline.hits import Hits
+from workbench.pipeline.user_code import Function, UserCode
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.collection import Collection
 from workbench.store.arms import FrozenArm
+from workbench.store.catalogue import Catalogue
+from workbench.store.cuts import Cut
+from workbench.store.digests import digest_value
 from workbench.store.questions import Question
 from workbench.store.records import Model
 from workbench.store.store import Store
@@ -32,11 +38,20 @@ class Part(NamedTuple):
 class Freezing:
     """What an arm may read when it derives its objects."""
 
-    collection: Collection
     questions: Sequence[Question]
-    #: The files that `Arm.input_files` named.
-    paths: Sequence[Path]
-    map: MapFunction
+    #: Those for which a function is called. A draft that is asked one question calls it for no other.
+    asked: Sequence[Question]
+    asker: Asker
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    #: The other columns of each question, by its id.
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: The arms of the last frozen version, by name.
+    previous: Mapping[str, FrozenArm] = field(default_factory=dict)
+    #: The ids of the questions whose words have changed since a file with this content was first frozen.
+    reworded_since: Callable[[Path], list[str]] = lambda _: []
+    map: MapFunction = map
+    #: This arm's own files, as `Arm.input_files` named them.
+    files: Mapping[str, Sequence[Path]] = field(default_factory=dict)
 
 
 class Arm(ABC, Generic[S]):
@@ -53,16 +68,23 @@ class Arm(ABC, Generic[S]):
     card_settings: ClassVar[frozenset[str]] = frozenset()
     #: Ranking settings that come with the kind and that 0 switches off. A notice names them where a parent lacks them.
     refinements: ClassVar[tuple[str, ...]] = ()
+    #: Under version 1 of the decision, a kind of which some arm must advance before this one gets a verdict.
+    waits_for: ClassVar[str | None] = None
     #: Keys of the protocol that name a file, and so are not frozen as settings.
     path_keys: ClassVar[tuple[str, ...]] = ()
-    #: False where what it derives at freezing rests on its settings, so that a sweep cannot vary them.
-    can_sweep: ClassVar[bool] = True
+    #: The settings on which the objects that it derives rest, so that a sweep cannot vary them.
+    fixed_settings: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, frozen: FrozenArm, collection: Collection, arm_named: Callable[[str], Arm[Any]]) -> None:
+    def __init__(
+        self, frozen: FrozenArm, collection: Collection, arm_named: Callable[[str], Arm[Any]], code: UserCode
+    ) -> None:
         self.frozen = frozen
         self.settings = self.settings_type.from_stored(frozen.settings, f'The frozen arm "{frozen.name}"')
         self.collection = collection
         self.arm_named = arm_named
+        self.code = code
+        self._answers: dict[str, Answers] = {}
+        self._answerers: dict[str, Callable[[Request], Answer]] = {}
 
     @abstractmethod
     def rank(self, questions: Sequence[Question], depth: int) -> Hits:
@@ -95,6 +117,31 @@ class Arm(ABC, Generic[S]):
         """How near in meaning a model finds each unit, if the arm asks a model."""
         return None
 
+    def searched_cut(self) -> Cut | None:
+        """The chunks that it searches, if it searches."""
+        return None
+
+    def seconds_at_freezing(self, questions: Sequence[Question]) -> list[float] | None:
+        """How long functions and models took over each question, for this arm and those that it reads, if known."""
+        rows = [[0.0] * len(questions)]
+        rows += [
+            [self.answers(name).seconds[each.key] for each in own] for name, own in self.requests(questions).items()
+        ]
+        for name in self.members(self.frozen.settings):
+            if (seconds := self.arm_named(name).seconds_at_freezing(questions)) is None:
+                return None
+            rows.append(seconds)
+        return list(map(sum, zip(*rows, strict=True)))
+
+    def requests(self, questions: Sequence[Question]) -> dict[str, list[Request]]:
+        """What it asks of a function or a model for each question, by the name of the object that has the answers."""
+        return {}
+
+    @classmethod
+    def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
+        """Whether an arm that states these settings takes over one that its parent has too."""
+        return parent.kind == cls.kind
+
     @classmethod
     def defaults(cls, earlier: Sequence[str]) -> dict[str, Any]:
         """Defaults that depend on the names of the arms that the protocol states before this one."""
@@ -106,16 +153,58 @@ class Arm(ABC, Generic[S]):
         return ()
 
     @classmethod
-    def input_files(cls, stated: Mapping[str, Any], base: Path) -> list[Path]:
-        """The files that the arm reads when it is frozen."""
-        return []
+    def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:
+        """The files that the arm reads when it is frozen, by the key that names them."""
+        return {}
 
-    @classmethod
-    def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:
-        """The arm with all that a run needs put into the collection's store."""
-        return frozen
+    def derive(self, freezing: Freezing) -> None:
+        """Puts all that a run needs into the collection's store, and gives each digest to `keep`."""
 
     @classmethod
     def notices(cls, frozen: FrozenArm, store: Store) -> list[str]:
         """Whole sentences on what freezing left out."""
         return []
+
+    def keep(self, **derived: str) -> None:
+        self.frozen = self.frozen.model_copy(update={"derived": self.frozen.derived | derived})
+
+    def keep_json(self, name: str, value: Any) -> None:
+        self.keep(**{name: self.collection.store.put_json(value, f"{name.replace('_', ' ')} of an arm")})
+
+    def kept_json(self, name: str) -> Any:
+        return self.collection.store.get_json(self.frozen.derived[name], f"{name.replace('_', ' ')} of an arm")
+
+    def keep_function(self, key: str, call: str, freezing: Freezing) -> list[str]:
+        """Notes where the function that `key` names lies. Returns what identifies its code."""
+        function = self.code.describe(call, freezing.files[key][0])
+        self.keep_json(f"{key}_function", function.model_dump())
+        return [call, function.digest]
+
+    def function(self, key: str, options: Mapping[str, Any]) -> Callable[..., Any]:
+        return self.code.load(Function.from_stored(self.kept_json(f"{key}_function"), "A frozen function"), options)
+
+    def keep_answers(
+        self, name: str, freezing: Freezing, requests: Sequence[Request], answerer: Answerer, source: Any
+    ) -> None:
+        """`source` is all that decides an answer, beside its request."""
+        earlier = freezing.previous.get(self.frozen.name)
+        digest = earlier.derived.get(name) if earlier else None
+        previous = Answers.load(self.collection.store, digest) if digest else None
+        answers = freezing.asker.ask(self.frozen.name, digest_value([name, source]), requests, answerer, previous)
+        self.keep_json(name, answers.model_dump())
+
+    def answers(self, name: str) -> Answers:
+        if name not in self._answers:
+            self._answers[name] = Answers.load(self.collection.store, self.frozen.derived[name])
+        return self._answers[name]
+
+    def answer(self, name: str, request: Request, answerer: Answerer) -> Any:
+        """Only a typed question, which has no id, can lead to a call. So a run never makes one."""
+        values = self.answers(name).values
+        if request.key not in values:
+            if request.question.question_id:
+                raise CheckError(f'The arm "{self.frozen.name}" has no frozen answer to {request.occasion}.')
+            if name not in self._answerers:
+                self._answerers[name] = answerer()
+            values[request.key] = self._answerers[name](request).value
+        return values[request.key]

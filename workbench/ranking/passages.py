@@ -29,7 +29,7 @@ def unit_passages(collection: Collection, window: int) -> Iterator[Passage]:
     described = collection.semantic is not None and collection.semantic.report.written_by != ["extractive"]
     cards = [collection.card_field(name) for name in _CARD_FIELDS if described]
     signposts = set(collection.signposts.tolist())
-    for position, text in enumerate(collection.snapshot.search_texts()):
+    for position, text in enumerate(collection.texts()):
         pieces = [] if position in signposts else windows(without_citations(text.decode()), window)
         if pieces and (card := _joined(*(field[position] for field in cards))):
             yield Passage(position, 0, card)

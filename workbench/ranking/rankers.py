@@ -6,12 +6,17 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
+from workbench.pipeline.user_code import UserCode
 from workbench.ranking.collection import Collection
 from workbench.ranking.explanation import Explanation
-from workbench.ranking.kind import Arm, Part
+from workbench.ranking.kind import Arm, Freezing, Part
 from workbench.ranking.marks import find_marks
 from workbench.ranking.matches import Matches, find_matches
+from workbench.ranking.rankings import Reach, rankings_of
 from workbench.ranking.registry import kind_of
+from workbench.store.analysis import Chunks
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.questions import Question
 
@@ -19,20 +24,34 @@ from workbench.store.questions import Question
 class Rankers:
     """An arm is given as itself or by its name, and a single question as itself or by its text."""
 
-    def __init__(self, collection: Collection, arms: Sequence[FrozenArm]) -> None:
+    def __init__(self, collection: Collection, arms: Sequence[FrozenArm], ignore_identical_ids: bool = False) -> None:
         self.collection = collection
         self._frozen = {arm.name: arm for arm in arms}
+        self._ignore_identical_ids = ignore_identical_ids
         self._arms: dict[str, Arm[Any]] = {}
+        self._code = UserCode(collection.store.root.parent)
 
-    def rank(self, arm: FrozenArm | str, questions: Sequence[Question], depth: int) -> list[Ranking]:
-        """A ranking for each question. Any batch gives the same rows, and a large one is quicker."""
-        ranker, unit_ids = self._arm(arm), self.collection.snapshot.unit_ids
-        return [
-            Ranking(
-                ranker.frozen.name, question.question_id, [unit_ids[p] for p in positions.tolist()], scores.tolist()
-            )
-            for question, (positions, scores) in zip(questions, ranker.rank(questions, depth), strict=True)
-        ]
+    def rank(self, arm: FrozenArm | str, questions: Sequence[Question], depth: int, budget: int = 0) -> list[Ranking]:
+        """A ranking for each question, `depth` units and `budget` bytes deep. A large batch is quicker."""
+        return rankings_of(self._arm(arm), questions, Reach(depth, budget, self._ignore_identical_ids))
+
+    def derive(self, name: str, freezing: Freezing) -> FrozenArm:
+        """The arm with all that a run needs put into the store. The arms that it reads must have been derived."""
+        arm = self._arm(name)
+        arm.derive(freezing)
+        self._frozen[name] = arm.frozen
+        return arm.frozen
+
+    def seconds_at_freezing(self, arm: FrozenArm | str, questions: Sequence[Question]) -> list[float] | None:
+        return self._arm(arm).seconds_at_freezing(questions)
+
+    def chunks(self, arm: FrozenArm | str) -> Chunks | None:
+        """Those that an arm searches, without signposts; `None` for an arm that does not search the text itself."""
+        cut = self._arm(arm).searched_cut()
+        sizes = () if cut is None else np.sort(cut.sizes[self.collection.over(cut, []).is_passage]).tolist()
+        if not sizes:
+            return None
+        return Chunks(count=len(sizes), least=sizes[0], median=sizes[len(sizes) // 2], greatest=sizes[-1])
 
     def explain(self, arm: FrozenArm | str, question: Question | str, position: int) -> Explanation:
         ranker, question = self._arm(arm), _question(question)
@@ -48,7 +67,9 @@ class Rankers:
     ) -> list[Matches]:
         """For each question, what matched in the first `top` units of its ranking."""
         positions = self.collection.snapshot.positions
-        candidates = [[positions[unit_id] for unit_id in ranking.unit_ids[:top]] for ranking in rankings]
+        candidates = [
+            [positions[unit_id] for unit_id in ranking.unit_ids[:top] if unit_id in positions] for ranking in rankings
+        ]
         return find_matches(self._arm(arm), questions, candidates)
 
     def marks(self, arm: FrozenArm | str, question: Question | str, text: str) -> list[tuple[int, int]]:
@@ -64,7 +85,7 @@ class Rankers:
     def _arm(self, arm: FrozenArm | str) -> Arm[Any]:
         frozen = self._frozen[arm] if isinstance(arm, str) else arm
         if frozen.name not in self._arms or self._arms[frozen.name].frozen != frozen:
-            self._arms[frozen.name] = kind_of(frozen)(frozen, self.collection, self._arm)
+            self._arms[frozen.name] = kind_of(frozen)(frozen, self.collection, self._arm, self._code)
         return self._arms[frozen.name]
 
 

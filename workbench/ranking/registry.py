@@ -8,9 +8,11 @@ from workbench.ranking.kinds.aliases import Aliases
 from workbench.ranking.kinds.baseline import Baseline
 from workbench.ranking.kinds.cards import Cards
 from workbench.ranking.kinds.embedding import Embedding
-from workbench.ranking.kinds.external import External
+from workbench.ranking.kinds.external import External, ExternalInDoubles
 from workbench.ranking.kinds.fusion import Fusion
 from workbench.ranking.kinds.length_aware import LengthAware
+from workbench.ranking.kinds.python import Python
+from workbench.ranking.kinds.rerank import Rerank
 from workbench.ranking.kinds.semantic_cards import SemanticCards
 from workbench.store.arms import FrozenArm
 
@@ -23,6 +25,9 @@ _KINDS: list[type[Arm[Any]]] = [
     Embedding,
     Fusion,
     External,
+    ExternalInDoubles,
+    Python,
+    Rerank,
 ]
 KINDS = Registry(
     "kind of arm", {kind.kind: {each.version: each for each in _KINDS if each.kind == kind.kind} for kind in _KINDS}

@@ -15,7 +15,7 @@ class Scopes:
     def __init__(self, collection: Collection, analyzer: AnalyzerName, positions: NDArray[np.int64]) -> None:
         scopes: dict[str, int] = {}
         numbers = np.array([scopes.setdefault(card.scope, len(scopes)) for card in collection.structural.documents])
-        self._unit_scopes = numbers[collection.snapshot.unit_documents[positions]]
+        self._unit_scopes = numbers[collection.documents[positions]]
         self._stated = np.array([bool(scope) for scope in scopes])
         terms_of, vocabulary = collection.analyzer(analyzer).question_terms, collection.vocabulary
         self._entries = [[{term for term, _ in terms_of(entry)} for entry in scope.split(";")] for scope in scopes]

@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -11,18 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.pipeline.hits import Hits, Ranked
-from workbench.progress import track
 from workbench.ranking.analyzers import AnalyzerName
-from workbench.ranking.index import THREADS
-from workbench.ranking.kind import Arm, Part
-from workbench.ranking.order import best
+from workbench.ranking.kind import Part
 from workbench.ranking.postings import Postings, postings_of
-from workbench.store.questions import Question
-from workbench.store.records import Model
+from workbench.ranking.searcher import Scores, Searcher, SearchSettings
 
-#: From this many units, a question takes long enough outside the interpreter's lock for a second thread to pay.
-THREADED_UNITS = 50_000
 #: Terms times units that are weighed at a time, which bounds the memory of the arrays in between.
 SLICE_CELLS = 50_000_000
 
@@ -34,7 +26,7 @@ class Row(NamedTuple):
     weights: NDArray[np.float64]
 
 
-class TermSettings(Model):
+class TermSettings(SearchSettings):
     analyzer: AnalyzerName = "plain"
 
 
@@ -42,7 +34,7 @@ S = TypeVar("S", bound=TermSettings)
 T = TypeVar("T")
 
 
-class TermArm(Arm[S]):
+class TermArm(Searcher[S]):
     """Weights are computed once for all the terms of a batch of questions."""
 
     @abstractmethod
@@ -55,31 +47,30 @@ class TermArm(Arm[S]):
 
     @cached_property
     def passage_count(self) -> int:
-        return int(self.collection.is_passage.sum())
+        return int(self.chunks.is_passage.sum())
 
     def counts(self, terms: Sequence[str]) -> Postings:
         """How often the text of each passage has each term."""
-        counts = self.collection.field("text", self.analyzer).counts(terms)
-        if self.passage_count < len(self.collection):
-            counts.data *= self.collection.is_passage[counts.indices]
+        counts = self.chunks.field("text", self.analyzer).counts(terms)
+        if self.passage_count < len(self.chunks):
+            counts.data *= self.chunks.is_passage[counts.indices]
             counts.eliminate_zeros()
         return counts
 
     def query(self, text: str) -> list[str]:
         """The terms whose weights are added, in the order in which they are added."""
-        return list(dict.fromkeys(term for term, _ in self.collection.analyzer(self.analyzer).question_terms(text)))
+        return list(dict.fromkeys(term for term, _ in self.chunks.analyzer(self.analyzer).question_terms(text)))
 
-    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
-        size, queries = len(self.collection), [self.query(question.text) for question in questions]
+    def scorer(self, texts: Sequence[str]) -> Callable[[int], Scores]:
+        size, queries = len(self.chunks), [self.query(text) for text in texts]
         rows: dict[str, Row] = {}
         for terms in in_slices(distinct(queries), size):
             rows.update(zip(terms, rows_of(self.weights(terms)), strict=True))
-        found = for_each(lambda query: best(sum_rows([rows[term] for term in query], size), depth), queries, size)
-        return Hits.of(self.collection.cut, found)
+        return lambda index: sum_rows([rows[term] for term in queries[index]], size)
 
-    def parts(self, question: Question, position: int) -> list[Part]:
-        terms = self.query(question.text)
-        shares = column(self.weights(terms), position)
+    def chunk_parts(self, text: str, chunk: int) -> list[Part]:
+        terms = self.query(text)
+        shares = column(self.weights(terms), chunk)
         return [Part(term, "text", share) for term, share in zip(terms, shares, strict=True) if share]
 
 
@@ -90,12 +81,6 @@ def distinct(queries: Iterable[Iterable[T]]) -> list[T]:
 def in_slices(terms: Sequence[T], unit_count: int) -> Iterator[Sequence[T]]:
     step = max(1, SLICE_CELLS // unit_count)
     return (terms[start : start + step] for start in range(0, len(terms), step))
-
-
-def for_each(search: Callable[[T], Ranked], queries: Sequence[T], unit_count: int) -> list[Ranked]:
-    with ThreadPoolExecutor(THREADS) as pool:
-        found = pool.map(search, queries) if unit_count >= THREADED_UNITS else map(search, queries)
-        return list(track(found, "Ranking questions", len(queries)))
 
 
 def rows_of(weights: Postings) -> list[Row]:

@@ -66,7 +66,7 @@ class Stages:
         return StageReview(stage="units", method=_OWN, first_difference=check_units(self._material.snapshot), note=note)
 
     def _hits(self) -> Iterator[StageReview]:
-        arms, check = Arms(self._material), HitCheck(self._material.snapshot, self._frozen.depth)
+        arms, check = Arms(self._material), HitCheck(self._material)
         known = [arm.name for arm in self._frozen.arms if arms.knows(arm)]
         pairs = list(product(known, self._questions))
         if self._material.size * len(pairs) > LARGE_RUN and self.sample is None:
@@ -80,7 +80,7 @@ class Stages:
                 f"From a later release: {', '.join(unknown)}. The other arms agree.", "ranks", "scores"
             )
             return
-        note = f"{len(pairs):,} rankings, from the frozen cards, concepts and vectors."
+        note = f"{len(pairs):,} rankings, from the frozen cuts, cards, concepts, vectors and functions' answers."
         yield StageReview(stage="ranks", method=_OWN, first_difference=check.in_ranks, note=note)
         note = f"The largest difference is {check.largest:.2g}."
         yield StageReview(stage="scores", method=_OWN, first_difference=check.in_scores, note=note)

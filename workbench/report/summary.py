@@ -127,7 +127,9 @@ def costs_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
         row: dict[str, object] = {"arm": arm.name}
         row |= {f"median {name.replace('_', ' ')}": round(arm.median_bytes.get(name, 0)) for name in SIZES}
         if cost := costs.get(arm.name):
-            row |= {"card index bytes": cost.card_index_bytes, "cold ms": round(cost.cold_ms), "warm ms": cost.warm_ms}
+            times = {"cold ms": cost.cold_ms and round(cost.cold_ms), "warm ms": cost.warm_ms}
+            row["card index bytes"] = cost.card_index_bytes
+            row |= dict.fromkeys(times, "not measured") if cost.cold_ms is None else times
         rows.append(row)
     return Table("What each arm cost", rows)
 

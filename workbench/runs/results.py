@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from statistics import fmean
 from typing import Any
 
 from workbench.protocol.exposure import assess_exposure
@@ -32,7 +33,7 @@ def rank(opened: OpenProtocol, workers: Workers) -> dict[str, list[Ranking]]:
 
 
 def _rank_batch(opened: OpenProtocol, arm: str, questions: Sequence[Question]) -> list[Ranking]:
-    return opened.retriever.rankers.rank(arm, questions, opened.frozen.depth)
+    return opened.retriever.rankers.rank(arm, questions, opened.frozen.depth, opened.budget)
 
 
 def pack(
@@ -78,10 +79,18 @@ def measure(
 
 
 def _cost(opened: OpenProtocol, arm: FrozenArm, clock: Clock) -> ArmCost:
-    later = len(opened.questions) - 1
-    sizes = {item.digest: item.size for item in opened.frozen.objects}
-    return ArmCost(
-        card_index_bytes=opened.retriever.rankers.card_bytes(arm, sizes),
-        cold_ms=round(1000 * clock.first_question[arm.name], 3),
-        warm_ms=round(1000 * clock.later_questions[arm.name] / later, 3) if later else None,
+    rankers, later = opened.retriever.rankers, len(opened.questions) - 1
+    cost = ArmCost(
+        card_index_bytes=rankers.card_bytes(arm, {item.digest: item.size for item in opened.frozen.objects}),
+        cold_ms=None,
+        warm_ms=None,
+        chunks=rankers.chunks(arm),
     )
+    if (frozen := rankers.seconds_at_freezing(arm, opened.questions)) is None:
+        return cost
+    seconds = {
+        "cold_ms": clock.first_question[arm.name] + frozen[0],
+        "frozen_ms": fmean(frozen),
+        **({"warm_ms": (clock.later_questions[arm.name] + sum(frozen[1:])) / later} if later else {}),
+    }
+    return cost.model_copy(update={name: round(1000 * value, 3) for name, value in seconds.items()})

@@ -21,7 +21,7 @@ from workbench.lineage.identity import normalise
 from workbench.lineage.sightings import record_exposure
 from workbench.progress import say, track
 from workbench.protocol.draft import Draft
-from workbench.protocol.grid import grid_points
+from workbench.protocol.grid import changed_settings, grid_points, varied_arm
 from workbench.protocol.lookup import ProtocolLike, find_draft, find_frozen
 from workbench.protocol.opened import OpenProtocol
 from workbench.protocol.portable import Portable
@@ -179,8 +179,8 @@ def _measure(opened: OpenProtocol, point: Mapping[str, JsonValue]) -> list[float
     """The deciding measure of each scored question at one point."""
     assert opened.frozen.sweep is not None
     arm, questions = opened.frozen.arm(opened.frozen.sweep.arm), _scored(opened)
-    varied = arm.model_copy(update={"settings": {**arm.settings, **point}})
-    rankings = opened.retriever.rankers.rank(varied, questions, opened.frozen.depth)
+    varied = varied_arm(arm, point)
+    rankings = opened.retriever.rankers.rank(varied, questions, opened.frozen.depth, opened.budget)
     name = opened.rule.measure
     packages = opened.retriever.records(varied, questions, rankings) if name in COMPARABLE else []
     measured = opened.scorer.measure([name], [Output(arm.name, rankings, packages)])[name]
@@ -198,10 +198,19 @@ def _write_draft(draft: Draft, record: SweepRecord, seal: str) -> Path:
     ending = next(ending for ending in endings if not (draft.base / f"{draft.file.path.stem}{ending}.toml").exists())
     document: Any = tomlkit.parse(draft.file.text)
     document["name"] = draft.name[:64] + ending
-    next(arm for arm in document["arms"] if arm["name"] == record.arm).update(record.points[record.best].settings)
+    swept = next(arm for arm in draft.arms if arm.name == record.arm)
+    table = next(arm for arm in document["arms"] if arm["name"] == record.arm)
+    for name, value in changed_settings(swept, record.points[record.best].settings).items():
+        table[name] = _inline(value) if isinstance(value, dict) else value
     del document["sweep"]
     earlier = draft.spec.tuning.settings_tried if draft.spec.tuning else 0
     document["tuning"] = {"sweep": seal, "settings_tried": earlier + len(record.points)}
     path = draft.base / f"{draft.file.path.stem}{ending}.toml"
     write_atomically(path, tomlkit.dumps(document).encode())
     return path
+
+
+def _inline(values: dict[str, Any]) -> Any:
+    table = tomlkit.inline_table()
+    table.update(values)
+    return table

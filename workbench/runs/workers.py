@@ -12,7 +12,7 @@ from workbench.cores import in_halves
 from workbench.progress import track
 from workbench.protocol.opened import OpenProtocol
 from workbench.protocol.portable import Portable
-from workbench.ranking.terms import THREADED_UNITS
+from workbench.ranking.searcher import THREADED_UNITS
 from workbench.runs.clock import Clock
 
 Row = TypeVar("Row")

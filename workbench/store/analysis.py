@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from workbench.store.records import Model
+from workbench.store.records import Extended, Model
 from workbench.store.views import Binding
 
 Verdict = Literal["reference", "advances", "fails", "undecided"]
@@ -28,14 +28,29 @@ class Tally(Model):
     of: int
 
 
-class ArmCost(Model):
+class Chunks(Model):
+    """How many chunks an arm searches, and their sizes in bytes."""
+
+    count: int
+    least: int
+    median: int
+    greatest: int
+
+
+class ArmCost(Extended):
     """What an arm cost on one machine. A run records it beside its analysis, and no results digest covers it."""
 
+    added = ("frozen_ms", "chunks")
+
     card_index_bytes: int
-    #: Ranking and packing the first question, with whatever the arm had to load or build for it.
-    cold_ms: float
+    #: Ranking and packing the first question, with whatever the arm had to load or build for it. Both times include
+    #: what functions and rerankers took at freezing, and are `None` where that was not measured.
+    cold_ms: float | None
     #: Ranking and packing, for each later question.
     warm_ms: float | None
+    #: What functions and rerankers took at freezing, as a mean over the questions.
+    frozen_ms: float = 0.0
+    chunks: Chunks | None = None
 
 
 class ArmSummary(Model):

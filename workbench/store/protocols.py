@@ -1,20 +1,22 @@
 """A frozen protocol, and finding one in a study."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
+from pydantic import AwareDatetime, Field, JsonValue, field_validator
 
 from workbench.errors import CheckError, InputError
 from workbench.store.arms import FrozenArm
 from workbench.store.digests import Digest, hex_of, short
-from workbench.store.records import Model, Record
+from workbench.store.records import Extended, Model, Record
 from workbench.store.store import Bound, Store
 from workbench.store.views import Binding, Extent
 
 
-class InputFile(Model):
+class InputFile(Extended):
     """A file that the protocol named. Its bytes are in the store."""
+
+    added = ("read_as",)
 
     #: The key that named it, such as `corpus.sources` or `arms.mine.path`.
     key: str
@@ -23,10 +25,6 @@ class InputFile(Model):
     digest: Digest
     #: Of a source. The first release did not store it.
     read_as: Literal["document", "passages"] | None = None
-
-    @model_serializer(mode="wrap")
-    def _without_unset(self, dump: SerializerFunctionWrapHandler) -> dict[str, str]:
-        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 class FrozenCorpus(Model):
@@ -43,13 +41,17 @@ class FrozenCorpus(Model):
     semantic_cards: Digest | None
 
 
-class FrozenQuestions(Model):
+class FrozenQuestions(Extended):
+    added = ("columns",)
+
     binding: Binding
     #: As claimed. Whether a claim of `held-out` stands is assessed by each run.
     exposure: Literal["development", "held-out"]
     written_by: str
     method: str
     leads: Digest | None
+    #: An object: by question id, the filled cells of the file's other columns.
+    columns: Digest | None = None
 
 
 class FrozenJudgments(Model):
@@ -63,6 +65,16 @@ class SweepPlan(Model):
     arm: str
     grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(min_length=1)
     folds: int = Field(5, ge=2, strict=True)
+
+    @field_validator("grid", mode="before")
+    @classmethod
+    def _dotted(cls, grid: Any) -> Any:
+        """TOML reads `cut.bytes = [...]` as a table within the grid."""
+        for name, values in list(grid.items()) if isinstance(grid, dict) else ():
+            if isinstance(values, dict):
+                inner = {f"{name}.{key}": each for key, each in values.items()}
+                grid = {key: each for key, each in grid.items() if key != name} | inner
+        return grid
 
 
 class Tuning(Model):
@@ -119,6 +131,10 @@ class FrozenProtocol(Record):
     def extent(self) -> Extent:
         """What the span of a judgment labels."""
         return "span" if self.settings.get("judgments.extent") == "span" else "start"
+
+    @property
+    def ignore_identical_ids(self) -> bool:
+        return self.settings.get("questions.ignore_identical_ids") is True
 
     def arm(self, name: str) -> FrozenArm:
         for arm in self.arms:

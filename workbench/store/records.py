@@ -1,9 +1,9 @@
 """The base of every stored schema."""
 
 from datetime import UTC, datetime
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, ValidationError, model_serializer
 
 from workbench.errors import CheckError
 from workbench.store.digests import canonical
@@ -24,6 +24,17 @@ class Model(BaseModel):
             return cls.model_validate(value)
         except ValidationError as error:
             raise _unreadable(name, error) from error
+
+
+class Extended(Model):
+    """A schema that has gained keys since its release. At their defaults they are not written, so old bytes stay."""
+
+    added: ClassVar[tuple[str, ...]]
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        unused = [name for name in self.added if getattr(self, name) == type(self).model_fields[name].default]
+        return {name: value for name, value in dump(self).items() if name not in unused}
 
 
 class Stored(Model):

@@ -18,6 +18,8 @@ from workbench.protocol.derive import derive_snapshot
 from workbench.protocol.draft import Draft
 from workbench.protocol.lookup import ProtocolLike, find_draft
 from workbench.ranking.arms import arm_inputs
+from workbench.ranking.kinds.external import External
+from workbench.ranking.registry import kind_of
 from workbench.report.trec import run_text
 from workbench.store.arms import Ranking
 from workbench.store.files import write_atomically
@@ -32,7 +34,7 @@ RankingFunction = Callable[[str], Iterable[Any]]
 class Frames(NamedTuple):
     #: `docno`, `text`: the units, to index.
     corpus: pd.DataFrame
-    #: `qid`, `query`.
+    #: `qid`, `query`, and the other columns of the questions' file.
     topics: pd.DataFrame
 
 
@@ -71,7 +73,7 @@ def write_external_run(
     If it raises `InputError`, the file is as it was.
     """
     draft = find_draft(protocol, study)[1]
-    if not any(each.name == arm and each.kind == "external" for each in draft.arms):
+    if not any(each.name == arm and issubclass(kind_of(each), External) for each in draft.arms):
         raise InputError(f'{draft.file.at(["arms"])}: add an arm with name = "{arm}", kind = "external" and a path.')
     topics = _topics(draft)
     if isinstance(ranker, pd.DataFrame):
@@ -81,7 +83,7 @@ def write_external_run(
     else:
         asked = track(zip(topics["qid"], topics["query"], strict=True), f"Ranking with {arm}", len(topics))
         hits = {question_id: ranker(text) for question_id, text in asked}
-    [path] = arm_inputs(draft.spec.arms, draft.base)[arm]
+    [path] = arm_inputs(draft.spec.arms, draft.base)[arm]["path"]
     rankings = [Ranking(arm, key, _in_order(key, found), ()) for key, found in hits.items()]
     # Freezing would refuse such a run, but only after it had replaced a good one.
     units, questions = derive_snapshot(PendingStore(), draft).positions, set(topics["qid"])
@@ -96,7 +98,10 @@ def write_external_run(
 
 
 def _topics(draft: Draft) -> pd.DataFrame:
-    return TextFrame([question[:2] for question in draft.questions], columns=["qid", "query"])
+    cells = draft.question_columns
+    others = list(dict.fromkeys(name for own in cells.values() for name in own if name not in ("qid", "query")))
+    rows = [[key, text, *(cells.get(key, {}).get(name, "") for name in others)] for key, text, _ in draft.questions]
+    return TextFrame(rows, columns=["qid", "query", *others])
 
 
 def _hits_of_frame(frame: pd.DataFrame) -> dict[str, Iterable[Any]]:

@@ -1,6 +1,6 @@
 """`cards`: BM25F over the full text and the structural card, lifted by the unit's section and document."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -9,16 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.fielded import Fielded, total
 from workbench.ranking.kind import Arm, Part
 from workbench.ranking.kinds.length_aware import LengthAwareSettings
-from workbench.ranking.order import best
 from workbench.ranking.postings import Postings
 from workbench.ranking.scopes import Scopes
-from workbench.ranking.terms import Row, column, distinct, for_each, in_slices, rows_of, spread, sum_rows, with_values
-from workbench.store.questions import Question
+from workbench.ranking.searcher import Scores, Searcher
+from workbench.ranking.terms import Row, column, distinct, in_slices, rows_of, spread, sum_rows, with_values
 
 #: Zero switches it off. The bound keeps every score far inside the range where its ninth decimal means something.
 Weight = Annotated[float, Field(ge=0, le=100)]
@@ -63,7 +61,7 @@ class Table(NamedTuple):
     borrowed: dict[str, Row]
 
 
-class Cards(Arm[CardsSettings]):
+class Cards(Searcher[CardsSettings]):
     kind = "cards"
     settings_type = CardsSettings
     cards: ClassVar[tuple[str, ...]] = ("structural",)
@@ -89,29 +87,33 @@ class Cards(Arm[CardsSettings]):
     def reads_concepts(self) -> bool:
         return self.settings.concept_weight > 0
 
-    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
-        positions, queries = self._fielded.positions, [self._query(question.text) for question in questions]
+    def scorer(self, texts: Sequence[str]) -> Callable[[int], Scores]:
+        positions, queries = self._fielded.positions, [self._query(text) for text in texts]
         if not len(positions):
-            return Hits.of(self.collection.cut, [Ranked.of((), ())] * len(queries))
+            return lambda _: np.zeros(len(self.chunks))
         table = self._table(queries)
 
-        def search(query: Query) -> Ranked:
-            matched = self._matched(query, table)
-            scores = matched + sum(self._lifts(matched).values())
-            scores *= (matched > 0) * self._kept(query)
-            found = best(scores, depth)
-            return Ranked(positions[found.chunks], found.scores)
+        def score(index: int) -> Scores:
+            matched, scores = self._matched(queries[index], table), np.zeros(len(self.chunks))
+            lifted = matched + sum(self._lifts(matched).values())
+            scores[positions] = lifted * ((matched > 0) * self._kept(queries[index]))
+            return scores
 
-        return Hits.of(self.collection.cut, for_each(search, queries, len(positions)))
+        return score
 
-    def parts(self, question: Question, position: int) -> list[Part]:
-        if position not in self._fielded.positions:
+    @classmethod
+    def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
+        """Its cards already give it what a context gives another kind."""
+        return issubclass(parent, Cards if key == "context" else Searcher)
+
+    def chunk_parts(self, text: str, chunk: int) -> list[Part]:
+        if chunk not in self._fielded.positions:
             return []
-        query, unit = self._query(question.text), int(self._fielded.positions.searchsorted(position))
+        query, unit = self._query(text), int(self._fielded.positions.searchsorted(chunk))
         matched = self._matched(query, self._table([query]))
         if not matched[unit]:
             return []
-        words = dict(reversed(self.collection.analyzer(self.analyzer).question_terms(question.text)))
+        words = dict(reversed(self.collection.analyzer(self.analyzer).question_terms(text)))
         pairs = [f'"{words[first]} {words[second]}"' for first, second in query.pairs]
         concepts = [f"concept: {self.collection.vocabulary.concepts[number].label}" for number in query.concepts]
         parts = [
@@ -126,16 +128,16 @@ class Cards(Arm[CardsSettings]):
 
     @cached_property
     def _fielded(self) -> Fielded:
-        return Fielded(self.collection, self.analyzer, self.field_weights, self.settings.k1, self.settings.b)
+        return Fielded(self.chunks, self.analyzer, self.field_weights, self.settings.k1, self.settings.b)
 
     @cached_property
     def _scopes(self) -> Scopes:
-        return Scopes(self.collection, self.analyzer, self._fielded.positions)
+        return Scopes(self.chunks, self.analyzer, self._fielded.positions)
 
     @cached_property
     def _groups(self) -> dict[str, tuple[float, NDArray[np.int64], NDArray[np.int64]]]:
         """For sections and for documents: the lift, where each starts, and how many units each has."""
-        sections = self.collection.structural.unit_sections[self._fielded.positions]
+        sections = self.chunks.sections[self._fielded.positions]
         groups = {}
         for name, lift, opens in (
             ("section", self.settings.section_lift, sections[1:] != sections[:-1]),
@@ -153,7 +155,7 @@ class Cards(Arm[CardsSettings]):
 
     def _table(self, queries: Sequence[Query]) -> Table:
         table = Table({}, {})
-        for terms in in_slices(distinct(query.words for query in queries), len(self.collection)):
+        for terms in in_slices(distinct(query.words for query in queries), len(self.chunks)):
             _, weights, own = self._words(terms)
             held = weights * with_values(own, np.ones(own.nnz))
             table.own.update(zip(terms, rows_of(held), strict=True))

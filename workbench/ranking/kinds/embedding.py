@@ -1,7 +1,7 @@
 """`embedding`: the cosine of the question and a unit's nearest passage, from vectors that were frozen."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -10,23 +10,20 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from workbench.errors import CheckError, InputError
-from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.collection import Collection
 from workbench.ranking.encoder import SCALE, VECTOR, Encoder, Pooling, folder_encoder, hub_encoder, model_files
-from workbench.ranking.kind import Arm, Freezing, Part
-from workbench.ranking.order import best
+from workbench.ranking.kind import Freezing, Part
 from workbench.ranking.passages import spelt_out, unit_passages
-from workbench.ranking.terms import in_slices
+from workbench.ranking.searcher import Scores, Searcher, SearchSettings
+from workbench.ranking.terms import SLICE_CELLS
 from workbench.ranking.vectors import embed
-from workbench.store.arms import FrozenArm
 from workbench.store.digests import digest_bytes
 from workbench.store.questions import Question
-from workbench.store.records import Model
 
 _INT = np.dtype("<i4")
 
 
-class EmbeddingSettings(Model):
+class EmbeddingSettings(SearchSettings):
     #: A name on the hub, or a folder. This one is small enough for a laptop's processor.
     model: str = Field("Xenova/all-MiniLM-L6-v2", min_length=1)
     pooling: Pooling = "mean"
@@ -37,44 +34,52 @@ class EmbeddingSettings(Model):
     passage_prefix: str = ""
 
 
-class Embedding(Arm[EmbeddingSettings]):
+class Embedding(Searcher[EmbeddingSettings]):
     kind = "embedding"
     settings_type = EmbeddingSettings
     cards = ("structural", "semantic")
-    can_sweep = False
+    fixed_settings = tuple(EmbeddingSettings.model_fields.keys() - {"deliver"})
 
-    def rank(self, questions: Sequence[Question], depth: int) -> Hits:
-        positions, starts = np.unique(self._passages[:, 0], return_index=True)
-        found = []
-        for batch in in_slices(questions, len(self._passages)):
-            for products in np.array([self._vector(question.text) for question in batch]) @ self._vectors.T:
-                hits = best(_cosines(np.maximum.reduceat(products, starts)), depth)
-                found.append(Ranked(positions[hits.chunks].astype(np.int64), hits.scores))
-        return Hits.of(self.collection.cut, found)
+    def scorer(self, texts: Sequence[str]) -> Callable[[int], Scores]:
+        chunks, starts = np.unique(self._passages[:, 0], return_index=True)
+        asked, step = np.array([self._vector(text) for text in texts]), max(1, SLICE_CELLS // len(self._passages))
+        # One product for many questions is far quicker than one for each.
+        products = lru_cache(2)(lambda batch: asked[batch * step : (batch + 1) * step] @ self._vectors.T)
 
-    def parts(self, question: Question, position: int) -> list[Part]:
-        cosine, window = self._nearest(self._vector(question.text), position)
+        def score(index: int) -> Scores:
+            scores = np.zeros(len(self.chunks))
+            scores[chunks] = _cosines(np.maximum.reduceat(products(index // step)[index % step], starts))
+            return scores
+
+        return score
+
+    def chunk_parts(self, text: str, chunk: int) -> list[Part]:
+        cosine, window = self._nearest(self._vector(text), chunk)
         return [Part("meaning", f"text, window {window}" if window else "semantic card", cosine)] if cosine > 0 else []
 
     def similarities(self, question: Question, positions: Sequence[int]) -> list[float] | None:
-        vector = self._vector(question.text)
+        if not self.chunks.cut.is_units:
+            return None
+        vector = self._vector(self.asked(question))
         return [self._nearest(vector, position)[0] for position in positions]
 
     @classmethod
-    def input_files(cls, stated: Mapping[str, Any], base: Path) -> list[Path]:
+    def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:
         name = stated.get("model")
         is_folder = name and (Path(base, name).is_dir() or PurePath(name).is_absolute() or name.startswith("."))
-        return model_files(Path(base, stated["model"])) if is_folder else []
+        return super().input_files(stated, base) | {
+            "path": model_files(Path(base, stated["model"])) if is_folder else []
+        }
 
-    @classmethod
-    def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:
-        settings, collection = EmbeddingSettings.model_validate(frozen.settings), freezing.collection
-        store, paths = collection.store, freezing.paths
+    def derive(self, freezing: Freezing) -> None:
+        super().derive(freezing)
+        frozen, settings, collection = self.frozen, self.settings, self.chunks
+        store, paths = collection.store, freezing.files["path"]
         passages = list(unit_passages(collection, settings.window))
         if not passages:
             raise InputError(f'The arm "{frozen.name}" has nothing to embed: no unit of the corpus has a rule\'s text.')
         encoder = folder_encoder(paths, settings.pooling) if paths else hub_encoder(settings.model, settings.pooling)
-        asked = _question_texts([question.text for question in freezing.questions], settings, collection)
+        asked = _question_texts([self.asked(question) for question in freezing.asked], settings, collection)
         texts = [*(settings.passage_prefix + passage.text for passage in passages), *asked.values()]
         vectors = embed(encoder, texts, store.cache, freezing.map)
         index = {"model": encoder.digests, "dimensions": vectors.shape[1], "questions": list(asked)}
@@ -87,7 +92,8 @@ class Embedding(Arm[EmbeddingSettings]):
         if paths:  # The folder is an input like any other, and no hub can give it back.
             derived["weights"] = store.put(encoder.weights, "model weights")
             derived["tokenizer"] = store.put(encoder.tokenizer, "model tokenizer")
-        return frozen.model_copy(update={"derived": derived, "settings": frozen.settings | {"model": encoder.name}})
+        self.frozen = frozen.model_copy(update={"settings": frozen.settings | {"model": encoder.name}})
+        self.keep(**derived)
 
     @cached_property
     def _index(self) -> Any:

@@ -32,7 +32,8 @@ class External(Arm[ExternalSettings]):
     kind = "external"
     settings_type = ExternalSettings
     path_keys = ("path",)
-    can_sweep = False
+    #: In which scores are compared. Version 1 follows trec_eval 9.
+    precision: type[np.floating[Any]] = np.float32
 
     def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         return Hits.of(self.collection.cut, (Ranked.of(*self._row(question)).top(depth) for question in questions))
@@ -42,13 +43,15 @@ class External(Arm[ExternalSettings]):
         return [Part("the run's score", "external run", score) for unit, score in hits if unit == position]
 
     @classmethod
-    def input_files(cls, stated: Mapping[str, Any], base: Path) -> list[Path]:
-        return [Path(base, stated["path"])]
+    def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:
+        return {"path": [Path(base, stated["path"])]}
 
-    @classmethod
-    def derive(cls, frozen: FrozenArm, freezing: Freezing) -> FrozenArm:
-        [path] = freezing.paths
-        store, positions = freezing.collection.store, freezing.collection.snapshot.positions
+    def seconds_at_freezing(self, questions: Sequence[Question]) -> None:
+        """The file does not say how long its system took."""
+
+    def derive(self, freezing: Freezing) -> None:
+        [path] = freezing.files["path"]
+        store, positions = self.collection.store, self.collection.snapshot.positions
         asked = {question.question_id for question in freezing.questions}
         run: dict[str, dict[str, Any]] = {}
         left_out: dict[str, list[str]] = {"questions": [], "units": []}
@@ -57,7 +60,9 @@ class External(Arm[ExternalSettings]):
             if question_id not in asked:
                 left_out["questions"].append(written_id)
                 continue
-            hits = [(positions.get(unit, positions.get(unquote(unit))), unit) for unit in trec_order(scores)]
+            hits = [
+                (positions.get(unit, positions.get(unquote(unit))), unit) for unit in trec_order(scores, self.precision)
+            ]
             left_out["units"] += [unit for position, unit in hits if position is None]
             kept = {position: scores[unit] for position, unit in hits if position is not None}
             run[question_id] = {"positions": list(kept), "scores": list(kept.values())}
@@ -66,23 +71,22 @@ class External(Arm[ExternalSettings]):
                 f"{at(path)}: no line names both a question of this protocol and a unit of its corpus. "
                 "`workbench units` lists the ids of the units."
             )
-        derived = {
-            "run": store.put_json(run, "external run"),
-            "left_out": store.put_json(left_out, "left out of a run"),
-        }
-        return frozen.model_copy(update={"derived": derived})
+        if reworded := [question_id for question_id in freezing.reworded_since(path) if question_id in run]:
+            left_out["reworded"] = reworded
+        self.keep(run=store.put_json(run, "external run"), left_out=store.put_json(left_out, "left out of a run"))
 
     @classmethod
     def notices(cls, frozen: FrozenArm, store: Store) -> list[str]:
         left_out = store.get_json(frozen.derived["left_out"], "left out of a run")
-        causes = {
-            "questions": f"{plural(len(left_out['questions']), 'question')} that the protocol lacks",
-            "units": f"{plural(len(left_out['units']), 'line')} whose unit the corpus lacks, so later hits move up",
+        wordings = {
+            "questions": ("question", "leaves out {} that the protocol lacks"),
+            "units": ("line", "leaves out {} whose unit the corpus lacks, so later hits move up"),
+            "reworded": ("question", "keeps its old hits for {} reworded since its file was first frozen"),
         }
         return [
-            f'The arm "{frozen.name}" leaves out {cause} (first: {", ".join(left_out[what][:_SHOWN])}).'
-            for what, cause in causes.items()
-            if left_out[what]
+            f'The arm "{frozen.name}" {wording.format(plural(len(ids), noun))} (first: {", ".join(ids[:_SHOWN])}).'
+            for what, (noun, wording) in wordings.items()
+            if (ids := left_out.get(what))
         ]
 
     @cached_property
@@ -92,6 +96,13 @@ class External(Arm[ExternalSettings]):
     def _row(self, question: Question) -> tuple[list[int], list[float]]:
         row = self._run.get(question.question_id)
         return (row["positions"], row["scores"]) if row else ([], [])
+
+
+class ExternalInDoubles(External):
+    """As trec_eval 10."""
+
+    version = 2
+    precision = np.float64
 
 
 def read_run(path: Path) -> dict[str, dict[str, float]]:
@@ -104,11 +115,11 @@ def read_run(path: Path) -> dict[str, dict[str, float]]:
     return run
 
 
-def trec_order(scores: Mapping[str, float]) -> list[str]:
-    """As trec_eval sorts: by score in single precision, then by id, both descending. Stated ranks do not count."""
+def trec_order(scores: Mapping[str, float], precision: type[np.floating[Any]]) -> list[str]:
+    """As trec_eval sorts: by score, then by id, both descending. Stated ranks do not count."""
     with np.errstate(over="ignore"):
-        single = np.array(list(scores.values()), np.float32).tolist()
-    return [unit_id for _, unit_id in sorted(zip(single, scores, strict=True), reverse=True)]
+        rounded = np.array(list(scores.values()), precision).tolist()
+    return [unit_id for _, unit_id in sorted(zip(rounded, scores, strict=True), reverse=True)]
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str, str, float]]:

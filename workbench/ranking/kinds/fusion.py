@@ -1,21 +1,24 @@
 """`fusion`: the rankings of other arms, combined by normalised score or by reciprocal rank."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.kind import Arm, Part
 from workbench.ranking.order import in_order
 from workbench.ranking.terms import distinct
+from workbench.store.cuts import Cut
 from workbench.store.questions import Question
-from workbench.store.records import Model
+from workbench.store.records import Extended
 
 
-class FusionSettings(Model):
+class FusionSettings(Extended):
+    added = ("weights",)
+
     of: list[str]
     #: Scores keep how far ahead a hit is, which ranks forget.
     method: Literal["score", "rank"] = "score"
@@ -23,6 +26,15 @@ class FusionSettings(Model):
     pool: int = Field(1000, ge=1)
     #: The usual constant of reciprocal rank fusion.
     k: int = Field(60, ge=0)
+    #: What each arm's shares are multiplied by, in the order of `of`. Without them, 1.
+    weights: list[Annotated[float, Field(gt=0, le=100)]] = []  # noqa: RUF012
+
+    @field_validator("weights")
+    @classmethod
+    def _one_each(cls, weights: list[float], given: ValidationInfo) -> list[float]:
+        if weights and len(weights) != len(given.data.get("of", weights)):
+            raise ValueError(f'give one for each of the {len(given.data["of"])} arms in "of"')
+        return weights
 
     @field_validator("of")
     @classmethod
@@ -53,18 +65,19 @@ class Fusion(Arm[FusionSettings]):
         return next((similarities for similarities in found if similarities is not None), None)
 
     def rank(self, questions: Sequence[Question], depth: int) -> Hits:
-        pools = zip(*(arm.rank(questions, self.settings.pool) for arm in self._members), strict=True)
-        return Hits.of(self.collection.cut, (self._fused(hits, depth) for hits in pools))
+        cut, pools = self._pools(questions)
+        return Hits.of(cut, (self._fused(cut, hits, depth) for hits in zip(*pools, strict=True)))
 
     def parts(self, question: Question, position: int) -> list[Part]:
-        if not self.collection.is_passage[position]:
+        cut, pools = self._pools([question])
+        fused = Hits.of(cut, [self._fused(cut, [hits for [hits] in pools], len(cut))])
+        if (hit := fused.first_on(position)) is None:
             return []
-        parts = []
-        for arm in self._members:
-            [hits] = arm.rank([question], self.settings.pool)
-            for index in np.flatnonzero(hits.chunks == position).tolist():
-                parts.append(Part(f"rank {index + 1}", arm.frozen.name, float(self._shares(hits)[index])))
-        return parts
+        return [
+            Part(f"rank {index + 1}", name, weight * float(self._shares(hits)[index]))
+            for name, weight, [hits] in zip(self.settings.of, self._weights, pools, strict=True)
+            for index in np.flatnonzero(hits.chunks == fused.chunk[hit.place]).tolist()
+        ]
 
     @classmethod
     def defaults(cls, earlier: Sequence[str]) -> dict[str, Any]:
@@ -78,12 +91,24 @@ class Fusion(Arm[FusionSettings]):
     def _members(self) -> list[Arm[Any]]:
         return [self.arm_named(name) for name in self.settings.of]
 
-    def _fused(self, pools: Sequence[Ranked], depth: int) -> Ranked:
-        positions, slots = np.unique(np.concatenate([hits.chunks for hits in pools]), return_inverse=True)
-        scores = np.zeros(len(positions))
-        np.add.at(scores, slots, np.concatenate([self._shares(hits) for hits in pools]))
-        rules = self.collection.is_passage[positions]
-        return in_order(positions[rules], scores[rules], depth)
+    @property
+    def _weights(self) -> list[float]:
+        return self.settings.weights or [1.0] * len(self.settings.of)
+
+    def _pools(self, questions: Sequence[Question]) -> tuple[Cut, list[list[Ranked]]]:
+        """Arms with one cut are fused by its chunks, and any others by their rankings of units."""
+        tables = [arm.rank(questions, self.settings.pool) for arm in self._members]
+        if all(hits.cut is tables[0].cut for hits in tables):
+            return tables[0].cut, list(map(list, tables))
+        return self.collection.cut, [[ranked.onto(hits.cut.units) for ranked in hits] for hits in tables]
+
+    def _fused(self, cut: Cut, pools: Sequence[Ranked], depth: int) -> Ranked:
+        chunks, slots = np.unique(np.concatenate([hits.chunks for hits in pools]), return_inverse=True)
+        scores = np.zeros(len(chunks))
+        shares = [weight * self._shares(hits) for weight, hits in zip(self._weights, pools, strict=True)]
+        np.add.at(scores, slots, np.concatenate(shares))
+        kept = self.collection.is_passage[chunks] if cut.is_units else slice(None)
+        return in_order(chunks[kept], scores[kept], depth)
 
     def _shares(self, hits: Ranked) -> NDArray[np.float64]:
         """What each of one arm's hits brings to the sum."""

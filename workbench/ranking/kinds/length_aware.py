@@ -30,5 +30,5 @@ class LengthAware(TermArm[LengthAwareSettings]):
     @cached_property
     def _half_points(self) -> NDArray[np.float64]:
         """For each unit, the term frequency that earns half of a term's greatest weight."""
-        lengths = self.collection.field("text", self.analyzer).lengths * self.collection.is_passage
+        lengths = self.chunks.field("text", self.analyzer).lengths * self.chunks.is_passage
         return self.settings.k1 * length_norms(lengths, self.settings.b, self.passage_count)

@@ -33,11 +33,8 @@ class Cards:
             [[pair for own in unit for pair in _pairs(own)] for unit in zip(*terms.values(), strict=True)]
         )
 
-        documents = material.snapshot.unit_documents
-        alone = np.array([not document.continuous for document in material.snapshot.documents])[documents]
-        places = list(zip(documents.tolist(), material.field("section"), material.field("heading"), strict=True))
-        new_section = alone | np.array([True, *(before != here for before, here in pairwise(places))])
-        self._sections = np.cumsum(new_section)[self._units]
+        documents, alone = material.documents, material.alone
+        self._sections = material.sections[self._units]
         #: Whether each unit but the first is the neighbour of the one before it.
         self._joined = (np.diff(documents[self._units]) == 0) & ~alone[self._units][1:]
         self._documents = np.cumsum([0, *~self._joined])[: len(self._units)]
@@ -101,8 +98,7 @@ class Cards:
         return kept
 
     def _mentions_in(self, field: str) -> Counts:
-        vocabulary = self._material.vocabulary
-        rows = vocabulary.unit_concepts if field == "text" else vocabulary.count(self._material.field(field))
+        rows = self._material.mentions(field)
         mentions: list[list[str]] = [[] for _ in range(self._material.size)]
         for unit, concept, times in rows.tolist():
             mentions[unit] += [str(concept)] * times

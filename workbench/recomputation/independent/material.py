@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from workbench.cards.semantic import SemanticCards
 from workbench.cards.structural import StructuralCards
 from workbench.cards.vocabulary import Vocabulary
+from workbench.recomputation.independent.pieces import Pieces
 from workbench.recomputation.independent.words import Tokeniser
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.snapshot import Snapshot
@@ -29,12 +31,14 @@ class Scored:
     #: The positions that may be returned. Where `in_order`, they are the ranking itself.
     returned: NDArray[np.intp]
     in_order: bool = False
+    #: What the positions count, where that is not the units.
+    pieces: Pieces | None = None
 
     @cached_property
     def scores(self) -> Scores:
         return np.asarray(sum(self.parts.values()))
 
-    def top(self, depth: int) -> list[int]:
+    def top(self, depth: int | None) -> list[int]:
         if self.in_order or not len(self.returned):
             return cast(list[int], self.returned[:depth].tolist())
         order = np.lexsort((self.returned, -np.rint(self.scores[self.returned] * 1e9)))
@@ -55,6 +59,46 @@ class Material:
         self.tokeniser: Callable[[str], Tokeniser] = cache(self._tokeniser)
         self.field: Callable[[str], Sequence[str]] = cache(self._field)
         self.terms: Callable[[str, str], list[list[str]]] = cache(self._terms)
+        self.cut: Callable[[str], Pieces] = cache(self._cut)
+
+    @cached_property
+    def units(self) -> Pieces:
+        return Pieces.of_rows(self.snapshot, self.snapshot.span_table.tolist())
+
+    @cached_property
+    def documents(self) -> NDArray[np.int64]:
+        return self.snapshot.unit_documents
+
+    @cached_property
+    def alone(self) -> NDArray[np.bool_]:
+        """For each unit, whether it only shares a file with the others of its document."""
+        return np.asarray(np.array([not document.continuous for document in self.snapshot.documents])[self.documents])
+
+    @cached_property
+    def sections(self) -> NDArray[np.int64]:
+        places = list(zip(self.documents.tolist(), self.field("section"), self.field("heading"), strict=True))
+        return np.cumsum(self.alone | np.array([True, *(before != here for before, here in pairwise(places))]))
+
+    def mentions(self, field: str) -> NDArray[np.int32]:
+        """A row for each concept that a unit's field names: the unit, the concept, and how often."""
+        return self.vocabulary.unit_concepts if field == "text" else self.vocabulary.count(self.field(field))
+
+    def owners(self, pieces: Pieces, number: int) -> list[int]:
+        """The units whose cards a chunk has."""
+        units = self.units.under(pieces.spans[number])
+        return [unit for unit in units if self.passages[unit]] or units
+
+    def card(self, name: str, owners: Sequence[int]) -> str:
+        return "\n".join(text for text in dict.fromkeys(self.field(name)[unit] for unit in owners) if text)
+
+    def context(self, names: Sequence[str], owners: Sequence[int]) -> list[str]:
+        fields = [name for name in ("title", "scope") if name in names]
+        fields += ["section", "heading"] if "headings" in names else []
+        return [text for name in fields if (text := self.card(name, owners))]
+
+    def _cut(self, digest: str) -> Pieces:
+        rows = np.frombuffer(self.store.get(digest, "spans of chunks"), "<i4").reshape(-1, 4)
+        return Pieces.of_rows(self.snapshot, rows.tolist())
 
     @cached_property
     def signposts(self) -> NDArray[np.bool_]:
@@ -94,3 +138,32 @@ class Material:
 
     def _terms(self, field: str, analyzer: str) -> list[list[str]]:
         return list(map(cache(self.tokeniser(analyzer).unit), self.field(field)))
+
+
+class Chunked(Material):
+    """The same, with chunks in place of units. Without `pieces` they are the units, each after its context."""
+
+    def __init__(self, whole: Material, pieces: Pieces | None, context: Sequence[str]) -> None:
+        super().__init__(whole.store, whole.frozen)
+        self._whole, self._pieces, self._context = whole, pieces, context
+        self.snapshot, self.vocabulary = whole.snapshot, whole.vocabulary
+        self.size = len(pieces.spans) if pieces else whole.size
+        self._owners = [whole.owners(pieces, number) if pieces else [number] for number in range(self.size)]
+        firsts = [own[0] for own in self._owners]
+        self.documents, self.sections = whole.documents[firsts], whole.sections[firsts]
+        self.passages = whole.passages[firsts]
+        self.signposts = np.array([whole.signposts[own].all() for own in self._owners])
+
+    def mentions(self, field: str) -> NDArray[np.int32]:
+        if field == "text" and self._pieces:
+            return self.vocabulary.count(map(self._pieces.text, range(self.size)))
+        return super().mentions(field)
+
+    def _field(self, name: Any) -> Sequence[str]:
+        if name != "text":
+            return [self._whole.card(name, own) for own in self._owners]
+        texts = map(self._pieces.text, range(self.size)) if self._pieces else self._whole.field("text")
+        return [
+            text and "\n".join([*self._whole.context(self._context, own), text])
+            for text, own in zip(texts, self._owners, strict=True)
+        ]
