@@ -47,9 +47,13 @@ class Trial:
         """Its rankings by arm and question. The second implementation must agree on every stage."""
         self.result = workbench.run(self.protocol, study=self.root, notebook=False)
         self.files = find_run(self.result.folder, self.root)
-        stages = workbench.recompute(self.result.folder, study=self.root).to_json()["stages"]
-        assert [stage for stage in stages if stage["first_difference"] or stage["method"] == "not checked"] == []
+        self.recompute()
         return {(ranking.arm, ranking.question_id): ranking for ranking in self.files.rankings}
+
+    def recompute(self):
+        stages = workbench.recompute(self.result.folder, study=self.root).to_json()["stages"]
+        faults = [stage for stage in stages if stage["first_difference"] or stage["method"] == "not checked"]
+        assert stages and not faults, faults
 
     def measure(self, name):
         return {(row["arm"], row["question_id"]): row[name] for row in self.files.measures}

@@ -46,12 +46,12 @@ def test_only_freezing_and_a_new_question_call_the_function(trial, capsys):
     assert not trial.freeze().created and trial.ask("Is my pass valid abroad?", arm="mine") and calls(trial) == []
     costs = trial.files.record.costs
     assert costs["mine"].warm_ms > 20 and costs["file"].warm_ms is None
-    assert "not measured" in (trial.result.folder / "brief.html").read_text()
+    assert "not measured" in (next(trial.result.folder.rglob("brief.html"))).read_text()
     assert trial.ask("New?", arm="mine")[0] == "fuel:1002" and calls(trial) == ["New?"]
     assert workbench.explore(study=trial.root).ask("Newer?", ["mine"]).sides and calls(trial) == ["Newer?"]
     assert trial.ask("Draft?", arm="mine", draft=True) and calls(trial) == ["Draft?"]
     file.unlink()
-    assert workbench.recompute(trial.result.folder, study=trial.root).passed
+    trial.recompute()
     with pytest.raises(InputError, match=r"needs search\.py as it was frozen"):
         workbench.explore(study=trial.root).ask("Newest?", ["mine"])
 
@@ -181,4 +181,4 @@ def test_an_installed_package_adds_a_kind_and_a_cut_and_is_not_needed_to_recompu
         rankings = trial.run()
     del sys.modules["shortest"]
     assert rankings["short", "q1"].unit_ids == ["fuel:1004"] and rankings["bm25", "q1"].spans
-    assert workbench.recompute(trial.result.folder, study=trial.root).passed
+    trial.recompute()

@@ -60,9 +60,10 @@ class Draft:
         self.arms = resolve_arms(self.spec.arms, self.file.at)
 
     def try_out(self) -> None:
-        """Tries each measure, and each point of a sweep. That is slow, and only needed before freezing."""
+        """Tries each measure, file and point of a sweep. That is slow, and only needed before freezing."""
         check_measures(self.spec.measures, self.file.at(["measures"]))
         check_measures([self.spec.decision.measure], self.file.at(["decision", "measure"]))
+        _ = self.files, self.stages
         if self.spec.sweep:
             check_grid(self.spec.sweep, self.spec.arms, self.file)
 

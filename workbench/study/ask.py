@@ -24,6 +24,7 @@ def ask(
     asked = typed_question(question)
     if draft:
         home, file = find_draft(protocol, study)
+        file.try_out()
         scratch = PendingStore(home.store)
         known, settings = file.questions, None
         same = [each for each in known if each.text == asked.text]
