@@ -7,6 +7,7 @@ import pytest
 from lxml import html
 
 import workbench
+from tests.recomputation.forgery import forge
 from tests.studies import PROTOCOL, edit, files_of, tiny_study
 from workbench.protocol.opened import OpenProtocol
 
@@ -87,6 +88,13 @@ def test_a_quotation_without_one_place_is_refused_with_its_row_and_the_nearest(t
     assert files_of(tmp_path) == before
 
 
+def test_the_brief_gives_the_number_and_sizes_of_each_arms_chunks(tmp_path):
+    run = run_of(study_with(tmp_path, [QUOTED, TARIFF], tables='cut = { kind = "window", bytes = 100 }\n'))
+    row = html.fromstring(run.read("brief.html")).xpath("//table[contains(@aria-label, 'chunks')]/tbody/tr")[-1]
+    assert [cell.text_content() for cell in row] == ["bm25", "3", str(len("".join(PAGES).encode()) - 200), "100", "100"]
+    assert recomputes(run)
+
+
 def test_a_page_chooses_among_the_places_of_a_quotation(tmp_path):
     rows = [[*QUOTED, "page"], *(["q2", "rules", "The office must be told", 1, page] for page in (1, 2))]
     assert labelled(run_of(study_with(tmp_path, rows))) == {"q2": [offsets(p, rows[1][2]) for p in (1, 2)]}
@@ -98,6 +106,22 @@ def test_a_span_that_crosses_units_credits_each_or_says_that_it_does_not(tmp_pat
     assert len(OpenProtocol(run.store, run.record.protocol_digest).judgments) == units
     assert ("1 of 1 judgments cross into another unit" in "".join(run.to_json()["notices"])) is (extent == "start")
     assert recomputes(run)
+
+
+@pytest.mark.parametrize(
+    ("stage", "file", "change"),
+    [
+        ("measures", "measures.jsonl", lambda lines: lines[0].update({"SpanP@100": 0.99})),
+        (
+            "decision",
+            "run.json",
+            lambda lines: lines[0]["analysis"]["comparisons"][0].update(qualifications_dropped=None),
+        ),
+    ],
+)
+def test_recomputing_catches_a_forged_span_measure_and_a_withheld_list_of_losses(tmp_path, stage, file, change):
+    forged = forge(run_of(study_with(tmp_path, [QUOTED, TARIFF])), file, change)
+    assert [each.stage for each in workbench.recompute(forged, study=tmp_path).review.differing] == [stage]
 
 
 def test_an_exact_span_needs_an_end(tmp_path):

@@ -232,9 +232,11 @@ class _Stream:
         return [(documents[pages[row][0]].document_id, pages[row][1], start, end) for row, start, end in spans]
 
 
-def _shared_bytes(one: str, other: str) -> int:
-    """The UTF-8 length of the characters with which both begin."""
-    return sum(len(a.encode()) for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+def _shared_bytes(quoted: str, page: str) -> int:
+    """The UTF-8 length on the page of the characters with which both begin. Any hyphen or dash stands for another."""
+    pairs = zip(quoted, page, strict=False)
+    shared = takewhile(lambda pair: pair[0] == pair[1] or set(pair) <= set(_HYPHENS), pairs)
+    return sum(len(character.encode()) for _, character in shared)
 
 
 def _figures(text: str) -> list[tuple[bool, str]]:

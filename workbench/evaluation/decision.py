@@ -102,7 +102,7 @@ class FirstDecider(Decider):
         return alone | {
             name: ("undecided", [*reasons, waiting])
             for name, (verdict, reasons) in alone.items()
-            if verdict != "reference" and getattr(kind_of(self.arms[name]), "waits_for", None) not in (None, *advanced)
+            if verdict != "reference" and kind_of(self.arms[name]).waits_for not in (None, *advanced)
         }
 
     def _remarks(self, comparison: Comparison, change: Difference) -> Iterator[str]:

@@ -134,6 +134,23 @@ def costs_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
     return Table("What each arm cost", rows)
 
 
+def chunks_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
+    """For the arms that search the text themselves."""
+    found = {arm.name: costs[arm.name].chunks for arm in analysis.arms if arm.name in costs}
+    rows = [
+        {
+            "arm": arm,
+            "chunks": one.count,
+            "least bytes": one.least,
+            "median bytes": one.median,
+            "most bytes": one.greatest,
+        }
+        for arm, one in found.items()
+        if one
+    ]
+    return Table("The chunks that each arm searches", rows)
+
+
 def binding_line(binding: Binding) -> str:
     """All that a result must say of its denominator."""
     return (

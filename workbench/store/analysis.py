@@ -95,7 +95,9 @@ class SettingChange(Model):
     arm: JsonValue
 
 
-class Comparison(Model):
+class Comparison(Extended):
+    added = ("qualifications_dropped",)
+
     arm: str
     parent: str
     #: Empty where no question is scored.
