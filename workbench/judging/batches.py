@@ -177,7 +177,9 @@ def _conflicts(judging: Judging, lineage: Lineage, closed: Closed) -> Iterator[t
         pair = appending.pair_in(conflict, places)
         given = {(str(one.grade), one.role, one.labelled_by) for one in closed.get(pair, {}).values() if one}
         entries = [
-            state and LabelEntry._make(state) for version, state in conflict.sides if key not in merged[version.digest]
+            LabelEntry._make(state) if state else None
+            for version, state in conflict.sides
+            if key not in merged[version.digest]
         ]
         by_pools = all(one and (one.outcome, one.role, one.labelled_by) in given for one in entries)
         yield pair, conflict, bool(given) and by_pools

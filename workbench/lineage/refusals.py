@@ -77,6 +77,9 @@ def require_same_scale(listing: Listing, old: Entries) -> None:
     kept, count = sum(after.total() for after in moves.values()), sum(changed.values())
     renamed = sum(moved for (was, _), moved in changed.items() if moved >= RENAMED_SHARE * moves[was].total())
     new_outcomes = {now for _, now in changed} - old.outcomes().keys()
+    if count == kept and len(old.outcomes()) == len(changed) == 2 and {move[::-1] for move in changed} == set(changed):
+        # Yes and no were entered the wrong way round, and the scale is still yes and no.
+        return
     if renamed >= RENAMED_ENTRIES or (count >= FEW and (count == kept or (new_outcomes and count > kept / 2))):
         commonest = sorted(changed, key=lambda move: (-changed[move], move))[:4]
         examples = ", ".join(f"{changed[was, now]:,} from {was} to {now}" for was, now in commonest)
