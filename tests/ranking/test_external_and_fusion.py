@@ -18,8 +18,9 @@ def with_runs(folder, *further, **runs):
 
 def test_a_run_is_ordered_by_score_and_then_by_id_descending_whatever_its_ranks(tmp_path):
     lines = "\ufeffq Q0 a 1 1.0000000001 t\r\nq\tQ0\tb\t2\t1\tt\r\n\r\nq 0 007 3 -2 t\r\nq Q0 Part%206 4 5e0 t\r\n"
+    lines += "q Q0 c 5 1 t\r\n"
     rankers = with_runs(tmp_path, mine=lines)
-    assert list(ranked(rankers, "mine", "")) == ["Part 6", "b", "a", "007"]
+    assert list(ranked(rankers, "mine", "")) == ["Part 6", "a", "c", "b", "007"]
     assert rankers.rank("mine", [Question("r", "")], 10)[0].unit_ids == []
     assert rankers.explain("mine", Question("q", ""), 3).score == -2
 
