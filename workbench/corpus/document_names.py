@@ -9,6 +9,9 @@ from workbench.store.catalogue import Catalogue, CatalogueEntry
 from workbench.store.snapshot import Document
 from workbench.tables.columns import fold
 
+#: Words of a law's name that are compared.
+LONGEST_NAME = 16
+
 _CHAPTER = re.compile(r"(?<![a-z])(?:chapter|chap|ch)[\s_.-]*([a-z]?\d+)", re.IGNORECASE)
 _MEMO_NUMBER = re.compile(r"(?<!\d)(\d{1,4})\s?[-–—‑/_]\s?(\d{1,4})(?!\d)")
 _IS_MEMO = re.compile(r"(?<![a-z])memo(?![a-z])", re.IGNORECASE)
@@ -32,6 +35,10 @@ class Names(NamedTuple):
 def plain_number(number: str) -> str:
     """Without leading zeros, case or the choice of a dash: `06/25` is `6-25`."""
     return "-".join(part.lstrip("0") or "0" for part in re.findall(r"[^\W_]+", number.lower()))
+
+
+def _law_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def names_of(document: Document, entry: CatalogueEntry) -> Names:
@@ -59,6 +66,11 @@ class DocumentNames:
         self._by: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, names in enumerate(self.of):
             keys = {("work", names.series), ("work", names.title), ("chapter", names.chapter), ("memo", names.memo)}
+            keys |= {("address", documents[index].document_id), ("address", documents[index].url)}
+            # "Arbeitszeitgesetz (ArbZG)" goes by either name.
+            title = catalogue.of(documents[index].document_id).title or documents[index].title
+            for name in (title, documents[index].document_id, *re.split(r"[()]| [-–] ", title)):
+                keys.add(("law", _law_key(name.removeprefix("The ").removeprefix("中华人民共和国"))))
             for kind, name in keys:
                 if name:
                     self._by[kind, name].append(index)
@@ -66,6 +78,23 @@ class DocumentNames:
     def called(self, work: str) -> Sequence[int]:
         """The documents of a series, or with a title."""
         return self._by.get(("work", fold(work)), ())
+
+    def at(self, address: str) -> Sequence[int]:
+        """The documents that markup means by an id, a web address or a title."""
+        return self._by.get(("address", address)) or self._by.get(("law", _law_key(address)), ())
+
+    def starting(self, words: str) -> Sequence[int]:
+        """The documents whose whole name opens these words: "Privacy Act applies", but not "Privacy Act 1988"."""
+        parts = words.removeprefix("中华人民共和国").split()[:LONGEST_NAME]
+        for count in range(len(parts), 0, -1):
+            name, after = " ".join(parts[:count]), "".join(parts[count : count + 1])[:1]
+            is_whole = name[-1] in ",.;:)" or not (after.isupper() or after.isdigit() or after == "(")
+            # One word in lower case, or "Act" or "Code" alone, is no name.
+            if is_whole and (count > 1 or len(name) > len("Regulations") or not name[1:].islower()):
+                for key in (_law_key(name), re.sub("e?s$", "", _law_key(name))):
+                    if found := self._by.get(("law", key)):
+                        return found
+        return ()
 
     def numbered(self, kind: str, number: str, work: str, citing: int) -> list[int]:
         """The chapters or memos with a number: in the series named, or else by preference in the citing one's."""

@@ -30,6 +30,7 @@ COLUMNS = (
     ColumnSpec("label", ("paragraph", "paragraph_number"), required=False),
     ColumnSpec("heading", required=False),
 )
+_EMPTY_COLUMNS: tuple[Column, ...] = ("flags", "provision", "markup")
 TEXT_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")
 BEIR_CORPUS = "corpus.jsonl"
 
@@ -89,7 +90,13 @@ def read_passages(path: Path) -> Passages:
         text=text.getvalue(),
         pages=page_table,
         spans=np.column_stack([positions, positions, np.zeros_like(positions), page_table[:, 3] - page_table[:, 2]]),
-        columns={"unit_id": unit_ids, "label": labels, "flags": [()] * len(labels), **outline.columns()},
+        columns={
+            "unit_id": unit_ids,
+            "label": labels,
+            "citation": labels,
+            **dict.fromkeys(_EMPTY_COLUMNS, [()] * len(labels)),
+            **outline.columns(),
+        },
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, groupby, takewhile
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from workbench.corpus.citations import Citation, find_citations, names_a_law
 from workbench.corpus.definitions import Term, Terms, definition_links, find_terms
 from workbench.corpus.directory import MAX_TARGETS, Directory
 from workbench.corpus.document_names import DocumentNames
+from workbench.corpus.provision_links import LawResolver
 from workbench.corpus.resolution import Resolver
 from workbench.corpus.updates import Mention, Pointer, Updates, annotations_start
 from workbench.progress import track
@@ -42,13 +44,14 @@ _DIRECTION_MARK = "\u200e".encode()
 _NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
 
 
-def find_links(snapshot: Snapshot, catalogue: Catalogue) -> Iterator[tuple[int, Link]]:
+def find_links(snapshot: Snapshot, catalogue: Catalogue, *, to_itself: bool = False) -> Iterator[tuple[int, Link]]:
     """Each link with the position of the unit that needs it. One may be given more than once.
 
+    With `to_itself`, also the references of a law's unit to one of its own items, which no package needs.
     Passages with neither a document nor a number are not searched: nothing says what their numbers mean.
     """
     if any(document.continuous for document in snapshot.documents) or any(snapshot.column("label")):
-        yield from _Finder(snapshot, catalogue).links()
+        yield from _Finder(snapshot, catalogue, to_itself).links()
 
 
 @dataclass
@@ -62,13 +65,18 @@ class _Found:
 
 
 class _Finder:
-    def __init__(self, snapshot: Snapshot, catalogue: Catalogue) -> None:
+    def __init__(self, snapshot: Snapshot, catalogue: Catalogue, to_itself: bool) -> None:
+        self.to_itself = to_itself
         self.snapshot = snapshot
         self.catalogue = catalogue
         self.directory = Directory(snapshot)
         self.names = DocumentNames(snapshot.documents, catalogue)
         self.resolver = Resolver(self.directory, self.names)
         self._texts = self._searched()
+
+    @cached_property
+    def laws(self) -> LawResolver:
+        return LawResolver(self.snapshot, self.directory, self.names)
 
     def links(self) -> Iterator[tuple[int, Link]]:
         updates = Updates(self.directory, self.snapshot.text)
@@ -108,12 +116,22 @@ class _Finder:
     def _read(self, document: int) -> _Found:
         rules = self._rules(document)
         found = _Found(find_terms(rules, self.directory))
+        provisions, markup = self.snapshot.column("provision"), self.snapshot.column("markup")
         for position, text in self._texts[document].items():
+            if provisions[position] or markup[position]:
+                found.links += self._of_law(position)
             # Every citation has a number, and most units have none.
-            if text.translate(None, _NOT_DIGITS):
+            elif text.translate(None, _NOT_DIGITS):
                 self._add_cited(found, position, text.decode())
         found.links += self._headed_exceptions(list(rules))
         return found
+
+    def _of_law(self, position: int) -> Iterator[tuple[int, Link]]:
+        """A heading cites nothing: it has its own number, and perhaps that of the section that brings it in."""
+        if self.directory.roles[position] != "heading":
+            for text, start, end, link in self.laws.links(position):
+                if kept := _without(link, position) or (link if self.to_itself else None):
+                    yield from _with_bearing(position, kept, text, start, end)
 
     def _add_cited(self, found: _Found, position: int, text: str) -> None:
         citations = find_citations(text)
@@ -129,7 +147,7 @@ class _Finder:
             elif self._is_own_number(citation, position, text):
                 continue
             elif link := _without(self.resolver.resolve(citation, position, amid_law), position):
-                found.links += _with_bearing(position, link, citation, text)
+                found.links += _with_bearing(position, link, text, citation.start, citation.end)
                 if in_memo:
                     after = text[citation.end : citation.end + _CONTEXT]
                     found.mentions.append(Mention(position, link, citation.start >= listing, after))
@@ -186,17 +204,17 @@ def _without(link: Link | None, position: int) -> Link | None:
     return link._replace(targets=others) if others and link.status == "resolved" else None
 
 
-def _with_bearing(position: int, link: Link, citation: Citation, text: str) -> Iterator[tuple[int, Link]]:
+def _with_bearing(position: int, link: Link, text: str, first: int, last: int) -> Iterator[tuple[int, Link]]:
     """The link, as an exception if the target limits this unit; and a link back if this unit limits the target."""
-    start, end = max(0, citation.start - _CONTEXT), citation.end + _CONTEXT
+    start, end = max(0, first - _CONTEXT), last + _CONTEXT
     if link.form in ("legislation", "chapter") or not any(map(text[start:end].lower().__contains__, _BEARING_WORDS)):
         yield position, link
         return
-    before = " ".join(text[start : citation.start].lower().split()) + " "
-    after = " ".join(text[citation.end : end].split())
+    before = " ".join(text[start:first].lower().split()) + " "
+    after = " ".join(text[last:end].split())
     if _OVERRIDES.search(before) or (_IS_DISAPPLIED.match(after) and not _CONDITIONAL.search(before)):
         yield position, link
         back = Link("exception", "mention", "resolved", link.cited, (position,))
-        yield from ((target, back) for target in link.targets if link.status == "resolved")
+        yield from ((target, back) for target in link.targets if link.status == "resolved" and target != position)
     else:
         yield position, link._replace(kind="exception") if _LIMITED_BY.search(before) else link

@@ -21,8 +21,23 @@ from workbench.store.store import Store
 
 Role = Literal["rule", "heading", "contents", "table", "reserved", "front matter", "unresolved"]
 HeadingStatus = Literal["checked", "detected", "unresolved"]
-#: One value for each unit. `section_path` and `flags` hold lists of strings; the others, strings.
-Column = Literal["unit_id", "label", "role", "heading", "detected_heading", "heading_status", "section_path", "flags"]
+#: One value for each unit. `section_path` and `flags` hold lists of strings, `provision` a `Provision` or nothing,
+#: `markup` a list of `Marked`, and the others strings.
+Column = Literal[
+    "unit_id",
+    "label",
+    "role",
+    "heading",
+    "detected_heading",
+    "heading_status",
+    "section_path",
+    "flags",
+    "citation",
+    "provision",
+    "markup",
+]
+#: Only links need these two, and a `Unit` lacks them.
+_LINK_COLUMNS = ("provision", "markup")
 
 #: Flag of the unit that gathers a document's running headers and footers. It is indexed as empty text.
 RUNNING = "running"
@@ -30,6 +45,8 @@ RUNNING = "running"
 DOUBTFUL_BOUNDARY = "doubtful-boundary"
 #: Flag of a unit whose words may not be in the order in which they are meant to be read.
 DOUBTFUL_ORDER = "doubtful-order"
+#: Flag of each part of a unit that was too large for a package.
+DIVIDED = "divided"
 
 _QUOTING_COLUMNS = {"heading", "detected_heading", "section_path"}
 _INT = np.dtype("<i8")
@@ -62,6 +79,31 @@ class Span(NamedTuple):
     end: int
 
 
+class Provision(NamedTuple):
+    """Where a unit of a law stands, in the spelling by which references find it."""
+
+    #: "schedule" and "division" are headings, and "text" is what lies outside any section or recital.
+    kind: str
+    #: What the law calls it: "article", "chapter"; "number" where it prints no word.
+    noun: str
+    #: What its number counts within: "schedule-2". Empty in the body of a law.
+    scope: str
+    number: str
+    subsection: str = ""
+
+
+class Marked(NamedTuple):
+    """Words that a unit's source marks. Offsets are bytes of what is indexed of the unit."""
+
+    #: An "aside" is an editor's note, a footnote or a quoted amendment. "doubtful order" is stored as a flag instead.
+    kind: Literal["reference", "aside", "doubtful order"]
+    start: int
+    end: int
+    #: Of a reference, the provision that is meant, and the document if that is another.
+    citation: str = ""
+    document: str = ""
+
+
 @dataclass(frozen=True)
 class Unit:
     """One row of a snapshot. `text` is its spans' bytes in order, and `digest` is the digest of that."""
@@ -78,6 +120,7 @@ class Unit:
     spans: Sequence[Span]
     digest: str
     text: str
+    citation: str = ""
 
 
 class SnapshotIndex(Stored):
@@ -100,9 +143,20 @@ class Snapshot:
         return self.index.unit_count
 
     def column(self, name: Column) -> Sequence[Any]:
+        if name not in self.index.parts:
+            return self.column("label") if name == "citation" else self._nothing
         if name not in self._columns:
             self._columns[name] = self.store.get_json(self.index.parts[name], f"snapshot {name}")
         return self._columns[name]
+
+    @cached_property
+    def words(self) -> Mapping[str, Any]:
+        """The study's own words for provisions, with which the documents were cut."""
+        return self.store.get_json(self.index.parts["words"], "snapshot words") if "words" in self.index.parts else {}
+
+    @cached_property
+    def _nothing(self) -> Sequence[tuple[()]]:
+        return [()] * len(self)
 
     @property
     def unit_ids(self) -> Sequence[str]:
@@ -166,7 +220,7 @@ class Snapshot:
 
     def unit(self, position: int) -> Unit:
         return Unit(
-            **{name: self.column(name)[position] for name in get_args(Column)},
+            **{name: self.column(name)[position] for name in get_args(Column) if name not in _LINK_COLUMNS},
             document_id=self.documents[self.unit_documents[position]].document_id,
             spans=self.spans(position),
             digest=self.unit_digest(position),
@@ -221,6 +275,7 @@ def write_snapshot(
     pages: ArrayLike,
     spans: ArrayLike,
     columns: Mapping[Column, Sequence[Any]],
+    words: Mapping[str, Any] | None = None,
 ) -> Snapshot:
     """Stores a corpus. `text`, `pages` and `spans` are as `Snapshot.text_bytes`, `.pages` and `.span_table`."""
     page_table, span_table = (np.asarray(rows, _INT).reshape(-1, 4) for rows in (pages, spans))
@@ -234,8 +289,18 @@ def write_snapshot(
         "spans": store.put(span_table.tobytes(), "snapshot spans"),
         "digests": store.put(b"".join([hashlib.sha256(unit).digest() for unit in texts]), "snapshot digests"),
     }
+    if words:
+        parts["words"] = store.put_json(words, "snapshot words")
     for name in get_args(Column):
-        parts[name] = store.put_json(columns[name], f"snapshot {name}", holds_source_text=name in _QUOTING_COLUMNS)
+        # A corpus without laws is stored as it was before there were these columns, and keeps its digest.
+        if name == "citation" and list(columns.get(name, columns["label"])) == list(columns["label"]):
+            continue
+        if name in _LINK_COLUMNS and not any(columns.get(name, ())):
+            continue
+        values = columns[name]
+        if name in _LINK_COLUMNS:
+            values = [[tuple(each) for each in row] if name == "markup" else tuple(row) for row in values]
+        parts[name] = store.put_json(values, f"snapshot {name}", holds_source_text=name in _QUOTING_COLUMNS)
     return Snapshot(store, store.put(SnapshotIndex(unit_count=count, parts=parts).to_bytes(), "snapshot"))
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from workbench.corpus.segmentation.labels import division_of, split_range
-from workbench.corpus.segmentation.lines import Line, Printed
+from workbench.corpus.segmentation.keys import division_of, split_range
+from workbench.corpus.segmentation.lines import Address, Line, Printed
 from workbench.corpus.segmentation.wording import (
     ASIDE,
+    FIELD,
     LONGEST_TITLE,
     MARKER,
     awaits_reference,
@@ -57,6 +58,7 @@ class Block(Printed):
     shape: Shape = "prose"
     #: The text after any number or bullet.
     words: str = ""
+    provision: Address | None = None
 
 
 def join_lines(lines: Sequence[Line]) -> list[Block]:
@@ -72,7 +74,17 @@ def join_lines(lines: Sequence[Line]) -> list[Block]:
             blocks[-1].text += "" if line.mark else " " + line.text
             continue
         gap = line.gap if same_page else PAGE_TOP
-        block = Block(line.page, line.start, line.end, line.text, line.indent, gap, runs_on)
+        block = Block(
+            line.page,
+            line.start,
+            line.end,
+            line.text,
+            line.indent,
+            gap,
+            runs_on,
+            level=line.level,
+            provision=line.provision,
+        )
         if mark := line.mark:
             block.text, block.marked, block.level = clean(mark.text) or line.text, mark.kind, mark.level
         blocks.append(block)
@@ -90,6 +102,14 @@ def _give_shapes(blocks: Sequence[Block]) -> None:
         block.shape = _MARKED_SHAPES.get(block.marked, "prose") if block.marked else _shape(block)
         if before and before.shape == "title" and _finishes(before, block):
             before.shape, block.runs_on = "prose", True
+        if before and ": " in block.text[:42] and _is_field(before) and _is_field(block):
+            before.shape = block.shape = "prose"
+
+
+def _is_field(block: Block) -> bool:
+    """Lines of the form "Name: value" in a row are a record. A lone one, or "Part II: Fees", may be a title."""
+    plain = block.shape in ("title", "prose") and not block.marked
+    return plain and FIELD.match(block.text) is not None and not division_of(block.text)
 
 
 def _finishes(before: Block, block: Block) -> bool:
@@ -117,6 +137,8 @@ def _is_complete(above: Line, line: Line) -> bool:
 
 
 def _continues(block: Block, above: Line, line: Line, runs_on: bool, width: int) -> bool:
+    if above.provision is not line.provision:
+        return False
     if above.mark or line.mark:
         return above.mark is line.mark and block.marked == "heading"
     text = line.text

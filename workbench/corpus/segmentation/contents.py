@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from workbench.corpus.segmentation.blocks import Block
-from workbench.corpus.segmentation.labels import Key, Range, key_of, split_range
+from workbench.corpus.segmentation.keys import Key, Range, key_of, split_range
 from workbench.corpus.segmentation.wording import LONGEST_TITLE, MARKER, has_columns, is_title, title_key
 
 #: Bare titles in a row that must all come again later before they count as a list. Two may be stacked headings.
@@ -45,12 +45,13 @@ class Contents:
     titles: dict[str, list[Range]] = field(default_factory=dict)
 
 
-def find_contents(blocks: Sequence[Block]) -> Contents:
+def find_contents(blocks: Sequence[Block], stop: int | None = None) -> Contents:
+    """Lists that the format does not mark are sought before the block `stop`, if that is given."""
     entries = [_entry(position, block) for position, block in enumerate(blocks)]
     # Where each title last stands over some text, as the heading that an entry promises would.
     headed = {entry.key: entry.position for entry in entries if entry and _leads_to_text(blocks, entry.position)}
     contents = Contents()
-    for run in _runs(blocks, entries):
+    for run in _runs(blocks[:stop], entries[:stop]):
         if listed := _listed(blocks, run, headed):
             first, last = listed[0].position, listed[-1].position
             contents.lists.update(dict.fromkeys(range(first, last + 1), first))

@@ -9,12 +9,22 @@ from typing import Literal, NamedTuple
 
 from workbench.corpus.segmentation.blocks import FAR_INDENT, PAGE_TOP, Block
 from workbench.corpus.segmentation.contents import Contents
-from workbench.corpus.segmentation.labels import Division, division_of, is_within, split_range
+from workbench.corpus.segmentation.keys import Division, division_of, is_within, split_range
 from workbench.corpus.segmentation.numbering import Number, heading_number
-from workbench.corpus.segmentation.wording import ASIDE, CAPTION, ends_sentence, is_lead_in, title_key
+from workbench.corpus.segmentation.wording import (
+    ASIDE,
+    CAPTION,
+    ends_sentence,
+    is_lead_in,
+    is_sentence,
+    is_title,
+    title_key,
+)
 
 #: Words. A title that nothing else vouches for is no longer than this.
 LONGEST_PLAIN_TITLE = 12
+#: Words. With a full stop, a numbered line that nothing marks is a title only if it is no longer than this.
+LONGEST_STOPPED_NAME = 5
 #: Headings stacked on one another. More short lines than this in a row are a list.
 DEEPEST_STACK = 4
 #: Marked headings that show that the writer used the format's own. One or two may be just the title.
@@ -34,6 +44,7 @@ class Layout:
     numbers: Mapping[int, Number]
     #: The levels of the blocks that a PDF's outline names.
     bookmarked: Mapping[int, int]
+    is_law: bool = False
 
 
 class _Survey(NamedTuple):
@@ -59,6 +70,9 @@ def find_headings(layout: Layout) -> set[int]:
         number = layout.numbers.get(position)
         if position in layout.contents.lists:
             below = "heading"
+        elif blocks[position].provision:
+            below = "heading" if blocks[position].marked == "heading" else "number" if number else "text"
+            headings.update([position] if below == "heading" else [])
         elif _is_stated(layout, position, following) or (not number and _is_placed(layout, survey, position, below)):
             headings.add(position)
             below = "heading"
@@ -77,6 +91,7 @@ def _asides(layout: Layout, headings: set[int]) -> Iterator[int]:
             in_paragraph = not layout.numbers[position].empty
         elif (
             in_paragraph
+            and not block.provision
             and block.level > level
             and ASIDE.match(block.text.removesuffix("s"))
             and not (below in headings or below in layout.numbers)
@@ -105,7 +120,7 @@ def _survey(layout: Layout) -> _Survey:
     gaps = Counter(block.gap for block in layout.blocks if block.gap != PAGE_TOP)
     return _Survey(
         usual_gap=gaps.most_common(1)[0][0] if gaps else 0,
-        styled=sum(block.marked == "heading" for block in layout.blocks) >= FEWEST_MARKED,
+        styled=sum(block.marked == "heading" and not block.provision for block in layout.blocks) >= FEWEST_MARKED,
         inside=_inside_paragraphs(layout),
         in_list=_in_plain_lists(layout),
     )
@@ -115,14 +130,33 @@ def _is_stated(layout: Layout, position: int, following: Number | None) -> bool:
     """The format or the outline says so, or the next paragraph's number does: 4.2.1 makes `4.2 Claims` a heading."""
     block = layout.blocks[position]
     if block.marked:
-        return block.marked == "heading"
+        return block.marked == "heading" and not _leads_into_items(layout, position)
     if position in layout.bookmarked:
         return True
     if block.shape not in ("item", "row") or following is None or "." not in following.label:
         return False
     own = layout.numbers.get(position) or heading_number(position, block)
     heads = own and is_within(following.key, own.key) and not following.words[:1].islower()
-    return bool(own and heads and (own.titled or not own.words))
+    return bool(own and heads and (own.titled or not own.words or _is_stopped_title(own.words)))
+
+
+def _is_stopped_title(words: str) -> bool:
+    """As in `13. Definitions.`"""
+    return (
+        len(words.split()) <= LONGEST_STOPPED_NAME
+        and words.endswith(".")
+        and is_title(words[:-1])
+        and "." not in words[:-1]
+        and not is_sentence(words)
+    )
+
+
+def _leads_into_items(layout: Layout, position: int) -> bool:
+    """`4.1 Ceiling.` above (a) and (b) is a clause like 4.2 beside it, whatever its style."""
+    number, below = layout.numbers.get(position), layout.blocks[position + 1 : position + 2]
+    return bool(
+        number and "." in number.label and number.words.endswith(".") and below and below[0].text[:3] in ("(a)", "(i)")
+    )
 
 
 def _is_placed(layout: Layout, survey: _Survey, position: int, below: _Below) -> bool:

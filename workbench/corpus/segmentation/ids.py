@@ -13,13 +13,14 @@ DIGITS = 10
 
 
 def name_pieces(blocks: Sequence[Block], pieces: Sequence[Piece], places: Sequence[Place]) -> list[str]:
-    """A distinct name for each piece: `77031`, `appendix-1:3`, `chapter-2:3`, `33~<digest>` or `~<digest>`."""
+    """A distinct name for each piece: `77031`, `5(1)`, `appendix-1:3`, `chapter-2:3`, `33~<digest>` or `~<digest>`."""
     scopes = list(_scopes(pieces, places))
     names = [""] * len(pieces)
     taken: Counter[str] = Counter()
     # Where a paragraph shares its number with a heading or a reserved line, the paragraph has the plain name.
     for index in sorted(range(len(pieces)), key=lambda index: pieces[index].role != "rule"):
         piece, scope = pieces[index], scopes[index]
+        scope = piece.number.address.scope if piece.number and piece.number.address else scope
         name = piece.number.label.replace(" ", "-") if piece.number else ""
         name = f"{scope}:{name}" if scope and name else name
         if not name or scope is None or taken[name]:
@@ -38,7 +39,7 @@ def _scopes(pieces: Sequence[Piece], places: Sequence[Place]) -> Iterator[str | 
     first: dict[str, Place] = {}
     restarted: set[str] = set()
     for piece, place in zip(pieces, places, strict=True):
-        if piece.number and piece.role == "rule":
+        if piece.number and piece.role == "rule" and not piece.number.address:
             if piece.number.key == (1,) and place.appendix in first:
                 restarted.add(place.appendix)
             first.setdefault(place.appendix, place)

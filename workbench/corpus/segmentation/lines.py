@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from workbench.corpus.segmentation.wording import POINTER
+from workbench.corpus.segmentation.wording import POINTER, is_sentence
 from workbench.corpus.source import Content, Mark
 
 _BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
@@ -14,10 +15,35 @@ _BLANK = r"\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 _LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*(?:\Z|[\r\n]))")
 _VISIBLE = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_HASHES = re.compile(r"^#{1,6} +(?=\S)")
 _EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
 _POINTERS_FIRST = re.compile(rf"^(?:{POINTER.pattern})+\s*(?=[A-Z]?\d[.\d]* [A-Z])")
 #: A schedule's number, with the article that introduces it set at the right margin.
 _MARGINAL_NOTE = re.compile(r"(SCHEDULE \w+)(?:\t| {3})\s*[A-Z][a-z]+ \d")
+
+
+@dataclass(frozen=True, eq=False)
+class Address:
+    """A place in a law's hierarchy. The lines of one unit share one such object."""
+
+    kind: Literal["schedule", "division", "section", "recital"]
+    #: What the law calls it: "article", "chapter".
+    noun: str
+    #: What its number counts within, as ids have it: "schedule-2". Empty in the body of a law.
+    scope: str
+    citation: str
+    #: Of a section or a subsection, its citation within that scope: "5(1)".
+    label: str = ""
+    #: Its numbers, as `Numerals.key` spells them.
+    section: str = ""
+    subsection: str = ""
+    #: Sorts in reading order. That of a subsection extends that of its section.
+    order: tuple[int, ...] = ()
+    #: Of a division, as ids have it: "chapter-2".
+    name: str = ""
+    #: A heading that is printed within the first line of the text.
+    title: str = ""
+    repealed: bool = False
 
 
 @dataclass(slots=True)
@@ -40,6 +66,31 @@ class Line(Printed):
 
     mark: Mark | None
     running: bool
+    provision: Address | None = None
+    #: Of a sentence that was styled as a heading. It still ends the headings of that level.
+    level: int = 0
+
+    @property
+    def kind(self) -> str:
+        return self.mark.kind if self.mark else ""
+
+    @property
+    def words(self) -> str:
+        """Of a heading, without its markup."""
+        return " ".join(self.mark.text.split()) if self.mark and self.mark.text else self.text
+
+
+def byte_offsets(pages: Sequence[str], places: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Pages and offsets in characters, as pages and offsets in bytes."""
+    places = list(places)
+    found = {}
+    last = done = size = 0
+    for page, offset in sorted(set(places)):
+        if page != last:
+            last, done, size = page, 0, 0
+        done, size = offset, size + len(pages[page - 1][done:offset].encode())
+        found[page, offset] = page, size
+    return [found[place] for place in places]
 
 
 def read_lines(content: Content) -> list[list[Line]]:
@@ -47,7 +98,13 @@ def read_lines(content: Content) -> list[list[Line]]:
     marks: dict[int, list[Mark]] = defaultdict(list)
     for mark in content.marks:
         marks[mark.page].append(mark)
-    return [_page_lines(page, text, marks[page]) for page, text in enumerate(content.pages, 1) if text]
+    pages = [_page_lines(page, text, marks[page]) for page, text in enumerate(content.pages, 1) if text]
+    # A sentence is no heading, whatever its style. A law's own markup is taken at its word.
+    for line in (line for page in pages for line in page) if content.marks and not content.provisions else ():
+        if line.mark and line.mark.kind == "heading" and is_sentence(line.words):
+            line.level, line.mark = line.mark.level, None
+            line.text = _undecorated(_HASHES.sub("", line.text))
+    return pages
 
 
 def _page_lines(page: int, text: str, marks: Sequence[Mark]) -> list[Line]:

@@ -6,13 +6,14 @@ the outermost one, and the others are its sub-lists.
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import attrgetter
 
 from workbench.corpus.segmentation.blocks import Block
-from workbench.corpus.segmentation.labels import WORD, Key, is_next, is_within, key_of
+from workbench.corpus.segmentation.keys import WORD, Key, is_next, is_within, key_of
+from workbench.corpus.segmentation.lines import Address
 from workbench.corpus.segmentation.schemes import SCHEMES, Scheme, stated_schemes
 from workbench.corpus.segmentation.wording import ends_sentence, is_lead_in, is_title
 
@@ -51,10 +52,12 @@ class Number:
     words: str
     weight: float
     doubtful: bool = False
+    #: Of a law's provision.
+    address: Address | None = None
 
     @property
     def empty(self) -> bool:
-        return _RESERVED.match(self.words) is not None
+        return self.address.repealed if self.address else _RESERVED.match(self.words) is not None
 
     @property
     def titled(self) -> bool:
@@ -91,6 +94,26 @@ def find_numbers(
     return {number.position: number for number in numbers}
 
 
+def provision_numbers(blocks: Sequence[Block], listed: Container[int], search: bool) -> dict[int, Number]:
+    """The numbers of a law. With `search`, a schedule without sections is numbered as a manual's appendix would be."""
+    numbers = []
+    for at, block in enumerate(blocks):
+        if (address := block.provision) and address.order and not (at and blocks[at - 1].provision is address):
+            numbers.append(
+                Number(at, address.label, address.order, address.order, block.text, OPENS_LINE, address=address)
+            )
+    schedules = [at for at, block in enumerate(blocks) if block.provision and block.provision.kind == "schedule"]
+    for start, stop in pairwise([*schedules, len(blocks)] if search else []):
+        if not any(block.provision and block.provision.order for block in blocks[start:stop]):
+            body = [
+                at
+                for at in range(start, stop)
+                if at not in listed and not blocks[at].provision and blocks[at].marked in ("", "heading")
+            ]
+            numbers += _with_doubts(_outermost(blocks, body, stop, SCHEMES))
+    return {number.position: number for number in sorted(numbers, key=attrgetter("position"))}
+
+
 def heading_number(position: int, block: Block) -> Number | None:
     """The number of a heading such as `4.2 Claims`, whatever the scheme of the paragraphs."""
     found = _HEADING_NUMBER.match(block.text)
@@ -103,7 +126,9 @@ def _outermost(blocks: Sequence[Block], body: Sequence[int], end: int, schemes: 
     best: list[Number] = []
     most = 0
     for scheme in schemes:
-        numbers = _best_sequence(blocks, _candidates(blocks, openers, scheme), scheme)
+        numbers = best_sequence(
+            _candidates(blocks, openers, scheme), scheme, lambda number: _below_title(blocks, number.position)
+        )
         reach = _reach(blocks, numbers, end)
         if reach > most and (scheme.stated or (reach >= scheme.least_share * size and _is_convincing(numbers, scheme))):
             best, most = numbers, reach
@@ -203,10 +228,11 @@ def _without_items(blocks: Sequence[Block], found: Sequence[Number]) -> Iterator
             yield number
 
 
-def _best_sequence(blocks: Sequence[Block], numbers: Iterable[Number], scheme: Scheme) -> list[Number]:
+def best_sequence(numbers: Iterable[Number], scheme: Scheme, is_fresh: Callable[[Number], bool]) -> list[Number]:
+    """The numbers that score most together. In a scheme like that of lists, a 1 that `is_fresh` may start again."""
     beam: list[_Chain] = []
     for number in numbers:
-        restarts = scheme.like_lists and number.key == (1,) and _below_title(blocks, number.position)
+        restarts = scheme.like_lists and number.key == (1,) and is_fresh(number)
         score, before = (IS_NEXT if number.key[-1] == 1 else scheme.skip), None
         for chain in beam:
             if chain.score + IS_NEXT < score:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from workbench.corpus.segmentation.headings import DEEPEST_STACK, Layout
-from workbench.corpus.segmentation.labels import APPENDICES, RANKS, Key, Range, division_of, is_within, split_range
+from workbench.corpus.segmentation.keys import APPENDICES, RANKS, Key, Range, division_of, is_within, split_range
+from workbench.corpus.segmentation.lines import Address
 from workbench.corpus.segmentation.pieces import Piece
+from workbench.corpus.segmentation.provisions import SECTION
 from workbench.corpus.segmentation.wording import POINTER, is_lead_in, title_key
 from workbench.store.snapshot import HeadingStatus
 
@@ -23,25 +25,25 @@ class Heading:
     text: str
     printed: str
     #: A contents list names it, or it states a range.
-    named: bool
+    named: bool = False
     #: The paragraphs that it says it covers, and those that a contents list gives it.
-    stated: Range | None
-    listed: Range | None
+    stated: Range | None = None
+    listed: Range | None = None
     #: Its own number, as in `4.2 Claims`.
-    key: Key
+    key: Key = ()
     #: That number is one of the paragraphs' own sequence, and not of a separate count of sections.
-    counts: bool
+    counts: bool = False
     #: From the outline, from the format, and from a word such as Chapter; 0 where there is none.
-    bookmark: int
-    level: int
-    rank: int
+    bookmark: int = 0
+    level: int = 0
+    rank: int = 0
     #: The headings stacked directly below it, and one more if it is in capitals.
-    height: int
+    height: int = 0
     #: The chapter or appendix that it opens, as `appendix-2`.
-    division: str
-    is_appendix: bool
+    division: str = ""
+    is_appendix: bool = False
     #: It is the document's own title, which governs only where no other heading does.
-    is_title: bool
+    is_title: bool = False
 
     @property
     def covers(self) -> Range | None:
@@ -76,6 +78,8 @@ def place_pieces(layout: Layout, pieces: Sequence[Piece]) -> Iterator[Place]:
         key = piece.number.key if piece.number and piece.role != "heading" else None
         if key:
             path = _still_open(path, key)
+        if (block := layout.blocks[piece.start]).level and not (block.marked or layout.is_law):
+            path = [heading for heading in path if heading.level < block.level]
         if _has_title(layout, piece):
             stacked = index > 0 and pieces[index - 1].role == "heading" and len(path) < DEEPEST_PATH
             path = _opened(path, _read(layout, pieces, index, coming[index]), coming[index], stacked)
@@ -93,6 +97,8 @@ def _still_open(path: Sequence[Heading], key: Key) -> list[Heading]:
 
 def _has_title(layout: Layout, piece: Piece) -> bool:
     number = piece.number
+    if number and number.address:
+        return piece.role == "heading" or bool(number.address.title)
     if piece.role == "heading":
         return number is None or bool(number.words)
     if not (number and piece.stop > piece.start + 1 and number.titled) or len(number.words.split()) > LONGEST_OWN_TITLE:
@@ -116,10 +122,12 @@ def _coming_numbers(pieces: Sequence[Piece]) -> list[Key | None]:
 def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | None) -> Heading:
     piece = pieces[index]
     block = layout.blocks[piece.start]
+    if address := block.provision:
+        return _of_provision(address, address.title or " ".join(block.text.split()), block.level or SECTION)
     printed = " ".join(block.text.split())
     text = POINTER.sub("", printed) or printed
     title, stated = split_range(text)
-    if stated and not (coming and _alike(stated.first, coming)):
+    if stated and (layout.is_law or not (coming and _alike(stated.first, coming))):
         stated = None
     listings = layout.contents.titles.get(title_key(title))
     key, division = piece.number.key if piece.number else (), division_of(text)
@@ -143,6 +151,13 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     )
 
 
+def _of_provision(address: Address, text: str, level: int) -> Heading:
+    """A law's hierarchy gives the level, and a section's heading ends where the next section starts."""
+    is_schedule = address.kind == "schedule"
+    key, division = address.order[:2], address.scope if is_schedule else address.name
+    return Heading(text, text, key=key, counts=bool(key), level=level, division=division, is_appendix=is_schedule)
+
+
 def _alike(one: Key, other: Key) -> bool:
     """Whether two numbers could be of one scheme: `Ages 16 - 17` states no range in a manual that counts 77031."""
     return len(one) == len(other) > 1 or (len(one) == len(other) and (one[0] >= 1000) == (other[0] >= 1000))
@@ -150,6 +165,8 @@ def _alike(one: Key, other: Key) -> bool:
 
 def _opened(path: Sequence[Heading], heading: Heading, coming: Key | None, stacked: bool) -> list[Heading]:
     """The path after a new heading. One that stands directly below another is its child, if nothing says otherwise."""
+    if heading.counts and heading.level == SECTION:
+        return [*takewhile(lambda outer: outer.is_title or 0 < outer.level < SECTION, path), heading]
     if stacked and path and _stated_order(above := path[-1], heading) is not False:
         if above.rank and not (above.level or heading.rank) and len(above.text.split()) == 2:
             # `SCHEDULE 2`, with its name on the next line.

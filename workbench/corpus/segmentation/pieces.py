@@ -43,9 +43,13 @@ def _stretches(layout: Layout, headings: Set[int]) -> list[Piece]:
         if position in layout.contents.lists:
             role = "contents" if layout.contents.lists[position] == position else None
         elif position in headings:
-            role, number = "heading", number or heading_number(position, block)
+            role, number = "heading", number or (None if block.provision else heading_number(position, block))
         elif number:
             role = "reserved" if number.empty else "rule"
+        elif block.marked == "front matter":
+            role = None if last and last.role == "front matter" else "front matter"
+        elif position and layout.blocks[position - 1].provision:
+            role = None if block.provision else "rule"
         elif last is None or (last.role not in ("rule", "unresolved") and block.shape != "pointer"):
             role = "unresolved" if last and last.role == "reserved" else "rule"
             if last and last.role == "reserved" and last.number and _awaits_text(last.number, block):
@@ -68,6 +72,8 @@ def _cut_text(blocks: Sequence[Block], stretch: Piece, spaced: bool) -> list[Pie
 
     `spaced` says that the document has blank lines, so that a line break alone does not end a paragraph.
     """
+    if blocks[stretch.start].provision:
+        return [stretch]
     whole = stretch.number is not None or (stretch.start > 0 and _is_example(blocks[stretch.start - 1]))
     tables = _tables(blocks, stretch, owned=whole)
     if whole and not tables:
@@ -144,7 +150,7 @@ def _mark_front_matter(layout: Layout, pieces: Sequence[Piece]) -> None:
     listed = roles.index("contents") if "contents" in roles else 0
     # Without numbered paragraphs to show where the body starts, a list far into the document is only a section's.
     listed = listed if layout.numbers or 4 * listed < len(pieces) else 0
-    unheaded = len(list(takewhile(lambda role: role == "rule", roles))) if layout.numbers else 0
+    unheaded = len(list(takewhile(lambda role: role in ("rule", "front matter"), roles))) if layout.numbers else 0
     for piece in opening[: max(listed, unheaded)]:
         if piece.role == "rule":
             piece.role = "front matter"

@@ -49,6 +49,8 @@ SCHEMES = (
     # 3, 1204
     Scheme(_opening(r"(?P<label>\d{1,4})"), skip=-0.9, back=-4, common=True),
 )
+#: A law's sections, whose forms are in `openings`. Codes leave wide gaps between their numbers.
+SECTIONS = Scheme(re.compile(""), skip=-0.4, back=-3, like_lists=True)
 
 
 def stated_schemes(example: str) -> tuple[Scheme, ...]:

@@ -4,6 +4,8 @@ import re
 
 #: Characters. The longest heading seen, a list of compensation funds, has 240.
 LONGEST_TITLE = 260
+#: Words. Some titles end with a full stop. Few are longer than this, or in a law than twice this.
+LONGEST_STOPPED_TITLE = 16
 
 #: A bullet, the letter or number of an item, or a paragraph number, with the space after it.
 MARKER = re.compile(
@@ -19,8 +21,8 @@ CAPTION = re.compile(r"(?i:table|diagram|figure) [A-Z]?\d[\d.]*\b(?!\.?\d|\s+[a-
 POINTER = re.compile(r"\s?\[(?i:see)\b[^\]]{0,80}\]")
 
 # A footnote's mark may follow a full stop.
-_SENTENCE_END = re.compile(r"(?:[.!?。！？؟।][\"'”’)\]]*|[a-z)]\.\s?\d{1,2})$")
-_PUNCTUATED = re.compile(r"(?:(?<!\betc)[.,;:。।—–-]|\.[\"'”’)\]]+|[a-z)]\.\d)$")
+_SENTENCE_END = re.compile(r"(?:[.!?。！？؟।][\"'”’)\]]*|[a-z)]\.\s?\d{1,2}|\.\[\d{1,3}\])$")
+_PUNCTUATED = re.compile(r"(?:(?<!\betc)[.,;:。।—–-]|\.[\"'”’)\]]+|[a-z)]\.\d|\.\[\d\d?\])$")
 _LEAD_IN = re.compile(
     r"\b(?:is|are|be|if|where|when|that|and|or|of|to|in|at|the|a|for|see|includes?|means|must|may|has|have)\d?$"
 )
@@ -28,6 +30,10 @@ _CITING = re.compile(
     r"(?:\b(?:[Ss]ee|in|at|of|to|under|by|and|or|[Pp]ara(?:graph)?s?)"
     r"|\b(?:[Ss]ee|in|at|of|to|under) (?:[A-Z]{2,4}|[Rr]ules?|[Ss]ections?)|[,(]|\d\s*[-–])$"
 )
+_VERB = re.compile(r"\b(?:shall|must|may|will|is|are|means|cannot|agrees|has|have|does|should)\b")
+_LAW_TITLE = re.compile(r"(?:§+|[A-Z]\w+\.?) ?\d|\d+\.\d{3}")
+#: "Status: standard".
+FIELD = re.compile(r"[^\d:]{2,40}: +\S")
 _LAW = re.compile(r"\b(?:Act|[Rr]egs?|Regulations|Order|Sch|s|SI|para|[Aa]rt|v)\b|R\(\w+\)")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOTE = re.compile(r"\[[^\]]{0,80}\]")
@@ -37,6 +43,28 @@ _NOT_WORD = re.compile(r"[\W_]")
 def ends_sentence(text: str) -> bool:
     last = text[-1:]
     return last == "." or (not last.isalpha() and _SENTENCE_END.search(text[-6:]) is not None)
+
+
+def is_finished(text: str) -> bool:
+    """Whether a line ends a sentence or a clause, or leads into a list."""
+    return text.endswith(tuple(":;—：；")) or ends_sentence(text)
+
+
+def is_sentence(words: str) -> bool:
+    """Whether words that are styled as a heading are a rule, or a part of one, all the same. A question is a title."""
+    marker = MARKER.match(words)
+    rest = words[marker.end() :] if marker else words
+    count, has_verb = len(rest.split()), _VERB.search(rest) is not None
+    if words.endswith((";", ",", "。", "；", "; and", "; or")) or len(words) > 2 * LONGEST_TITLE:
+        return True
+    if words.endswith((":", "—")):
+        return marker is not None and has_verb
+    if not ends_sentence(words) or words.endswith(("etc.", "?", "？", "!")):
+        return False
+    if _LAW_TITLE.match(words):
+        return count > 2 * LONGEST_STOPPED_TITLE
+    is_item = marker is not None and marker[0].rstrip().endswith(")")
+    return count > LONGEST_STOPPED_TITLE or (count > 3 and (has_verb or rest[0].islower())) or (is_item and count > 8)
 
 
 def is_title(words: str) -> bool:

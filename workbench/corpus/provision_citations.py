@@ -1,0 +1,132 @@
+"""Finding what a law's text cites: "Article 6(1)(a)", "§ 3 Abs. 2", "paragraphs 1 to 3 of Schedule 2", 第四条第二款.
+
+A citation is a chain of groups, each a word with a list of numbers, and then perhaps the name of its document.
+Nothing here knows the corpus: `provision_links` says what a citation points to.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+from workbench.corpus.languages.words import SECTION_LEVELS, Lexicon, Noun
+from workbench.corpus.provision_grammar import Grammar, Group, Owner
+
+_UNSTATED = Owner()
+
+
+@dataclass(frozen=True)
+class Cited:
+    """One provision, or one range of them."""
+
+    start: int
+    end: int
+    words: str
+    #: The word of its outermost number.
+    noun: Noun
+    #: Its numbers, outermost first. One in brackets keeps them: ("6", "(1)", "(a)").
+    path: tuple[str, ...]
+    last: tuple[str, ...] = ()
+    #: The schedule or the division that it is said to lie in.
+    within: "Cited | None" = None
+    owner: Owner = _UNSTATED
+    #: It has a subsection that is named by a word, so that "or Absatz 2" after it is of the same section.
+    form: Literal["plain", "descended"] = "plain"
+
+
+def find_cited(text: str, lexicon: Lexicon, *, bare_numbers: bool = False) -> Iterator[Cited]:
+    """In the order of the text. With `bare_numbers`, a number such as 1910.132 needs no word before it."""
+    grammar = grammar_of(lexicon)
+    for chain in grammar.chains(text, bare_numbers):
+        owner = grammar.owner(text, chain[0].start, chain[-1].end)
+        for cited in _read(chain):
+            words = " ".join(f"{cited.words}{text[chain[-1].end : owner.end]}".split())
+            yield replace(cited, words=words, owner=owner)
+
+
+@cache
+def grammar_of(lexicon: Lexicon) -> Grammar:
+    return Grammar(lexicon)
+
+
+def _read(chain: Sequence[Group]) -> list[Cited]:
+    found: list[Cited] = []
+    #: The first of those that a later "of Article 6" may still complete.
+    open_from = 0
+    for before, group in zip([None, *chain], chain, strict=False):
+        members = [
+            Cited(
+                group.start if m is group.members[0] else m.start,
+                m.end,
+                group.word + m.words,
+                group.noun,
+                m.path,
+                m.last,
+            )
+            for m in group.members
+        ]
+        level, last = group.noun.level, found[-1] if found else None
+        if level == "item" or not members:
+            continue
+        if last is None or before is None:
+            found += members
+        elif group.joint == "of":
+            completed = _completed(found[open_from:], members, group, after_item=before.noun.level == "item")
+            found[open_from:] = completed
+        elif group.joint == "" and last.noun.level in ("schedule", "division") and level not in ("schedule", "recital"):
+            outer = last.within if last.within and last.within.noun.level == "schedule" else last
+            found[-1:] = [replace(each, within=outer, words=f"{last.words}, {each.words}") for each in members]
+        elif level == "subsection" and last.noun.level in SECTION_LEVELS and _descends(last, group):
+            words = last.words if group.joint == "" and last.form == "plain" else _section_words(chain, last)
+            found[-1:] = [last] * (last.form == "descended") + [_below(last, each, words) for each in members]
+        else:
+            open_from = len(found) if before.joint == "of" else open_from
+            found += members
+    return found
+
+
+def _descends(last: Cited, group: Group) -> bool:
+    """ "§ 3 Abs. 2" does, and so does "§ 3 Abs. 1 oder Abs. 2". In "section 3, subsection 4(2)" it is a list."""
+    if last.last and last.form == "plain":
+        return False
+    whole = len(group.members[0].path) > 1 and group.members[0].path[0][0].isdigit() and last.noun.name != "article"
+    return not whole and (last.form == "descended" or (group.joint == "" and len(last.path) == 1))
+
+
+def _section_words(chain: Sequence[Group], last: Cited) -> str:
+    return next(group.word + m.words for group in chain for m in group.members if last.start in (m.start, group.start))
+
+
+def _below(section: Cited, member: Cited, words: str) -> Cited:
+    stem = section.path[:1]
+    last = stem + member.last if member.last else ()
+    words = words + " " * words[-1].isascii() + member.words
+    return replace(section, end=member.end, words=words, path=stem + member.path, last=last, form="descended")
+
+
+def _completed(inner: Sequence[Cited], outer: Sequence[Cited], group: Group, after_item: bool) -> list[Cited]:
+    """What "paragraph 2" becomes by "of Article 6", or by "of Schedule 2"."""
+    suffix = group.joint_words + outer[0].words
+    if group.noun.level in ("schedule", "division"):
+        placed = [each for each in inner if each.noun.level not in ("schedule", "division")]
+        if not placed:
+            return list(outer) if group.noun.level == "schedule" else [replace(each, within=outer[0]) for each in inner]
+        return [replace(each, within=outer[0], words=each.words + suffix, end=outer[0].end) for each in placed]
+    relative = 0
+    while relative < len(inner) and inner[-1 - relative].noun.level == "subsection":
+        relative += 1
+    kept, parts = inner[: len(inner) - relative], inner[len(inner) - relative :]
+    if not parts or (after_item and group.noun.level == "subsection"):
+        return [*inner, *outer]
+    first = outer[0]
+    whole = [
+        replace(
+            first,
+            start=each.start,
+            words=each.words + suffix,
+            path=first.path + each.path,
+            last=each.last and first.path + each.last,
+        )
+        for each in parts
+    ]
+    return [*kept, *whole, *outer[1:]]
