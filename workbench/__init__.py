@@ -14,6 +14,7 @@ from typing import Any
 
 _PUBLIC = {
     "cards.generate": ("generate_cards",),
+    "corpus.link_report": ("links",),
     "corpus.structure": ("units",),
     "errors": ("WorkbenchError", "InputError", "CheckError"),
     "judging.assessing": ("Assessor",),

@@ -9,22 +9,42 @@ from workbench.cli.output import AsJson, InStudy, Protocol, show
 
 app = typer.Typer()
 
+Sources = Annotated[list[Path], typer.Argument(help="Documents, tables of passages, or folders of them.")]
+Numbering = Annotated[
+    str | None, typer.Option(help='A paragraph number as an example, such as "4.2.1", or "none". Default: found.')
+]
+Catalogue = Annotated[Path | None, typer.Option(help="A catalogue, to resolve references by title.")]
+Words = Annotated[Path | None, typer.Option(help="A TOML file of a further language's words for provisions.")]
+
 
 @app.command()
 def units(
-    sources: Annotated[list[Path], typer.Argument(help="Documents, tables of passages, or folders of them.")],
-    numbering: Annotated[
-        str | None, typer.Option(help='A paragraph number as an example, such as "4.2.1", or "none". Default: found.')
-    ] = None,
-    catalogue: Annotated[Path | None, typer.Option(help="A catalogue, to resolve references by title.")] = None,
+    sources: Sources,
+    numbering: Numbering = None,
+    catalogue: Catalogue = None,
+    words: Words = None,
     findings: Annotated[bool, typer.Option("--findings", help="Only the findings, also with --json.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Cut documents into units and report their structure. Nothing is stored."""
     from workbench.corpus import structure
 
-    report = structure.units(sources, numbering=numbering, catalogue=catalogue)
+    report = structure.units(sources, numbering=numbering, catalogue=catalogue, words=words)
     show(report.findings if findings else report, as_json)
+
+
+@app.command()
+def links(
+    sources: Sources,
+    numbering: Numbering = None,
+    catalogue: Catalogue = None,
+    words: Words = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the links between units, resolved or not. Nothing is stored."""
+    from workbench.corpus import link_report
+
+    show(link_report.links(sources, numbering=numbering, catalogue=catalogue, words=words), as_json)
 
 
 @app.command()

@@ -11,16 +11,19 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from workbench.cores import in_halves
+from workbench.corpus.languages.words import Words, lexicon_with
 from workbench.corpus.passages import Passages, is_passages, read_passages
 from workbench.corpus.readers.registry import read_source
+from workbench.corpus.segmentation.parts import LARGEST_UNIT, PART
 from workbench.corpus.segmentation.schemes import Scheme, stated_schemes
 from workbench.corpus.segmentation.units import segment
 from workbench.corpus.source import Notice, Source, id_from_name
 from workbench.corpus.source_files import require_reader, source_names
 from workbench.corpus.source_files import source_files as source_files
+from workbench.display import plural
 from workbench.errors import InputError, at, did_you_mean
 from workbench.progress import say, track
-from workbench.store.snapshot import Column, Document, Snapshot, write_snapshot
+from workbench.store.snapshot import DIVIDED, Column, Document, Snapshot, write_snapshot
 from workbench.store.store import Store
 from workbench.tables.files import uncompressed
 
@@ -36,14 +39,19 @@ class Corpus(NamedTuple):
     notices: Mapping[str, Sequence[Notice]]
 
 
-def build_snapshot(store: Store, files: Sequence[Path], numbering: Numbering = None) -> Snapshot:
+def build_snapshot(
+    store: Store, files: Sequence[Path], numbering: Numbering = None, words: Words | None = None
+) -> Snapshot:
     """As `build_corpus`, with what could not be read, such as a scanned page, said on standard error."""
-    corpus = build_corpus(store, files, numbering)
+    corpus = build_corpus(store, files, numbering, words)
     say_notices(corpus.notices)
+    _say_divided(corpus.snapshot)
     return corpus.snapshot
 
 
-def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = None) -> Corpus:
+def build_corpus(
+    store: Store, files: Sequence[Path], numbering: Numbering = None, words: Words | None = None
+) -> Corpus:
     """Documents come in the order of their ids, and then ready-cut passages in the order of their files.
 
     Raises `InputError` for a file that cannot be read, an id that is repeated, or a corpus without text.
@@ -63,7 +71,7 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
     ids = _ids_from_paths(files, passages)
     ready_cut = [_with_id(table, ids[path]) if path in ids else table for path, table in passages.items()]
     sizes = [path.stat().st_size if path.is_file() else 0 for path in uncut]
-    read = in_halves(partial(_read_and_cut, schemes, ids), uncut, sizes, SHARED_BYTES)
+    read = in_halves(partial(_read_and_cut, schemes, words, ids), uncut, sizes, SHARED_BYTES)
     for document, noticed in track(read, "Reading sources", len(uncut)):
         documents.append(document)
         notices[document.documents[0].document_id] = noticed
@@ -74,7 +82,7 @@ def build_corpus(store: Store, files: Sequence[Path], numbering: Numbering = Non
     if not any(part.text and not part.text.isspace() for part in parts):
         names = ", ".join(at(path) for path in files[:3]) or "No file is named"
         raise InputError(f"{names}: the corpus is empty. Add text; a scan needs text recognition (OCR) first.")
-    return Corpus(write_snapshot(store, **_joined(parts)._asdict()), notices)
+    return Corpus(write_snapshot(store, **_joined(parts)._asdict(), words=words), notices)
 
 
 def say_notices(notices: Mapping[str, Sequence[Notice]]) -> None:
@@ -83,6 +91,15 @@ def say_notices(notices: Mapping[str, Sequence[Notice]]) -> None:
         for text in dict.fromkeys(notice.text for notice in found):
             pages = [str(notice.page) for notice in found if notice.text == text]
             say(f"{document_id}, page{'s' * (len(pages) > 1)} {', '.join(pages)}: {text}")
+
+
+def _say_divided(snapshot: Snapshot) -> None:
+    parts = [unit for unit, flags in zip(snapshot.unit_ids, snapshot.column("flags"), strict=True) if DIVIDED in flags]
+    if wholes := [unit for unit in parts if PART not in unit]:
+        say(
+            f"{plural(len(wholes), 'unit')} of over {LARGEST_UNIT:,} bytes became {len(parts):,} parts, flagged "
+            f'"{DIVIDED}": a package may hold one part without the rest. The first is {wholes[0]}.'
+        )
 
 
 def _ids_from_paths(files: Sequence[Path], tables: Mapping[Path, Passages]) -> dict[Path, str]:
@@ -112,16 +129,16 @@ def _with_id(table: Passages, document_id: str) -> Passages:
 
 
 def _read_and_cut(
-    schemes: Mapping[str, Sequence[Scheme]], ids: Mapping[Path, str], path: Path
+    schemes: Mapping[str, Sequence[Scheme]], words: Words | None, ids: Mapping[Path, str], path: Path
 ) -> tuple[Passages, Sequence[Notice]]:
     source = read_source(path)
     if path in ids and source.document_id == id_from_name(path):
         source = replace(source, document_id=ids[path])
-    return _cut(source, schemes.get(source.document_id, schemes.get(""))), source.notices
+    return _cut(source, schemes.get(source.document_id, schemes.get("")), words), source.notices
 
 
-def _cut(source: Source, schemes: Sequence[Scheme] | None) -> Passages:
-    segments = segment(source, schemes)
+def _cut(source: Source, schemes: Sequence[Scheme] | None, words: Words | None) -> Passages:
+    segments = segment(source, schemes, lexicon_with(words))
     texts = [page.encode() for page in source.pages]
     starts = [0, *accumulate(map(len, texts))]
     pages = [(0, row + 1, starts[row], starts[row + 1]) for row in range(len(texts))]

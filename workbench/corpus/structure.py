@@ -12,12 +12,13 @@ from typing import Any, get_args
 
 from workbench.corpus.build import Numbering, build_corpus, say_notices, source_files
 from workbench.corpus.catalogue import catalogue_notices, read_catalogue
+from workbench.corpus.languages.words import read_words
 from workbench.corpus.references import find_links
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH
 from workbench.corpus.source import Notice
 from workbench.display import SHOWN_ROWS, Block, Result, Rows, Table, plural
 from workbench.store.catalogue import Catalogue
-from workbench.store.snapshot import DOUBTFUL_BOUNDARY, Role, Snapshot, Unit
+from workbench.store.snapshot import DIVIDED, DOUBTFUL_BOUNDARY, DOUBTFUL_ORDER, RUNNING, Role, Snapshot, Unit
 from workbench.store.store import PendingStore
 
 #: A quarter of a package's default budget: a few such units leave no room for their qualifications.
@@ -27,15 +28,20 @@ OPENING = 70
 
 
 def units(
-    sources: Path | str | Iterable[Path | str], *, numbering: Numbering = None, catalogue: Path | str | None = None
+    sources: Path | str | Iterable[Path | str],
+    *,
+    numbering: Numbering = None,
+    catalogue: Path | str | None = None,
+    words: Path | str | None = None,
 ) -> StructureReport:
     """Cuts files and folders into units, as `freeze` would, and stores nothing.
 
-    A catalogue lets references to other documents resolve by their titles and families.
+    A catalogue lets references to other documents resolve by their titles and families. `words` is a TOML file
+    of the words by which a further language names its provisions.
     """
     files = source_files([sources] if isinstance(sources, str | Path) else sources)
     known = read_catalogue(Path(catalogue) if catalogue else None)
-    corpus = build_corpus(PendingStore(), files, numbering)
+    corpus = build_corpus(PendingStore(), files, numbering, read_words(Path(words) if words else None))
     say_notices(corpus.notices)
     return StructureReport(corpus.snapshot, known, corpus.notices)
 
@@ -86,8 +92,10 @@ class StructureReport(Result):
             "Oversized units": [
                 _row(unit, bytes=size)
                 for unit, size in zip(self.units, self.snapshot.unit_sizes.tolist(), strict=True)
-                if size > OVERSIZED_BYTES
+                if size > OVERSIZED_BYTES and RUNNING not in unit.flags
             ],
+            "Divided units": [_row(unit) for unit in self.units if DIVIDED in unit.flags],
+            "Doubtful reading order": [_row(unit) for unit in self.units if DOUBTFUL_ORDER in unit.flags],
             "Duplicate units": list(_duplicates(evidence)),
             "Unresolved references": list(self._unresolved_references()),
             "Contents lists": [_row(unit) for unit in self.units if unit.role == "contents"],

@@ -12,6 +12,7 @@ from workbench.cards.vocabulary import Vocabulary, write_vocabulary
 from workbench.cores import beside
 from workbench.corpus.build import build_snapshot
 from workbench.corpus.catalogue import read_catalogue
+from workbench.corpus.languages.words import read_words
 from workbench.corpus.links import write_links
 from workbench.evaluation.judgments import questions_of
 from workbench.evidence.profiles import write_profiles
@@ -34,7 +35,7 @@ SHARED_UNITS = 1000
 
 
 def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
-    return build_snapshot(store, draft.sources, numbering=draft.spec.corpus.numbering)
+    return build_snapshot(store, draft.sources, draft.spec.corpus.numbering, read_words(draft.path("corpus.words")))
 
 
 def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, freezing: Freezing) -> Retriever:

@@ -34,6 +34,7 @@ FILE_KEYS = (
     "corpus.stopwords",
     "corpus.profiles",
     "corpus.links",
+    "corpus.words",
     "questions.path",
     "questions.leads",
     "judgments.path",

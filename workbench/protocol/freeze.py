@@ -29,7 +29,7 @@ from workbench.store.store import PendingStore
 from workbench.store.study import Study, StudyLike
 
 #: Inputs that hold none of the sources' words, and so stay in a bundle for a restricted corpus.
-_TEXT_FREE = ("corpus.catalogue", "corpus.stopwords", "corpus.profiles")
+_TEXT_FREE = ("corpus.catalogue", "corpus.stopwords", "corpus.profiles", "corpus.words")
 
 
 @dataclass(frozen=True, repr=False)

@@ -38,6 +38,7 @@ class CorpusSection(Section):
     stopwords: Location | None = None
     profiles: Location | None = None
     links: Location | None = None
+    words: Location | None = None
 
 
 class QuestionsSection(Section):

@@ -16,6 +16,7 @@ from workbench.protocol.opened import OpenProtocol
 from workbench.store.arms import Ranking
 from workbench.store.questions import Question
 from workbench.store.reviews import FirstDifference
+from workbench.store.snapshot import Snapshot
 from workbench.store.store import PendingStore
 
 _SHOWN_CHARACTERS = 160
@@ -59,7 +60,8 @@ def cuts_the_same(opened: OpenProtocol) -> bool:
             files[-1].parent.mkdir(parents=True, exist_ok=True)
             files[-1].write_bytes(opened.store.get(source.digest, source.name))
         try:
-            snapshot = build_corpus(PendingStore(), files, settings.get(prefix, by_document)).snapshot
+            words = Snapshot(opened.store, opened.frozen.corpus.snapshot).words
+            snapshot = build_corpus(PendingStore(), files, settings.get(prefix, by_document), words).snapshot
         except InputError:
             return False
     return snapshot.digest == opened.frozen.corpus.snapshot

@@ -127,7 +127,9 @@ def open_corpus(
         return OpenCorpus(home, units(within(home, sources)))
     home, draft = find_draft(protocol, study)
     numbering, catalogue = draft.spec.corpus.numbering, draft.path("corpus.catalogue")
-    return OpenCorpus(home, units(draft.sources, numbering=numbering, catalogue=catalogue))
+    return OpenCorpus(
+        home, units(draft.sources, numbering=numbering, catalogue=catalogue, words=draft.path("corpus.words"))
+    )
 
 
 def within(study: Study, path: Path | str) -> Path:

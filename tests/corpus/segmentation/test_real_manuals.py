@@ -47,11 +47,16 @@ def test_each_structure_case_is_cut_where_it_is_labelled(dwp, labelled, number):
     assert "".join(other.text for other in (*above, unit)).strip() == text_in(dwp, case, "spans").strip()
     assert [unit.label] == (case["paragraphs"] or [""])
     assert [span.page for span in unit.spans] == case["pages"]
-    assert unit.heading == case.get("governing_heading", unit.heading)
+    if "governing_heading" in case:
+        assert unit.heading == case["governing_heading"]
     assert unit.role == ("table" if case.get("role") == "table" else "rule")
     for role in ("heading", "contents", "reserved"):
         if f"{role}_spans" in case:
             assert [other.role for other in units_in(dwp, case, f"{role}_spans")] in ([role], ["heading", role])
+
+
+def test_the_labels_still_name_the_headings_that_are_compared(labelled):
+    assert sum("governing_heading" in case for case in labelled["cases"]) == 5
 
 
 def test_no_paragraph_has_its_wrong_heading(dwp, labelled):
@@ -107,8 +112,10 @@ def test_the_paragraphs_of_a_pdf_become_units(data, name, printed, label, path):
 
 
 def test_the_articles_and_schedules_of_an_instrument_become_units(data):
-    found = {unit.unit_id: unit for unit in units(data / "formats/dco1.docx").units if unit.label}
+    rules = [unit for unit in units(data / "formats/dco1.docx").units if unit.label and unit.role != "heading"]
+    found = {unit.unit_id.partition("(")[0]: unit for unit in rules}
     assert list(found)[:45] == [*counted({"dco1:": 44}), "dco1:schedule-1:1"]
+    assert [unit.citation for unit in rules[:4]] == ["1", "2(1)", "2(2)", "2(3)"]
     assert found["dco1:8"].section_path[-2:] == ["PART 3 STREETS", "Street Works"]
     assert sum("PROTECTIVE PROVISIONS" in unit.section_path[0] for unit in found.values()) == 114
 

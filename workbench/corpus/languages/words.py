@@ -14,8 +14,10 @@ from workbench.tables.files import read_text
 
 #: "article", "section" and "rule" are three names for one level, of which a law uses one.
 Level = Literal["article", "section", "rule", "subsection", "item", "division", "schedule", "recital"]
+#: A study's own words, as `read_words` gives them.
+Words = Mapping[str, Any]
 SECTION_LEVELS = ("article", "section", "rule")
-_Words = list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]]
+_WordList = list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]]
 
 
 class Language(BaseModel):
@@ -27,27 +29,27 @@ class Language(BaseModel):
         "{section}({subsection})"
     )
     unnumbered: bool = False
-    article: _Words = []
-    section: _Words = []
-    rule: _Words = []
-    subsection: _Words = []
-    item: _Words = []
-    division: _Words = []
-    schedule: _Words = []
-    recital: _Words = []
-    inserted: _Words = []
-    joins: _Words = []
-    through: _Words = []
-    of: _Words = []
-    determiners: _Words = []
-    this: _Words = []
-    that: _Words = []
-    previous: _Words = []
-    documents: _Words = []
-    amends: _Words = []
-    repealed: _Words = []
-    notes: _Words = []
-    closing: _Words = []
+    article: _WordList = []
+    section: _WordList = []
+    rule: _WordList = []
+    subsection: _WordList = []
+    item: _WordList = []
+    division: _WordList = []
+    schedule: _WordList = []
+    recital: _WordList = []
+    inserted: _WordList = []
+    joins: _WordList = []
+    through: _WordList = []
+    of: _WordList = []
+    determiners: _WordList = []
+    this: _WordList = []
+    that: _WordList = []
+    previous: _WordList = []
+    documents: _WordList = []
+    amends: _WordList = []
+    repealed: _WordList = []
+    notes: _WordList = []
+    closing: _WordList = []
     numbers: dict[Annotated[str, StringConstraints(pattern=r"^\w+\*?$")], Annotated[int, Field(ge=0)]] = {}
 
 
@@ -91,7 +93,7 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?i:{'|'.join(patterns)})" if patterns else "(?!)"
 
 
-def read_words(path: Path | None) -> dict[str, Any]:
+def read_words(path: Path | None) -> Words:
     """A study's own words, checked, in the form in which a snapshot stores them."""
     if path is None:
         return {}
@@ -108,7 +110,7 @@ def read_words(path: Path | None) -> dict[str, Any]:
         raise InputError(f'{at(path)}: "{key}" is not valid. {problem["msg"]}.') from None
 
 
-def lexicon_with(own: Mapping[str, Any] | None = None) -> Lexicon:
+def lexicon_with(own: Words | None = None) -> Lexicon:
     """The built-in languages, and what `read_words` gave."""
     return _lexicon(Language.model_validate(own).model_dump_json() if own else "")
 

@@ -16,7 +16,6 @@ from workbench.corpus.segmentation.wording import (
     CAPTION,
     ends_sentence,
     is_lead_in,
-    is_sentence,
     is_title,
     title_key,
 )
@@ -141,13 +140,11 @@ def _is_stated(layout: Layout, position: int, following: Number | None) -> bool:
 
 
 def _is_stopped_title(words: str) -> bool:
-    """As in `13. Definitions.`"""
+    """As in `13. Definitions.` or `8. Limits of Liability.` In a sentence, the later words have no capitals."""
+    parts = words.split()
+    capitals = all(word[0].isupper() for word in parts if len(word) > 3)
     return (
-        len(words.split()) <= LONGEST_STOPPED_NAME
-        and words.endswith(".")
-        and is_title(words[:-1])
-        and "." not in words[:-1]
-        and not is_sentence(words)
+        len(parts) <= LONGEST_STOPPED_NAME and words.find(".") == len(words) - 1 and is_title(words[:-1]) and capitals
     )
 
 

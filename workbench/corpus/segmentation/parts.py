@@ -6,6 +6,8 @@ from workbench.store.snapshot import Span
 
 #: Bytes: half of a package's default budget.
 LARGEST_UNIT = 16_384
+#: In the id of each part but the first, before its count.
+PART = "~part-"
 #: Where a part may end, the best first: a paragraph, a line, a sentence, a word.
 _ENDS = (b"\n\n", b"\r\n\r\n", b"\n", b"\r", b". ", "。".encode(), b" ")
 

@@ -75,8 +75,10 @@ class _Law:
                 self._section(head, body, self._subsections(head, body, found, usual))
 
     def _level_marked_headings(self, first: int) -> None:
-        """The first is the document's title. The others of the front end where a provision starts."""
-        level = TITLE
+        """The first is the document's title, if no other is as high. Those of the front end at the first provision."""
+        marks = {line.mark: line.mark.level for line in self.lines if line.mark and line.kind == "heading"}
+        levels = list(marks.values())
+        level = TITLE if levels and all(levels[0] < other for other in levels[1:]) else SECTION
         for at, line in enumerate(self.lines):
             if line.mark and line.kind == "heading":
                 if at and self.lines[at - 1].mark and self.lines[at - 1].mark[:4] == line.mark[:4]:

@@ -37,7 +37,11 @@ class Head(NamedTuple):
 def find_heads(lines: Sequence[Line], openings: Mapping[int, Opening], grammar: Openings) -> list[Head]:
     """A law keeps to one convention, so what most of its sections show decides the doubtful ones."""
     titles = _Titles(lines, openings, grammar)
-    return [titles.head(at, opening) for at, opening in openings.items()]
+    heads = []
+    for at, opening in openings.items():
+        heads.append(titles.head(at, opening))
+        titles.first_free = heads[-1].heading.stop
+    return heads
 
 
 def reads_as_title(line: Line, grammar: Openings) -> bool:
@@ -56,6 +60,8 @@ def reads_as_title(line: Line, grammar: Openings) -> bool:
 class _Titles:
     def __init__(self, lines: Sequence[Line], openings: Mapping[int, Opening], grammar: Openings) -> None:
         self.lines, self.openings, self.grammar = lines, openings, grammar
+        #: The lines before this one belong to headings that are already found.
+        self.first_free = 0
         sections = [at for at, opening in openings.items() if opening.noun.level in SECTION_LEVELS]
         worded = [at for at in sections if openings[at].rest]
         self.beside = 2 * sum(map(self._is_plainly_title, worded)) > len(worded)
@@ -68,7 +74,11 @@ class _Titles:
     def head(self, at: int, opening: Opening) -> Head:
         line, is_section = self.lines[at], opening.noun.level in SECTION_LEVELS
         if not opening.rest:
-            below = self._is_title(at + 1) and not (self.above and at + 2 in self.openings and not is_section)
+            next_but_one = self.openings.get(at + 2)
+            is_its_title = self.above and next_but_one and next_but_one.noun.level in SECTION_LEVELS
+            below = self._is_title(at + 1) and (
+                is_section or not is_its_title or (line.mark and line.mark is self.lines[at + 1].mark)
+            )
             if below or (is_section and self.below and self._is_short_line(at + 1) and self._is_free(at + 2)):
                 return self._heading(opening, at, self._wrapped(at + 1))
             return self._heading(opening, at - (is_section and self.above and self._is_title(at - 1)), at + 1)
@@ -139,7 +149,7 @@ class _Titles:
         return found if found and len(found[0].split()) <= 8 else None
 
     def _is_free(self, at: int) -> bool:
-        return 0 <= at < len(self.lines) and at not in self.openings
+        return self.first_free <= at < len(self.lines) and at not in self.openings
 
     def _is_title(self, at: int) -> bool:
         return self._is_free(at) and reads_as_title(self.lines[at], self.grammar)

@@ -13,7 +13,7 @@ from workbench.corpus.segmentation.lines import Address, Printed, read_lines
 from workbench.corpus.segmentation.markup import find_markup
 from workbench.corpus.segmentation.numbering import find_numbers, provision_numbers
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH, Place, place_pieces
-from workbench.corpus.segmentation.parts import LARGEST_UNIT, divided
+from workbench.corpus.segmentation.parts import LARGEST_UNIT, PART, divided
 from workbench.corpus.segmentation.pieces import Piece, cut, with_captions
 from workbench.corpus.segmentation.provisions import place_provisions
 from workbench.corpus.segmentation.running import mark_running
@@ -100,7 +100,7 @@ def _within_size(content: Content, segments: Iterable[Segment]) -> Iterator[Segm
             continue
         pages = pages or [page.encode() for page in content.pages]
         for count, spans in enumerate(divided(unit.spans, pages), 1):
-            name = unit.unit_id if count == 1 else f"{unit.unit_id}~part-{count}"
+            name = unit.unit_id if count == 1 else f"{unit.unit_id}{PART}{count}"
             yield unit._replace(unit_id=name, flags=[*unit.flags, DIVIDED], spans=spans)
 
 
