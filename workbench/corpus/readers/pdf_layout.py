@@ -90,7 +90,7 @@ def _bands(rows: Sequence[Row], gutter: float, em: float) -> list[int]:
         has_right = any(row[-1].left >= gutter for row in rows[cuts[-1] : index])
         if above[index - 1] < below[index] and has_right and rows[index][0].left < gutter:
             cuts.append(index)
-    if 2 * len(cuts) > sum(row[0].left < gutter <= row[-1].left for row in rows):
+    if 4 * len(cuts) >= 3 * sum(row[0].left < gutter <= row[-1].left for row in rows):
         pairs = enumerate(pairwise(row[0] for row in rows), 1)
         cuts = [0, *(i for i, (a, b) in pairs if b.baseline - a.baseline > APART * em and abs(a.size - b.size) > 0.5)]
     return [*cuts, len(rows)]
@@ -118,19 +118,24 @@ def _is_two_columns(left: list[Row], right: list[Row]) -> bool:
         return False
     if _is_prose(left) and _is_prose(right):
         return True
-    first, second = sorted([word.drawn for row in side for word in row] for side in (left, right))
-    if max(first) > min(second):
+    if not _are_drawn_apart(left, right):
         return False
     baselines = {round(row[0].baseline) for row in left}
     level = sum(round(row[0].baseline) in baselines for row in right)
     if 2 * level < min(len(left), len(right)) and min(len(left), len(right)) >= TALL:
         return True
-    if all(len(side) >= 3 and _runs_on(side) and not any(map(has_cells, side)) for side in (left, right)):
+    if all(_is_text(side) for side in (left, right)):
         return True
     return any(
         _is_prose(prose) and _runs_on(prose) and (len(prose) >= TALL or all(has_cells(row) for row in other[-2:]))
         for prose, other in ((left, right), (right, left))
     )
+
+
+def _are_drawn_apart(*sides: list[Row]) -> bool:
+    """One after the other, but for a few words: a running header may be drawn at any time."""
+    first, second = sorted((sorted(word.drawn for row in side for word in row) for side in sides), key=median)
+    return first[-1 - len(first) // 30] < second[len(second) // 30]
 
 
 def _width(lines: Sequence[Row]) -> float:
@@ -141,6 +146,11 @@ def _is_prose(lines: Sequence[Row]) -> bool:
     full = PROSE_FILL * _width(lines)
     prose = sum(len(line) >= PROSE_WORDS and sum(word.right - word.left for word in line) >= full for line in lines)
     return prose >= max(PROSE_LINES, len(lines) / 2)
+
+
+def _is_text(lines: Sequence[Row]) -> bool:
+    """Sentences, though not all lines are full. A tall side may be two columns itself."""
+    return len(lines) >= 3 and _runs_on(lines) and (len(lines) >= 2 * TALL or not any(map(has_cells, lines)))
 
 
 def _runs_on(lines: Sequence[Row]) -> bool:

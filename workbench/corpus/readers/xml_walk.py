@@ -72,7 +72,7 @@ class Walk:
             self._page.write(self._in_line(element, role))
         elif role == "note" and self._page.kind != "note":
             self._due_notes.append(element)
-        elif role in _NUMBERED:
+        elif role and role in _NUMBERED:
             self._numbered(element, role)
         elif role in ("row", "cell", "label", "repealed"):
             self._piece(element, role)
@@ -205,7 +205,7 @@ class Walk:
         words = " ".join(filter(None, map(self.words, found)))
         self._moved.update(found)
         if element in found:
-            element.clear(keep_tail=True)
+            element[:], element.text = [], None
         return words
 
     def _write_notes(self) -> None:
