@@ -88,9 +88,21 @@ def test_headings_in_the_margin_head_their_paragraphs():
 
 
 def test_line_numbers_are_left_out():
-    texts = [text for _, text in units("pdf-line-numbers.pdf")]
-    assert ["".join(filter(str.isdigit, text)) for text in texts] == list("123456")
-    assert "overnight needs a permit, which" in texts[0]
+    found = rules("pdf-line-numbers.pdf")
+    assert list(found) == ["".join(filter(str.isdigit, text)) for text in found.values()] == list("123456")
+    assert "overnight needs a permit, which" in found["1"]
+
+
+def test_sections_stand_under_their_titles():
+    titles = ["Permits", "Fees", "Fuel", "Waste", "Dogs", "Sale of a boat"]
+    assert headings("pdf-section-titles.pdf") == {str(n): f"Section {n} {t}" for n, t in enumerate(titles, 1)}
+
+
+def test_front_matter_is_no_rule():
+    assert [(unit.role, text) for unit, text in units("front-matter.md")] == [
+        ("front matter", "--- title: Leave policy ---"),
+        ("rule", "Staff get 25 days of leave."),
+    ]
 
 
 def test_a_caption_on_two_lines_stays_with_its_table():

@@ -1,6 +1,7 @@
 import pytest
 
 from workbench.corpus.readers.registry import read_source
+from workbench.corpus.segmentation.units import segment
 from workbench.errors import InputError
 
 PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
@@ -169,6 +170,7 @@ def test_the_lines_of_a_wrapped_cell_stay_together(read):
 def test_wrapped_cells_that_are_drawn_line_by_line_are_in_doubt(read):
     source = read(pdf("".join(text(*cell) for cell in sorted(CELLS, key=lambda cell: cell[1]))))
     assert [source.pages[0][start:end].split()[0] for _, start, end in source.doubtful_order] == ["Boats", "more"]
+    assert all("doubtful-order" in unit.flags for unit in segment(source))
 
 
 def test_numbered_rows_keep_their_numbers(read):
@@ -196,3 +198,10 @@ def test_every_fifth_line_may_be_numbered(read):
 def test_a_word_that_is_broken_between_pages_is_spelt_as_elsewhere(read, head, tail, elsewhere, whole):
     pages = read(pdf(text(72, 100, elsewhere) + text(72, 400, f"The {head}"), text(72, 200, tail))).pages
     assert " ".join("".join(pages).split()).endswith(f"The {whole}")
+
+
+def test_the_wide_spaces_of_a_justified_line_part_no_cells(read):
+    spread = "BT /R 10 Tf 14 Tw 72 730 Td (permit from the office) Tj ET"
+    source = read(pdf(text(72, 100, "A boat that stays here needs a") + spread))
+    assert source.pages == ["A boat that stays here needs a\npermit from the office\n\n"]
+    assert not source.doubtful_order
