@@ -8,6 +8,7 @@ from workbench.corpus.readers import notation
 from workbench.corpus.readers.word_styles import Styles, W, is_on, value
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_EFFECTS = ("strike", "dstrike", "vertAlign")
 _SHOWN = (W + "t", W + "tab", W + "noBreakHyphen", W + "footnoteReference", W + "endnoteReference")
 
 
@@ -16,6 +17,8 @@ def rewrite(tree: etree._Element, styles: Styles) -> bool:
     struck = False
     for paragraph in tree.iter(W + "p"):
         style_id = value(paragraph, "pPr/pStyle") or ""
+        if not _may_have_effects(paragraph, styles, style_id):
+            continue
         for run in list(paragraph.iter(W + "r", M + "r")):
             if any(is_on(styles.of_run(run, style_id, path)) for path in ("rPr/strike", "rPr/dstrike")):
                 struck = struck or any((text.text or "").strip() for text in run.iter(W + "t", M + "t"))
@@ -29,6 +32,13 @@ def rewrite(tree: etree._Element, styles: Styles) -> bool:
         equation.clear()
         etree.SubElement(equation, W + "t").text = text
     return struck
+
+
+def _may_have_effects(paragraph: etree._Element, styles: Styles, style_id: str) -> bool:
+    """Most paragraphs have none, and this is quicker than to ask each of their runs."""
+    used = {style_id, *(style.get(W + "val", "") for style in paragraph.iter(W + "rStyle"))}
+    own = next(paragraph.iter(*(W + effect for effect in _EFFECTS)), None) is not None
+    return own or any(styles.inherited(style, f"rPr/{effect}") for style in used for effect in _EFFECTS)
 
 
 def _close_gap(run: etree._Element) -> None:
