@@ -74,6 +74,23 @@ class Lab:
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
         self.perform(f"await {kernel}.requestKernelInfo()")
 
+    def settle(self):
+        """Waits until every widget shows the outcome of the clicks and keys so far."""
+        expect(self.page.locator(".wb[aria-busy]:visible")).to_have_count(0)
+
+    def press(self, name):
+        """Clicks a button, as a person does who has seen the outcome of the last step."""
+        self.settle()
+        self.outputs.get_by_role("button", name=name, exact=True).first.click()
+        self.settle()
+
+    def keys(self, *keys):
+        """Presses each key after the outcome of the one before."""
+        for key in keys:
+            self.settle()
+            self.page.keyboard.press(key)
+        self.settle()
+
     def restart_kernel(self):
         """Restarts, and clears the outputs, so that what a test finds next comes from the new kernel."""
         self.command("notebook:clear-all-cell-outputs")

@@ -15,8 +15,9 @@ from workbench.display import NO_MATHS
 from workbench.errors import WorkbenchError
 from workbench.report.privacy import MAX_BRIEF_BYTES, private_values
 from workbench.store.study import Study
+from workbench.widgets.actions import Actions, StaleError
 from workbench.widgets.cells import replace_earlier
-from workbench.widgets.markup import Content, html, shown, tag
+from workbench.widgets.markup import Content, act, html, shown, tag
 from workbench.widgets.unsaved import Keys, Unsaved
 
 #: JupyterLab can save a widget's state in the notebook. No widget has more than four panes that quote sources.
@@ -31,6 +32,8 @@ class Frame:
 
     Users' text goes only into panes and options: ipywidgets typesets a `Label` or a `description` as maths.
     What a person types goes into an `unsaved.field`, and a comment, note or model's output into an `unsaved_pane`.
+
+    A widget that writes calls `showing` when it has drawn, `require_shown` before it writes, and overrides `renew`.
     """
 
     def __init__(self, title: str, study: Study) -> None:
@@ -45,6 +48,12 @@ class Frame:
             for form in {text, str(escape(text))}
         ]
         self.message = self.unsaved_pane()
+        #: What each `markup.act` does, by name. It is given the item that the button stood by.
+        self.acts: dict[str, Callable[[str], object]] = {"yes": self._agree, "cancel": lambda _: None}
+        self.actions = Actions(lambda name, item: self.guarded(lambda: self.acts[name](item))())
+        #: The open question's action and the view that it was asked on; and how many have been asked.
+        self._question: tuple[Callable[[], object], int] | None = None
+        self._asked = 0
         self.box = ipywidgets.VBox()
         replace_earlier(self.box)
         self._live, self._twin = f"wb-live-{self.box.model_id}", f"wb-twin-{self.box.model_id}"
@@ -55,7 +64,7 @@ class Frame:
         """Puts the children under the title. Messages show at the foot unless `self.message` is among them."""
         foot = [] if self.message in children else [self.message]
         hidden = f":root:has(.{self._live}:not(.jupyter-widgets-disconnected)) .{self._twin} {{ display: none; }}"
-        self.box.children = [ipywidgets.HTML(self._head(hidden)), *children, *foot, Unsaved(kind="clicks")]
+        self.box.children = [ipywidgets.HTML(self._head(hidden)), *children, *foot, self.actions]
 
     def pane(self, *, static: bool = True) -> ipywidgets.HTML:
         """A place for `show`. The static view holds the static panes, in the order in which they were made."""
@@ -86,17 +95,52 @@ class Frame:
         """A message that stays until the next action."""
         self.show(self.message, tag(f"p.note.{tone}", text, role="alert" if tone == "bad" else "status"))
 
+    def showing(self, **facts: object) -> None:
+        """Names what is now on screen, such as `unit=..., assessor=..., set_of_labels=...`. Messages use the names."""
+        self.actions.showing(facts)
+
+    def require_shown(self, **now: object) -> None:
+        """Refuses the action unless these facts, just read from the store, are those that the person acted on."""
+        self.actions.require(now)
+
+    def renew(self) -> None:
+        """Reads the store and draws again, leaving what was typed. It is called after a stale action."""
+
+    def ask(self, record: str, yes: str, action: Callable[[], object]) -> None:
+        """For what cannot be undone: says what will be recorded, and acts only on `yes`. Any other action cancels.
+
+        Time passes before the answer, so `action` calls `require_shown` itself.
+        """
+        self._asked += 1
+        self._question = action, self.actions.acted_on()
+        answers = tag("div", act(yes, "yes", str(self._asked)), act("Cancel", "cancel"))
+        self.show(self.message, tag("div.note.warn.asks", record, answers, role="alertdialog", tabindex="-1"))
+
+    def _agree(self, number: str) -> None:
+        if self._question is None or number != str(self._asked):
+            raise StaleError("Nothing was saved: that question is no longer open.")
+        (action, self.actions.seen), self._question = self._question, None
+        action()
+
     def guarded(self, action: Callable[[], object]) -> Callable[..., None]:
         """The action as a callback. Jupyter would send its errors to a log that nobody sees; this shows them."""
 
         def callback(*_: object) -> None:
-            self.message.value = ""
+            question, self.message.value = self._question, ""
             try:
-                action()
+                try:
+                    action()
+                except StaleError:
+                    self.renew()
+                    raise
             except WorkbenchError as error:
                 self.say(str(error), "bad")
             except Exception as error:
                 self.say(f"{type(error).__name__}: {error}", "bad")
+            finally:
+                self.actions.seen = None
+                if self._question is question:
+                    self._question = None
 
         return callback
 

@@ -62,6 +62,11 @@ def badge(text: str, tone: str = "") -> Markup:
     return tag(f"span.badge.{tone}" if tone else "span.badge", text)
 
 
+def act(label: str, action: str, item: str = "", **attributes: str) -> Markup:
+    """A button within a pane. It calls `frame.acts[action](item)`, as does any element with these two attributes."""
+    return tag("button.act", label, type="button", data_act=action, data_item=item, **attributes)
+
+
 def progress(done: int, total: int, words: str) -> Markup:
     return tag("p", tag("progress", value=str(done), max=str(total)), f" {words}")
 

@@ -3,7 +3,24 @@ function pane(el, model) {
   el.classList.add("widget-inline-hbox", "widget-html");
   const content = el.appendChild(document.createElement("div"));
   content.className = "widget-html-content";
-  model.on("msg:custom", ({ value }) => (content.innerHTML = value));
+  let drawn = "";
+  model.on("msg:custom", ({ value }) => {
+    if (value === drawn) return;
+    const frame = el.closest(".wb");
+    const focused = document.activeElement;
+    const hadFocus = content.contains(focused);
+    content.innerHTML = drawn = value;
+    if (!frame) return;
+    // The focus follows a question, unless the person is typing. It never falls out of the frame, to Jupyter.
+    const question = content.querySelector(".wb-asks");
+    const same = (one) => one.dataset.act === focused.dataset.act && one.dataset.item === focused.dataset.item;
+    if (question && frame.contains(focused) && !focused.matches("input, textarea")) question.focus();
+    else if (hadFocus) {
+      content.tabIndex = -1;
+      ([...content.querySelectorAll("[data-act]")].find(same) ?? content).focus({ preventScroll: true });
+    }
+    if (frame.contains(focused)) content.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+  });
 }
 
 function field(el, model, kind) {
@@ -29,40 +46,21 @@ function field(el, model, kind) {
   input.oninput = () => {
     typing = true;
     if (kind !== "keys") return;
-    send();
+    // Pasted text is not a series of keys.
+    if (input.value.length === 1) send();
     input.value = "";
   };
   input.onkeydown = (event) => {
-    // Otherwise the notebook takes Enter for itself.
-    event.stopPropagation();
-    if (event.key !== "Enter" || event.isComposing || kind === "lines") return;
+    if (event.key !== "Enter" || event.isComposing || event.repeat || kind === "lines") return;
     send();
-    toKeys(input);
+    // This is done here, since a slow kernel would move the focus in the middle of whatever was typed next.
+    if (input.closest(".wb-to-keys")) input.closest(".wb").querySelector(".wb-keys input").focus();
   };
-}
-
-// This is done here, since a slow kernel would move the focus in the middle of whatever was typed next.
-function toKeys(control) {
-  if (control.closest(".wb-to-keys")) control.closest(".wb").querySelector(".wb-keys input").focus();
-}
-
-function clicks(el) {
-  el.hidden = true;
-  const listen = (event) => {
-    const button = event.target.closest?.(".widget-button");
-    if (!button || button.closest(".wb") !== el.closest(".wb")) return;
-    // The second half of a double click would grade the next unit unseen.
-    if (event.detail > 1 && !button.matches(".wb-step")) event.stopPropagation();
-    toKeys(button);
-  };
-  document.addEventListener("click", listen, true);
-  return () => document.removeEventListener("click", listen, true);
 }
 
 export default {
   render({ model, el }) {
     const kind = model.get("kind");
-    if (kind === "clicks") return clicks(el);
     el.classList.add("jupyter-widgets");
     (kind === "pane" ? pane : field)(el, model, kind);
     model.send({});

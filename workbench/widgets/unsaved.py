@@ -14,7 +14,7 @@ from traitlets import Unicode, observe
 
 class Unsaved(AnyWidget):
     _esm = files("workbench.widgets").joinpath("unsaved.js").read_text("utf-8")
-    #: "pane", "keys", a kind of `field`, or "clicks", which shows nothing and looks after its frame's buttons.
+    #: "pane", "keys", or a kind of `field`.
     kind = Unicode("pane").tag(sync=True)
     description = Unicode().tag(sync=True)
     placeholder = Unicode().tag(sync=True)
@@ -47,10 +47,7 @@ def field(
 
 
 class Keys(Unsaved):
-    """A field in which each key acts at once. Jupyter's own shortcuts are off while a field has the focus.
-
-    It takes the focus from controls of the class `wb-to-keys`: on a button, Jupyter would take `1` and change the cell.
-    """
+    """A field in which each key acts at once. It takes the focus from controls of the class `wb-to-keys`."""
 
     def __init__(self, actions: Mapping[str, Callable[[], object]]) -> None:
         super().__init__(kind="keys", description="Keys")

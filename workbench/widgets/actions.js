@@ -1,0 +1,65 @@
+// The front end of actions.py. It listens on the document, since its frame is not yet in the page when it is drawn.
+export default {
+  render({ model, el }) {
+    el.hidden = true;
+    const frame = () => el.closest(".wb");
+    let view = 0;
+    let viewAtPress = 0;
+    let unanswered = 0;
+
+    // The kernel answers in order, so the frame is busy until it has answered a message sent after the action.
+    const awaitKernel = () => {
+      unanswered += 1;
+      frame()?.setAttribute("aria-busy", "true");
+      setTimeout(() => model.send({}));
+    };
+    model.on("msg:custom", (message) => {
+      view = message.view;
+      if (message.answer) unanswered = Math.max(0, unanswered - 1);
+      if (!unanswered) frame()?.removeAttribute("aria-busy");
+    });
+
+    const keepFromJupyter = (event) => event.stopPropagation();
+    const listeners = {
+      pointerdown() {
+        // Pressing the mouse leaves a field, and the kernel may change the view for that before the click ends.
+        viewAtPress = view;
+        // Otherwise a click on plain text gives the focus to the cell, where each letter is a shortcut.
+        frame().tabIndex = -1;
+      },
+      keydown(event) {
+        const { target, key } = event;
+        frame().addEventListener("keydown", keepFromJupyter);
+        const acts = target.closest("button, .wb-keys") || (key === "Enter" && !target.matches("textarea"));
+        if (event.repeat && acts && key !== "Tab") event.preventDefault();
+        else if (key === "Enter" && target.matches("input")) awaitKernel();
+      },
+      input({ target }) {
+        if (!target.closest(".wb-keys")) return;
+        model.send({ seen: view });
+        awaitKernel();
+      },
+      change: awaitKernel,
+      click(event) {
+        const control = event.target.closest(".widget-button, [data-act]");
+        if (!control) return;
+        // The second half of a double click would act on whatever the first one brought up.
+        if (event.detail > 1 && !control.matches(".wb-step")) return event.stopPropagation();
+        // Selecting text to copy it is no choice.
+        if (!control.matches("button") && !getSelection().isCollapsed) return;
+        const { act, item } = control.dataset;
+        model.send({ seen: event.detail ? viewAtPress : view, ...(act && { act, item }) });
+        awaitKernel();
+        if (control.closest(".wb-to-keys")) frame().querySelector(".wb-keys input").focus();
+      },
+    };
+
+    const listening = new AbortController();
+    for (const [type, listener] of Object.entries(listeners)) {
+      const own = (event) => frame()?.contains(event.target) && listener(event);
+      document.addEventListener(type, own, { capture: true, signal: listening.signal });
+    }
+    awaitKernel();
+    return () => listening.abort();
+  },
+};
