@@ -1,79 +1,54 @@
-"""What packages deliver: `python benchmarks/packages.py`."""
+"""What packages deliver on dwp: `python benchmarks/packages.py`. It needs the `embedding` extra."""
 
-import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from corpora import DATA
 
-from workbench.evidence.settings import EvidenceSettings
-from workbench.protocol.freeze import freeze
+import workbench
+from workbench.evidence.stages import STAGES
 from workbench.protocol.lookup import find_frozen
 from workbench.protocol.opened import OpenProtocol
 
-DWP = DATA / "dwp"
-ARMS = """
-[[arms]]
-name = "stemmed"
-kind = "length-aware"
-analyzer = "english"
-[[arms]]
-name = "cards"
-kind = "cards"
-builds_on = "stemmed"
-"""
+PROTOCOL = Path(workbench.__file__).parent / "examples/dwp/protocols/dwp-fusion.toml"
+FIRST = dict.fromkeys(STAGES, 1)
+#: The versions of the stages, and the candidates. More candidates are the simple way to fill a package.
+WAYS = {"Version 1": (FIRST, 16), "Version 1, 24 candidates": (FIRST, 24), "Version 2": (STAGES, 16)}
 
 
-def frozen(study: Path, tables: dict[str, dict[str, object]]) -> OpenProtocol:
-    lines = ['name = "packages"']
-    for table, values in tables.items():
-        lines += [f"[{table}]", *(f"{key} = {json.dumps(str(value))}" for key, value in values.items())]
-    (study / "protocols").mkdir(parents=True)
-    (protocol := study / "protocols/packages.toml").write_text("\n".join(lines) + ARMS)
-    freeze(protocol)
-    home, digest = find_frozen(protocol, None)
-    return OpenProtocol(home.store, digest)
-
-
-def delivery(opened: OpenProtocol) -> Iterator[str]:
+def rows(opened: OpenProtocol, arm: str) -> Iterator[str]:
     judged = defaultdict(set)
     for judgment in opened.judgments:
         judged[judgment.question_id, judgment.role].add(judgment.unit_id)
-    for arm, depth in (("stemmed", 2), ("cards", 0), ("cards", 2)):
-        retriever = replace(opened.retriever, evidence=EvidenceSettings(closure_depth=depth))
-        rankings = retriever.rankers.rank(arm, opened.questions, retriever.candidates)
+    rankings = opened.retriever.rankers.rank(arm, opened.questions, opened.frozen.depth)
+    for way, (stages, candidates) in WAYS.items():
+        retriever = replace(opened.retriever, stages=stages, candidates=candidates)
         records = retriever.records(arm, opened.questions, rankings)
-        answers, needs = (
-            [(judged[record.question_id, role], record.unit_ids) for record in records]
-            for role in ("answers", "requires")
-        )
-        answered = mean(not units.isdisjoint(delivered) for units, delivered in answers if units)
-        retained = sum(len(units.intersection(delivered)) for units, delivered in needs)
-        share = median(record.source_bytes / record.bytes for record in records)
-        yield (
-            f"| {arm}{'' if depth else ', without closure'} | {max(record.bytes for record in records):,} | "
-            f"{share:.1%} | {answered:.1%} | {retained} of {sum(len(units) for units, _ in needs)} |"
-        )
+        cells = [arm, way]
+        for role in ("answers", "requires", "helps", "trap"):
+            found = [len(judged[record.question_id, role].intersection(record.unit_ids)) for record in records]
+            cells.append(str(sum(map(bool, found) if role == "answers" else found)))
+        cells.append(f"{median(record.bytes for record in records):,.0f}")
+        cells.append(f"{median(record.source_bytes / record.bytes for record in records):.0%}")
+        yield f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
-    companions = {"catalogue": "documents.csv", "vocabulary": "vocabulary.csv", "stopwords": "stopwords.txt"}
-    companions |= {"sources": "sources", "profiles": "profiles.json"}
     with tempfile.TemporaryDirectory() as scratch:
-        dwp = frozen(
-            Path(scratch, "dwp"),
-            {
-                "corpus": {key: DWP / name for key, name in companions.items()},
-                "questions": {"path": DWP / "questions.csv"},
-                "judgments": {"path": DWP / "judgments.csv", "labelled_by": "model"},
-            },
-        )
-        print("| Arm on dwp | Largest package | Median source text | Answer delivered | Qualifications retained |")
-        print("|---|---|---|---|---|", *delivery(dwp), sep="\n")
+        protocol = Path(scratch, "protocols", PROTOCOL.name)
+        protocol.parent.mkdir()
+        protocol.write_text(PROTOCOL.read_text().replace("../data/", f"{(DATA / 'dwp').resolve().as_posix()}/"))
+        workbench.freeze(protocol)
+        home, digest = find_frozen(protocol, None)
+        opened = OpenProtocol(home.store, digest)
+        print("| Arm | Packing | Answers | Qualifications | Helpful units | Traps | Median bytes | Source text |")
+        print("|---|---|--:|--:|--:|--:|--:|--:|")
+        for arm in ("stemmed", "cards", "fusion"):
+            print(*rows(opened, arm), sep="\n")
 
 
 if __name__ == "__main__":

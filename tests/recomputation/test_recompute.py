@@ -59,7 +59,7 @@ def test_each_stage_says_how_it_was_checked_and_the_record_lies_beside_the_run(r
     checked = workbench.recompute(run)
     assert {stage.stage: (stage.method, stage.agrees) for stage in checked.review.stages} == {
         **dict.fromkeys(["units", "ranks", "scores", "measures", "tests", "decision"], (OWN, True)),
-        **dict.fromkeys(["packages", "supersession"], (REPLAYED, True)),
+        **dict.fromkeys(["packages", "supersession"], (OWN, True)),
     }
     assert "gives the same units" in checked.review.stages[0].note
     assert checked.review.largest_score_difference <= 1e-9

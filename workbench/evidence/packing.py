@@ -80,6 +80,10 @@ class Packer:
         """The package that a record describes. Raises `CheckError`, by name, if a unit is not what was packed."""
         return assemble(record, self._cache, question if isinstance(question, str) else question.text)
 
+    def rejected(self, question_id: str, positions: Sequence[int]) -> dict[str, str]:
+        """By unit id, why each line that was supplied for a question fails in a package of these units."""
+        return validated(self._rationales.get(question_id, {}), positions, self._cache).rejected
+
     def _ranks(self, ranking: Ranking) -> dict[int, int]:
         """By position, the rank of each hit that is read. One that is no unit keeps its rank, and is not here."""
         positions, ranked = self._cache.snapshot.positions, enumerate(ranking.unit_ids[: self.hits_read], 1)

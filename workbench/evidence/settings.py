@@ -44,7 +44,8 @@ class EvidenceSettings(Model):
 
     def completed(self, arms: Sequence[FrozenArm], concepts: Iterable[Concept], hits_to_spare: int) -> Self:
         """As they are frozen. `hits_to_spare` is how far the rankings go past the candidates."""
-        languages = (name for arm in arms if (name := arm.settings.get("analyzer", "plain")) != "plain")
+        names = (arm.settings.get("analyzer") for arm in arms)
+        languages = (name for name in names if name not in (None, "plain", "english"))
         return self.model_copy(
             update={
                 "further_hits": min(self.further_hits, hits_to_spare),

@@ -51,6 +51,7 @@ def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, freezing: F
     arms = freeze_arms(draft.spec.arms, draft.base, collection, freezing)
     evidence = EvidenceSettings.model_validate(draft.spec.evidence.model_dump(exclude={"rationales"}))
     budget, ignore = draft.spec.budget, bool(draft.spec.questions.ignore_identical_ids)
+    evidence = evidence.completed(arms, collection.vocabulary.concepts, draft.depth - budget.candidates)
     return Retriever(collection, corpus, arms, evidence, budget.candidates, budget.package_bytes, draft.stages, ignore)
 
 

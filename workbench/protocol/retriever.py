@@ -14,6 +14,7 @@ from workbench.evidence.profiles import load_profiles
 from workbench.evidence.settings import EvidenceSettings
 from workbench.evidence.supplied import load_rationales
 from workbench.ranking.collection import Collection
+from workbench.ranking.matches import Matches
 from workbench.ranking.rankers import Rankers
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.catalogue import load_catalogue
@@ -61,10 +62,14 @@ class Retriever:
         self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
     ) -> list[PackageRecord]:
         """The record of a package for each question and its ranking by that arm."""
-        packer = self.packer
-        of_arm = packer.stages.rationale.reads_arm
-        matches = self.rankers.matches(arm, questions, rankings, packer.hits_read) if of_arm else None
-        return packer.records(questions, rankings, matches)
+        return self.packer.records(questions, rankings, self.matches(arm, questions, rankings))
+
+    def matches(
+        self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
+    ) -> list[Matches] | None:
+        """What the arm matched in its hits, if the protocol's rationales are built from that."""
+        reads_arm = self.packer.stages.rationale.reads_arm
+        return self.rankers.matches(arm, questions, rankings, self.packer.hits_read) if reads_arm else None
 
     def pack(self, question: Question, ranking: Ranking) -> Package:
         """One ranking's package, with its text."""

@@ -14,8 +14,10 @@ from workbench.recomputation.independent.arms import Arms
 from workbench.recomputation.independent.hits import HitCheck
 from workbench.recomputation.independent.judgments import read_denominator
 from workbench.recomputation.independent.material import Material
+from workbench.recomputation.independent.packages import VERSIONS as PACKAGE_VERSIONS
 from workbench.recomputation.independent.tiling import check_units
-from workbench.recomputation.replay import cuts_the_same, replay_packages
+from workbench.recomputation.packages import review_packages
+from workbench.recomputation.replay import cuts_the_same
 from workbench.runs.analyses import ReanalysisRecord
 from workbench.store.bundles import lacks_text
 from workbench.store.questions import Question
@@ -86,16 +88,12 @@ class Stages:
         yield StageReview(stage="scores", method=_OWN, first_difference=check.in_scores, note=note)
 
     def _packing(self) -> Iterator[StageReview]:
-        arms, ranked = Arms(self._material), {unit for each in self._run.rankings for unit in each.unit_ids}
-        if self._opened.unknown_stages or not all(map(arms.knows, self._frozen.arms)):
-            yield from _unchecked("A stage or an arm is from a later release.", "packages", "supersession")
-        elif not ranked <= self._material.snapshot.positions.keys():
-            yield from _unchecked("The rankings name units that the corpus lacks.", "packages", "supersession")
+        arms = Arms(self._material)
+        known = all(self._frozen.stages[name] in versions for name, versions in PACKAGE_VERSIONS.items())
+        if known and not self._opened.unknown_stages and all(map(arms.knows, self._frozen.arms)):
+            yield from review_packages(self._opened, self._material, self._questions, self._rankings, self._packages)
         else:
-            first = replay_packages(self._opened, self._questions, self._rankings, self._packages)
-            note = f"{len(self._questions) * len(self._frozen.arms):,} packages."
-            yield StageReview(stage="packages", method="replayed", first_difference=first[0], note=note)
-            yield StageReview(stage="supersession", method="replayed", first_difference=first[1])
+            yield from _unchecked("A stage or an arm is from a later release.", "packages", "supersession")
 
     def _figures(self) -> Iterator[StageReview]:
         record = self._again[0] if self._again else self._run.record

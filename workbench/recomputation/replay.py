@@ -1,45 +1,17 @@
-"""The stages that have no second implementation, done again with the product's own code."""
+"""Reading and segmenting, which have no second implementation, done again with the product's own code."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-
-import orjson
 
 from workbench.corpus.build import build_corpus
 from workbench.errors import InputError
 from workbench.protocol.draft import SOURCES
 from workbench.protocol.opened import OpenProtocol
-from workbench.store.arms import Ranking
-from workbench.store.questions import Question
-from workbench.store.reviews import FirstDifference
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import PendingStore
-
-_SHOWN_CHARACTERS = 160
-
-
-def replay_packages(
-    opened: OpenProtocol,
-    questions: Sequence[Question],
-    rankings: Mapping[tuple[str, str], Ranking],
-    lines: Mapping[tuple[str, str], Mapping[str, Any]],
-) -> tuple[FirstDifference | None, FirstDifference | None]:
-    """The first difference in the packages, and the first in supersession, from the recorded rankings."""
-    retriever = opened.retriever
-    in_packages = in_supersession = None
-    for arm in opened.frozen.arms:
-        recorded = [rankings[arm.name, question.question_id] for question in questions]
-        for record in retriever.records(arm.name, questions, recorded):
-            was, due = lines[record.arm, record.question_id], orjson.loads(orjson.dumps(record.to_json()))
-            if was != due:
-                keys = [key for key in ("unit_ids", *due, *was) if key != "superseded"]
-                in_packages = in_packages or _difference(was, due, keys)
-                in_supersession = in_supersession or _difference(was, due, ["superseded"])
-    return in_packages, in_supersession
 
 
 def cuts_the_same(opened: OpenProtocol) -> bool:
@@ -65,17 +37,3 @@ def cuts_the_same(opened: OpenProtocol) -> bool:
         except InputError:
             return False
     return snapshot.digest == opened.frozen.corpus.snapshot
-
-
-def _difference(was: Mapping[str, Any], due: Mapping[str, Any], keys: Sequence[str]) -> FirstDifference | None:
-    key = next((key for key in keys if was.get(key) != due.get(key)), None)
-    if key is None:
-        return None
-    pairs = zip([*was["unit_ids"], None], [*due["unit_ids"], None], strict=False)
-    recorded, replayed = (str(line.get(key))[:_SHOWN_CHARACTERS] for line in (was, due))
-    return FirstDifference(
-        arm=due["arm"],
-        question_id=due["question_id"],
-        unit_id=next((second or first for first, second in pairs if first != second), None),
-        explanation=f"For {key} the run has {recorded}, and replaying gives {replayed}.",
-    )

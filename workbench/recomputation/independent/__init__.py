@@ -1,5 +1,5 @@
-"""The second implementation, written from docs/ranking.md and docs/measures.md.
+"""The second implementation, written from docs/ranking.md, docs/measures.md and docs/spec/packages.md.
 
-It reaches neither `ranking` nor `evaluation`, and prefers the plain way to the quick one. It shares with the product
-only the readers of stored objects, and the vocabulary's phrase finder.
+It reaches none of `ranking`, `evidence` and `evaluation`, and prefers the plain way to the quick one. It shares with
+the product only the readers of stored objects and of dates, and the vocabulary's phrase finder.
 """
