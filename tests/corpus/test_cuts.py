@@ -60,8 +60,16 @@ def test_sentences_stay_whole(expected):
 
 def test_sentences_and_sections_stay_within_a_heading_and_windows_do_not(tmp_path):
     collection = manuals(tmp_path)
-    for cut in (SentenceCut(bytes=5000), SectionCut()):
-        assert [text.split()[0] for text in texts_of(collection, cut)] == ["2001", "1001", "1004"]
+    assert [text.split()[0] for text in texts_of(collection, SectionCut())] == ["2001", "1001", "1004"]
+    assert [text[:4] for text in texts_of(collection, SentenceCut())] == [
+        "2001",
+        "2002",
+        "1001",
+        "1002",
+        "1003",
+        "1004",
+        "1005",
+    ]
     assert len(texts_of(collection, WindowCut(bytes=5000))) == 2
 
 

@@ -148,7 +148,7 @@ def test_a_sample_is_seeded_and_declared(run):
 
 
 def test_versions_from_a_later_release_are_not_checked(run, monkeypatch):
-    monkeypatch.delitem(arms._KINDS, ("cards", 1))
+    monkeypatch.delitem(arms._KINDS, ("length-aware", 1))
     monkeypatch.delitem(opened.STAGES, "closure")
     unchecked = {stage.stage for stage in workbench.recompute(run).review.stages if stage.method == "not checked"}
     assert unchecked == {"ranks", "scores", "packages", "supersession"}

@@ -6,21 +6,23 @@ from workbench.pipeline.registry import Registry
 from workbench.ranking.kind import Arm
 from workbench.ranking.kinds.aliases import Aliases
 from workbench.ranking.kinds.baseline import Baseline
-from workbench.ranking.kinds.cards import Cards
+from workbench.ranking.kinds.cards import Cards, CardsV1
 from workbench.ranking.kinds.embedding import Embedding
 from workbench.ranking.kinds.external import External, ExternalInDoubles
 from workbench.ranking.kinds.fusion import Fusion
 from workbench.ranking.kinds.length_aware import LengthAware
 from workbench.ranking.kinds.python import Python
 from workbench.ranking.kinds.rerank import Rerank
-from workbench.ranking.kinds.semantic_cards import SemanticCards
+from workbench.ranking.kinds.semantic_cards import SemanticCards, SemanticCardsV1
 from workbench.store.arms import FrozenArm
 
 _KINDS: list[type[Arm[Any]]] = [
     Baseline,
     Aliases,
     LengthAware,
+    CardsV1,
     Cards,
+    SemanticCardsV1,
     SemanticCards,
     Embedding,
     Fusion,

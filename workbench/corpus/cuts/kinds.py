@@ -1,6 +1,6 @@
 """The kinds of cut, as a protocol states them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -32,9 +32,6 @@ class Outline:
     sections: NDArray[np.int64]
     is_passage: NDArray[np.bool_]
 
-    def section_streams(self) -> Iterator[Stream]:
-        return streams.sections(self.snapshot, self.sections, self.is_passage)
-
     def cut(self, texts: Iterable[Stream], ranges: Callable[[Stream], Iterable[Range]]) -> Cut:
         """Blank chunks are left out."""
         chunks = (
@@ -54,7 +51,8 @@ class SectionCut(Model):
     kind: Literal["section"] = "section"
 
     def apply(self, outline: Outline) -> Cut:
-        return outline.cut(outline.section_streams(), lambda stream: [(0, len(stream.text))])
+        sections = streams.sections(outline.snapshot, outline.sections, outline.is_passage)
+        return outline.cut(sections, lambda stream: [(0, len(stream.text))])
 
 
 class WindowCut(Model):
@@ -78,7 +76,9 @@ class SentenceCut(Model):
     bytes: Size = 500
 
     def apply(self, outline: Outline) -> Cut:
-        return outline.cut(outline.section_streams(), lambda stream: sentences(stream.text, self.bytes))
+        """No chunk joins two units, which are rules of their own."""
+        units = streams.sections(outline.snapshot, np.arange(len(outline.snapshot)), outline.is_passage)
+        return outline.cut(units, lambda stream: sentences(stream.text, self.bytes))
 
 
 class PythonCut(Model):

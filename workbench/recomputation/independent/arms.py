@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from workbench.recomputation.independent.card_arms import Cards
+from workbench.recomputation.independent.card_arms import Cards, CardsV2
 from workbench.recomputation.independent.material import Material, Scored, Scores, positive
 from workbench.recomputation.independent.pieces import Pieces
 from workbench.recomputation.independent.plain_arms import Aliases, Baseline, LengthAware
@@ -153,7 +153,9 @@ _KINDS: dict[tuple[str, int], Callable[[Arms, FrozenArm], Scorer]] = {
     ("aliases", 1): _searching(Aliases),
     ("length-aware", 1): _searching(LengthAware),
     ("cards", 1): _searching(Cards),
+    ("cards", 2): _searching(CardsV2),
     ("semantic-cards", 1): _searching(Cards),
+    ("semantic-cards", 2): _searching(CardsV2),
     ("embedding", 1): lambda arms, arm: Search(arms.material, arm, _Embedding),
     ("fusion", 1): lambda arms, arm: partial(_fusion, arms, arm),
     ("external", 1): _external,

@@ -1,6 +1,9 @@
 """The kinds cards and semantic-cards: BM25F with pairs, concepts, neighbours, lifts and scope."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -43,15 +46,23 @@ class Cards:
     def __call__(self, question: Question) -> Scored:
         asked = self._tokeniser.question(question.text)
         concepts = self._material.concepts(question.text)
-        parts, matches = self._matching(asked, concepts)
-        parts = {name: part * matches for name, part in parts.items()}
+        parts = self._matched(asked, concepts)
         total = sum(parts.values(), np.zeros(len(self._units)))
+        matches = total > 0
         for name, groups in (("section", self._sections), ("document", self._documents)):
             best = np.zeros(groups.max(initial=0) + 1)
             np.maximum.at(best, groups, total)
             parts[f"the lift of its {name}"] = self._settings[f"{name}_lift"] * best[groups] * matches
+        parts |= {name: part * matches for name, part in self._further(asked).items()}
         kept = self._kept(set(asked), set(concepts))
         return positive({name: self._in_snapshot(part * kept) for name, part in parts.items()})
+
+    def _matched(self, asked: list[str], concepts: list[int]) -> dict[str, Scores]:
+        parts, matches = self._matching(asked, concepts)
+        return {name: part * matches for name, part in parts.items()}
+
+    def _further(self, asked: list[str]) -> dict[str, Scores]:
+        return {}
 
     def _matching(self, asked: list[str], concepts: list[int]) -> tuple[dict[str, Scores], NDArray[np.bool_]]:
         settings, count = self._settings, len(self._units)
@@ -108,6 +119,54 @@ class Cards:
         whole = np.zeros(self._material.size)
         whole[self._units] = values
         return whole
+
+
+class CardsV2(Cards):
+    """Version 1 under other weights, with a share for the whole unit, and a gain for a document that is named."""
+
+    def __init__(self, material: Material, settings: Mapping[str, Any]) -> None:
+        tied = {"section_weight": settings["heading_weight"] / 3, "scope_weight": settings["title_weight"]}
+        settings = {**settings, **tied, "section_lift": 0}
+        if "subject_weight" in settings and not material.has_written_cards:
+            settings |= {f"{name}_weight": 0 for name in SEMANTIC_FIELDS}
+        super().__init__(material, settings)
+        whole = material.whole
+        self._of_units = Cards(whole, settings) if material.pieces else None
+        self._anywhere, self._in_name = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
+        counted = np.flatnonzero(~whole.alone & ~whole.signposts).tolist()
+        self._document_count = len({whole.documents[unit] for unit in counted})
+        for field in ("text", "title", "scope"):
+            terms = whole.terms(field, settings["analyzer"])
+            for term, document in {(term, whole.documents[unit]) for unit in counted for term in terms[unit]}:
+                self._anywhere[term].add(document)
+                if field != "text":
+                    self._in_name[term].add(document)
+
+    def _matched(self, asked: list[str], concepts: list[int]) -> dict[str, Scores]:
+        own = super()._matched(asked, concepts)
+        if self._of_units is None:
+            return own
+        units = self._of_units
+        scores = units._in_snapshot(sum(units._matched(asked, concepts).values(), np.zeros(len(units._units))))
+        rows, owners = self._owners
+        means = np.bincount(rows, scores[owners]) / np.bincount(rows)
+        return {name: 0.3 * part for name, part in own.items()} | {"its units": 0.7 * means}
+
+    @cached_property
+    def _owners(self) -> NDArray[np.int64]:
+        whole, pieces = self._material.whole, self._material.pieces
+        assert pieces is not None
+        pairs = [(row, unit) for row, chunk in enumerate(self._units) for unit in whole.owners(pieces, chunk)]
+        return np.array(pairs, np.int64).reshape(-1, 2).T
+
+    def _further(self, asked: list[str]) -> dict[str, Scores]:
+        count, gains = self._document_count, np.zeros(len(self._material.snapshot.documents))
+        for term in dict.fromkeys(asked) if count > 1 else ():
+            weight = (idf(len(self._anywhere[term]), count) / idf(1, count)) ** 2
+            gains[list(self._anywhere[term])] += weight
+            gains[list(self._in_name[term])] += weight
+        scale = self._settings["document_weight"] * math.log(max(1, len(self._units)))
+        return {"its document's words": scale * gains[self._material.documents[self._units]]}
 
 
 def _pairs(terms: Sequence[str]) -> list[str]:

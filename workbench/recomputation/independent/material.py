@@ -55,6 +55,9 @@ class Material:
         self.store, self.frozen = store, frozen
         self.snapshot = Snapshot(store, frozen.corpus.snapshot)
         self.size = len(self.snapshot)
+        #: The material of the units, and the chunks that stand in their place here.
+        self.whole = self
+        self.pieces: Pieces | None = None
         self.vocabulary = Vocabulary(store, frozen.corpus.vocabulary)
         self.tokeniser: Callable[[str], Tokeniser] = cache(self._tokeniser)
         self.field: Callable[[str], Sequence[str]] = cache(self._field)
@@ -78,6 +81,13 @@ class Material:
     def sections(self) -> NDArray[np.int64]:
         places = list(zip(self.documents.tolist(), self.field("section"), self.field("heading"), strict=True))
         return np.cumsum(self.alone | np.array([True, *(before != here for before, here in pairwise(places))]))
+
+    @property
+    def has_written_cards(self) -> bool:
+        digest = self.frozen.corpus.semantic_cards
+        return digest is not None and SemanticCards(self.store, digest, self.snapshot).report.written_by != [
+            "extractive"
+        ]
 
     def mentions(self, field: str) -> NDArray[np.int32]:
         """A row for each concept that a unit's field names: the unit, the concept, and how often."""
@@ -145,7 +155,7 @@ class Chunked(Material):
 
     def __init__(self, whole: Material, pieces: Pieces | None, context: Sequence[str]) -> None:
         super().__init__(whole.store, whole.frozen)
-        self._whole, self._pieces, self._context = whole, pieces, context
+        self.whole, self.pieces, self._context = whole, pieces, context
         self.snapshot, self.vocabulary = whole.snapshot, whole.vocabulary
         self.size = len(pieces.spans) if pieces else whole.size
         self._owners = [whole.owners(pieces, number) if pieces else [number] for number in range(self.size)]
@@ -155,15 +165,15 @@ class Chunked(Material):
         self.signposts = np.array([whole.signposts[own].all() for own in self._owners])
 
     def mentions(self, field: str) -> NDArray[np.int32]:
-        if field == "text" and self._pieces:
-            return self.vocabulary.count(map(self._pieces.text, range(self.size)))
+        if field == "text" and self.pieces:
+            return self.vocabulary.count(map(self.pieces.text, range(self.size)))
         return super().mentions(field)
 
     def _field(self, name: Any) -> Sequence[str]:
         if name != "text":
-            return [self._whole.card(name, own) for own in self._owners]
-        texts = map(self._pieces.text, range(self.size)) if self._pieces else self._whole.field("text")
+            return [self.whole.card(name, own) for own in self._owners]
+        texts = map(self.pieces.text, range(self.size)) if self.pieces else self.whole.field("text")
         return [
-            text and "\n".join([*self._whole.context(self._context, own), text])
+            text and "\n".join([*self.whole.context(self._context, own), text])
             for text, own in zip(texts, self._owners, strict=True)
         ]
