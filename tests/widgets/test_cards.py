@@ -4,7 +4,9 @@ import pytest
 
 import workbench
 from tests.studies import PROTOCOL, edit, files_of, tiny_study
-from tests.widgets.reading import AWKWARD, saved_state, words
+from tests.widgets.reading import AWKWARD, saved_state, still_seeing, words
+from workbench.cards.review import FieldReview
+from workbench.store.study import Study
 from workbench.widgets import card_review
 
 WITH_CARDS = PROTOCOL + '\n[cards]\npath = "../data/cards.csv"\nwritten_by = "model"\n'
@@ -65,3 +67,41 @@ def test_the_reviewed_set_is_a_new_file_that_can_be_frozen(protocol, tmp_path):
     edit(protocol, "data/cards.csv", new.as_posix())
     workbench.freeze(protocol, reason="Reviewed cards.")
     assert list(card_review(protocol).review.show(widget.review.sample[0]).card.fields) == ["circumstance"]
+
+
+def notes(protocol):
+    reviews = Study(protocol.parent.parent).store.records(FieldReview).values()
+    return {(review.unit_id, review.note) for review in reviews if review.note}
+
+
+def test_a_note_stays_with_its_card_and_is_never_saved_with_the_next(protocol):
+    widget = card_review(protocol, reviewer="Ada")
+    first, _ = widget.review.sample
+    widget.note.value = "About the first."
+    widget.card.next.click()
+    assert (widget.note.value, "not saved" in words(widget.message)) == ("", True)
+    widget.fields["subject"].accept.click()
+    assert notes(protocol) == set()
+    widget.card.previous.click()
+    widget.accept_rest.click()
+    widget.accept_rest.click()
+    assert notes(protocol) == {(first, "About the first.")}
+
+
+def test_a_verdict_given_in_another_kernel_is_not_silently_replaced(protocol):
+    here, there = (card_review(protocol, reviewer="Ada") for _ in range(2))
+    there.fields["subject"].reject.click()
+    here.note.value = "Fine."
+    here.accept_rest.click()
+    assert "the verdict on the subject changed" in words(here.message)
+    assert ("rejected" in words(here.fields["subject"].text), here.note.value) == (True, "Fine.")
+    assert len(here.study.store.records(FieldReview)) == 1
+
+
+def test_a_second_click_before_the_next_card_shows_accepts_nothing_on_it(protocol):
+    widget = card_review(protocol, reviewer="Ada")
+    lagging = still_seeing(widget)
+    for _ in range(2):
+        lagging()
+        widget.accept_rest.click()
+    assert {review.unit_id for review in widget.study.store.records(FieldReview).values()} == {widget.review.sample[0]}

@@ -1,7 +1,7 @@
 import pytest
 
 import workbench
-from tests.widgets.reading import AWKWARD, saved_state, texts, words
+from tests.widgets.reading import AWKWARD, from_browser, parsed, saved_state, still_seeing, texts, words
 from workbench.corpus.boundaries import BoundaryReview
 from workbench.widgets import corpus_browser
 
@@ -70,3 +70,32 @@ def test_a_very_long_page_is_shown_around_the_chosen_unit_within_a_megabyte(tmp_
     assert "Rule 400 applies" in texts(widget.view, "chosen")[0]
     assert "of 400, around the chosen unit" in words(widget.view)
     assert len(saved_state(widget).encode()) < 1_000_000
+
+
+def click_frame(widget, text):
+    [frame] = (each for each in parsed(widget.view).find_class("wb-piece") if text in each.text_content())
+    from_browser(widget, seen=widget.actions.view, act=frame.get("data-act"), item=frame.get("data-item"))
+
+
+def test_a_click_on_a_frame_chooses_its_unit_and_a_note_stays_with_its_own(widget):
+    widget.next.click()
+    widget.reviewer.value, widget.note.value = "Ada", "About savings."
+    lagging = still_seeing(widget)
+    click_frame(widget, "A loan")
+    lagging()
+    widget.wrong.click()
+    assert "the chosen unit changed" in words(widget.message)
+    widget.wrong.click()
+    [review] = widget.study.store.records(BoundaryReview).values()
+    assert (review.unit_id, review.note) == ("manual:3", "")
+    click_frame(widget, "Savings count")
+    assert widget.note.value == "About savings."
+
+
+def test_a_review_from_another_kernel_is_shown_before_it_can_be_replaced(widget, tmp_path):
+    there = browser_of(tmp_path)
+    widget.reviewer.value = there.reviewer.value = "Ada"
+    there.wrong.click()
+    widget.right.click()
+    assert ("Nothing was saved" in words(widget.message), "reviewed: wrong" in words(widget.view)) == (True, True)
+    assert len(widget.study.store.records(BoundaryReview)) == 1

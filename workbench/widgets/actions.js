@@ -1,4 +1,14 @@
 // The front end of actions.py. It listens on the document, since its frame is not yet in the page when it is drawn.
+
+// A button that has been hidden or disabled would drop the focus out of the frame.
+function keepFocusNear(button) {
+  let near = button;
+  while (near && (near.disabled || !near.getClientRects().length)) near = near.parentElement;
+  if (!near || near === button) return;
+  near.tabIndex = -1;
+  near.focus({ preventScroll: true });
+}
+
 export default {
   render({ model, el }) {
     el.hidden = true;
@@ -6,6 +16,10 @@ export default {
     let view = 0;
     let viewAtPress = 0;
     let unanswered = 0;
+    // ipywidgets holds back a list's second change until the kernel has taken the first, so a click could overtake it.
+    const changed = new Set();
+    let heldBack = false;
+    let pressed = null;
 
     // The kernel answers in order, so the frame is busy until it has answered a message sent after the action.
     const awaitKernel = () => {
@@ -16,7 +30,12 @@ export default {
     model.on("msg:custom", (message) => {
       view = message.view;
       if (message.answer) unanswered = Math.max(0, unanswered - 1);
-      if (!unanswered) frame()?.removeAttribute("aria-busy");
+      if (unanswered) return;
+      changed.clear();
+      heldBack = false;
+      if (pressed?.isConnected && [pressed, document.body].includes(document.activeElement)) keepFocusNear(pressed);
+      pressed = null;
+      frame()?.removeAttribute("aria-busy");
     });
 
     const keepFromJupyter = (event) => event.stopPropagation();
@@ -39,7 +58,11 @@ export default {
         model.send({ seen: view });
         awaitKernel();
       },
-      change: awaitKernel,
+      change({ target }) {
+        if (target.matches("select") && changed.has(target)) heldBack = true;
+        changed.add(target);
+        awaitKernel();
+      },
       click(event) {
         const control = event.target.closest(".widget-button, [data-act]");
         if (!control) return;
@@ -47,9 +70,12 @@ export default {
         if (event.detail > 1 && !control.matches(".wb-step")) return event.stopPropagation();
         // Selecting text to copy it is no choice.
         if (!control.matches("button") && !getSelection().isCollapsed) return;
-        const { act, item } = control.dataset;
-        model.send({ seen: event.detail ? viewAtPress : view, ...(act && { act, item }) });
+        const { act, item, focus } = control.dataset;
+        const seen = event.detail ? viewAtPress : view;
+        model.send({ seen: heldBack ? -1 : seen, ...(act && { act, item }) });
         awaitKernel();
+        pressed = control;
+        if (focus) frame().querySelector(`.wb-${focus} textarea`).focus();
         if (control.closest(".wb-to-keys")) frame().querySelector(".wb-keys input").focus();
       },
     };

@@ -1,6 +1,6 @@
 """Card review: a seeded sample of semantic cards beside their units, accepted or rejected field by field."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import ipywidgets
@@ -34,11 +34,11 @@ class CardReviewer(Frame):
         super().__init__("Card review", Study(review.store.root.parent))
         self.review = review
         self.reviewer = field("Reviewer", reviewer, hint="your name")
-        self.watch(self.reviewer, self._draw)
-        self.card = Picker(self, "card", lambda _: self._draw())
+        self.watch(self.reviewer, self.renew)
+        self.card = Picker(self, "card", lambda _: self._turn())
         self.unit, self.card_head = self.pane(), self.pane()
         self.fields = {name: FieldRow(self, name) for name in BOUNDS}
-        self.note = field("Note", hint="optional, for the next verdict").add_class("wb-grow")
+        self.note = field("Note", hint="optional: saved with your next verdict on this card").add_class("wb-grow")
         self.accept_rest = self.button("Accept the rest", self._accept_rest)
         self.onward = self.button("Next unreviewed", self._resume, button_style="primary")
         self.rates = self.pane()
@@ -54,13 +54,21 @@ class CardReviewer(Frame):
         )
         strata = ((unit_id, review.show(unit_id).stratum) for unit_id in review.sample)
         self.card.fill([" · ".join(filter(None, (unit_id, *stratum))) for unit_id, stratum in strata], 0)
+        self.note.turn_to(self._unit_id)
         self._resume()
 
     def rule(self, name: FieldName, verdict: Verdict) -> None:
         """Saves a verdict on a field of the card in view. The same verdict again withdraws it."""
-        given: Verdict = "withdraw" if self._verdict(name) == verdict else verdict
-        self.review.record(self._unit_id, name, given, self.reviewer.value, self.note.value)
+        with self.study.store.lock():
+            self.review.refresh()
+            self.require_shown(**self._facts([name]))
+            given: Verdict = "withdraw" if self._verdict(name) == verdict else verdict
+            self.review.record(self._unit_id, name, given, self.reviewer.value, self.note.value)
         self.note.value = ""
+        self._draw()
+
+    def renew(self) -> None:
+        self.review.refresh()
         self._draw()
 
     def static_panes(self) -> list[Markup]:
@@ -76,11 +84,27 @@ class CardReviewer(Frame):
         own = self.review.verdicts(self._unit_id, name).get(" ".join(self.reviewer.value.split()))
         return own.verdict if own else None
 
+    def _facts(self, names: Iterable[FieldName]) -> dict[str, object]:
+        """Each field is a fact of its own, so that one can be ruled on while the verdict on another is being saved."""
+        return {"card": self._unit_id} | {f"verdict_on_the_{name}": self._verdict(name) for name in names}
+
     def _accept_rest(self) -> None:
-        for name in self.review.show(self._unit_id).card.fields:
-            if self._verdict(name) is None:
-                self.review.record(self._unit_id, name, "accept", self.reviewer.value)
+        with self.study.store.lock():
+            self.review.refresh()
+            self.require_shown(**self._facts(BOUNDS))
+            rest = [name for name in self.review.show(self._unit_id).card.fields if self._verdict(name) is None]
+            for name in rest:
+                self.review.record(self._unit_id, name, "accept", self.reviewer.value, self.note.value)
+        if rest:
+            self.note.value = ""
         self._resume()
+
+    def _turn(self) -> None:
+        unsaved = self.note.value
+        self.note.turn_to(self._unit_id)
+        if unsaved.strip() and self.note.value != unsaved:
+            self.say("Your note on the last card is not saved, since no verdict followed it. It waits there.", "warn")
+        self._draw()
 
     def _resume(self) -> None:
         self.review.refresh()
@@ -89,6 +113,7 @@ class CardReviewer(Frame):
         self.card.pick(self.review.sample.index(waiting or self._unit_id))
 
     def _keep(self) -> None:
+        self.renew()
         path = keep_reviewed_cards(self.study, self.review).as_posix()
         self.say(
             f"Wrote {path}. The frozen set is unchanged. To use the new one, which leaves out the rejected fields, "
@@ -108,6 +133,7 @@ class CardReviewer(Frame):
             controls.accept.button_style = "success" if verdict == "accept" else ""
             controls.reject.button_style = "danger" if verdict == "reject" else ""
         self.show(self.rates, self.review.error_rates())
+        self.showing(**self._facts(BOUNDS))
 
 
 def _field_view(name: str, field: CardField, verdict: Verdict | None) -> Iterator[Markup]:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.store.study import StudyLike
-from workbench.trials.grading import GRADES, BlindClaim, Grading
+from workbench.trials.grading import GRADES, BlindClaim, Grading, GradingTurn
 from workbench.trials.sealed import TrialLike, find_trial
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import badge, html, progress, spaced, tag
@@ -32,7 +32,7 @@ class ClaimJudging(Frame):
         }
         named["undo"] = self.undo
         self.shortcuts = self.keys({name[0]: action for name, action in named.items()})
-        self.watch(self.name, self.advance)
+        self.watch(self.name, self.renew)
         buttons = (self.button(name.capitalize(), action) for name, action in named.items())
         self.lay_out(
             row(self.name, self.note),
@@ -45,20 +45,41 @@ class ClaimJudging(Frame):
         self.advance()
 
     def grade(self, grade: str) -> None:
-        claim = self.grading.turn(self.name.value).next
-        if claim is None:
-            raise InputError("No claim is left to grade.")
-        self.grading.grade(claim.claim_id, grade, self.name.value, self.note.value)
+        with self.study.store.lock():
+            claim = self._turn_as_shown().next
+            if claim is None:
+                raise InputError("No claim is left to grade.")
+            self.grading.grade(claim.claim_id, grade, self.name.value, self.note.value)
         self.advance()
 
     def undo(self) -> None:
-        self.grading.undo(self.name.value)
+        with self.study.store.lock():
+            self._turn_as_shown()
+            self.grading.undo(self.name.value)
         self.advance()
 
     def advance(self) -> None:
-        self.note.value = self.claim.value = ""
+        self.note.value = ""
+        self._draw()
+
+    def renew(self) -> None:
+        self.grading = Grading(self.grading.trial)
+        self._draw()
+
+    def _turn_as_shown(self) -> GradingTurn:
+        self.grading = Grading(self.grading.trial)
+        turn = self.grading.turn(self.name.value)
+        self.require_shown(**self._facts(turn))
+        return turn
+
+    def _facts(self, turn: GradingTurn) -> dict[str, object]:
+        return {"assessor": self.name.value.split(), "claim": turn.next, "count_of_your_grades": turn.graded}
+
+    def _draw(self) -> None:
         if not self.name.value.strip():
+            self.claim.value = ""
             self.show(self.progress, tag("p.note", "Give your name as the assessor, and press Enter."))
+            self.showing()
             return
         turn = self.grading.turn(self.name.value)
         self.show(
@@ -67,6 +88,7 @@ class ClaimJudging(Frame):
         self.show(
             self.claim, _claim_view(turn.next) if turn.next else tag("p.note.good", "You have graded every claim.")
         )
+        self.showing(**self._facts(turn))
 
 
 def _claim_view(claim: BlindClaim) -> Iterator[Markup]:

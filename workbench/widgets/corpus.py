@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import ipywidgets
 from markupsafe import Markup
 
-from workbench.corpus.boundaries import Verdict
+from workbench.corpus.boundaries import Standing, Verdict
 from workbench.errors import InputError
-from workbench.study.browsing import OpenCorpus, Piece, open_corpus
+from workbench.store.snapshot import Unit
+from workbench.study.browsing import OpenCorpus, Page, Piece, open_corpus
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, text_style, unit_view
 from workbench.widgets.picker import Picker
@@ -42,6 +43,7 @@ class CorpusBrowser(Frame):
         self.watch(self.kind, self._choose_kind)
 
         self.unit = Picker(self, "unit", lambda _: self._draw())
+        self.acts["choose"] = self._choose_frame
         self.reviewer = field("Reviewer", reviewer, hint="your name")
         self.note = field("Note", hint="optional").add_class("wb-grow")
         self.right = self.button("Boundaries are right", lambda: self._review("right"))
@@ -76,6 +78,14 @@ class CorpusBrowser(Frame):
         self.unit.fill(labels, next(wanted, 0 if labels else None))
         self._draw()
 
+    def renew(self) -> None:
+        self.go(self._index, "" if self.unit.index is None else self._units[self.unit.index].unit_id)
+
+    def _choose_frame(self, place: str) -> None:
+        """A frame names its own page, which may have been turned since it was clicked."""
+        index, at = map(int, place.split())
+        self.go(index, self.corpus.page(index).pieces[at].unit.unit_id)
+
     def _open_document(self, index: int) -> None:
         self.go(self.corpus.page_index(self._document_ids[index], 1))
 
@@ -100,7 +110,9 @@ class CorpusBrowser(Frame):
         if self.unit.index is None:
             raise InputError("This page has no unit to review.")
         unit = self._units[self.unit.index]
-        self.corpus.review(unit, verdict, self.reviewer.value, self.note.value)
+        with self.study.store.lock():
+            self.require_shown(chosen_unit=unit, review_of_this_unit=_standing(self.corpus.page(self._index), unit))
+            self.corpus.review(unit, verdict, self.reviewer.value, self.note.value)
         self.note.value = ""
         self.go(self._index, unit.unit_id)
         self.say(f"Saved: the boundaries of {unit.unit_id} are {verdict}.")
@@ -113,12 +125,17 @@ class CorpusBrowser(Frame):
         where = f"{page.document_id}, page {page.number} of {len(self.corpus.documents[page.document_id]):,}"
         if len(pieces) < len(page.pieces):
             where += f": parts {start + 1:,} to {start + len(pieces):,} of {len(page.pieces):,}, around the chosen unit"
-        body = [self._piece(piece, piece.unit == chosen, _SHOWN_OF_PAGE // len(pieces)) for piece in pieces]
+        body = [
+            self._piece(piece, at, piece.unit == chosen, _SHOWN_OF_PAGE // len(pieces))
+            for at, piece in enumerate(pieces, start)
+        ]
         self.show(self.view, tag("p.muted", where), tag("div.page", body or tag("p", "This page has no text.")))
         whole = None if chosen is None else tag("details", tag("summary", "The whole unit"), unit_view(chosen))
         self.show(self.whole, whole)
+        self.note.turn_to(chosen and chosen.unit_id)
+        self.showing(chosen_unit=chosen, review_of_this_unit=_standing(page, chosen))
 
-    def _piece(self, piece: Piece, chosen: bool, room: int) -> Markup:
+    def _piece(self, piece: Piece, at: int, chosen: bool, room: int) -> Markup:
         unit = piece.unit
         classes = {"chosen": chosen, "opens": piece.opens, "closes": piece.closes, unit.role.replace(" ", "-"): True}
         text = shown(piece.text.strip("\n"), min(room, MAX_SHOWN // 2))
@@ -127,6 +144,8 @@ class CorpusBrowser(Frame):
             selector,
             tag("div.margin", self._margin(piece)),
             tag(text_style(unit.role), spaced(html(text), rewrap=False)),
+            data_act="choose",
+            data_item=f"{self._index} {at}",
         )
 
     def _margin(self, piece: Piece) -> Iterator[Markup]:
@@ -140,6 +159,10 @@ class CorpusBrowser(Frame):
         yield from (tag("div", badge(kind.lower(), "warn")) for kind in self.corpus.defect_kinds(unit.unit_id))
         if piece.standing:
             yield tag("div", badge(f"reviewed: {piece.standing}", _STANDINGS[piece.standing]))
+
+
+def _standing(page: Page, unit: Unit | None) -> Standing | None:
+    return next((piece.standing for piece in page.pieces if piece.unit == unit), None)
 
 
 def corpus_browser(corpus: OpenCorpus | None = None, *, reviewer: str | None = None) -> CorpusBrowser:

@@ -22,6 +22,8 @@ from workbench.widgets.unsaved import Keys, Unsaved
 
 #: JupyterLab can save a widget's state in the notebook. No widget has more than four panes that quote sources.
 MAX_PANE_BYTES = MAX_BRIEF_BYTES // 5
+#: A pane that is never saved has room for a long discussion.
+MAX_UNSAVED_BYTES = 10 * MAX_PANE_BYTES
 #: The options of a list are part of that state too.
 MAX_OPTIONS = 300
 OPTION_LENGTH = 140
@@ -81,7 +83,7 @@ class Frame:
 
     def show(self, pane: ipywidgets.HTML | Unsaved, *content: Content) -> None:
         page = self.withheld(str(html(content)))
-        if (size := len(page.encode())) > MAX_PANE_BYTES:
+        if (size := len(page.encode())) > (MAX_UNSAVED_BYTES if isinstance(pane, Unsaved) else MAX_PANE_BYTES):
             page = tag("p.note.warn", f"This is too large for a widget to show ({size:,} bytes).")
         pane.value = str(page)
 
@@ -94,6 +96,10 @@ class Frame:
     def say(self, text: str, tone: str = "good") -> None:
         """A message that stays until the next action."""
         self.show(self.message, tag(f"p.note.{tone}", text, role="alert" if tone == "bad" else "status"))
+
+    def answer_in(self, pane: Unsaved) -> None:
+        """Moves the messages to this pane, so that in a tall widget they show beside the control that was used."""
+        self.message = pane
 
     def showing(self, **facts: object) -> None:
         """Names what is now on screen, such as `unit=..., assessor=..., set_of_labels=...`. Messages use the names."""
@@ -198,6 +204,11 @@ class Frame:
 def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
     """Controls in a line, which wraps."""
     return ipywidgets.HBox(children).add_class("wb-row")
+
+
+def offer(control: ipywidgets.Widget, possible: object) -> None:
+    """Shows the control only while it can be used."""
+    control.layout.display = None if possible else "none"
 
 
 def options(pairs: Iterable[tuple[str, object]]) -> list[tuple[str, object]]:

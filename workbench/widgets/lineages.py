@@ -35,21 +35,25 @@ class LineageBrowser(Frame):
         self.run = run
         self.graph, self.delta, self.measures = self.pane(), self.pane(), self.pane()
         ledger = Ledger(run.store)
-        choices = options((self.withheld(found.cohort), key) for key, found in ledger.lineages.items())
         bound = run.record.manifests
         # A run without judgments is most often looked at for those that a pool has made since.
         pooled = [] if run.record.protocol.judgments else ledger.of_cohort(pool_cohort(bound[0]))
         first = pooled[0].lineage_id if pooled else bound[-1].lineage_id
-        self.cohort = ipywidgets.Dropdown(options=choices, value=first, description="Cohort")
+        self.cohort = ipywidgets.Dropdown(options=self._cohorts(ledger), value=first, description="Cohort")
         self.view = ipywidgets.Dropdown(options=["corrected-as-of", "as-recorded"], description="View")
         self.cutoff = field("Cutoff", "now")
         for control in (self.cohort, self.view, self.cutoff):
             self.watch(control, self.refresh)
-        self.lay_out(row(self.cohort, self.view, self.cutoff), self.message, self.graph, self.delta, self.measures)
+        self.cutoff.entered_again = self.guarded(self.refresh)
+        controls = row(self.cohort, self.view, self.cutoff, self.button("Refresh", self.refresh))
+        self.lay_out(controls, self.message, self.graph, self.delta, self.measures)
         self.guarded(self.refresh)()
 
     def refresh(self) -> None:
-        found = Ledger(self.run.store).find(self.cohort.value)
+        ledger = Ledger(self.run.store)
+        found = ledger.find(self.cohort.value)
+        with self.quietly():
+            self.cohort.options, self.cohort.value = self._cohorts(ledger), found.lineage_id
         bound = next((one for one in self.run.record.manifests if one.lineage_id == found.lineage_id), None)
         as_recorded = self.view.value == "as-recorded"
         self.cutoff.layout.display = "none" if as_recorded else None
@@ -77,6 +81,9 @@ class LineageBrowser(Frame):
         else:
             corrected = preview(self.run, corrected_as_of=seen.binding.cutoff)
             self.show(self.measures, folded(corrected, "Changes", "The questions that moved, and the whole analysis"))
+
+    def _cohorts(self, ledger: Ledger) -> list[tuple[str, object]]:
+        return options((self.withheld(found.cohort), key) for key, found in ledger.lineages.items())
 
 
 def _graph(found: Lineage, chosen: str | None) -> Markup:

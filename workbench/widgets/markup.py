@@ -63,7 +63,10 @@ def badge(text: str, tone: str = "") -> Markup:
 
 
 def act(label: str, action: str, item: str = "", **attributes: str) -> Markup:
-    """A button within a pane. It calls `frame.acts[action](item)`, as does any element with these two attributes."""
+    """A button within a pane. It calls `frame.acts[action](item)`, as does any element with these two attributes.
+
+    With `data_focus="reply"`, it also moves the focus to the text box of the class `wb-reply`.
+    """
     return tag("button.act", label, type="button", data_act=action, data_item=item, **attributes)
 
 

@@ -4,7 +4,7 @@ JupyterLab and papermill can write every widget's state into the notebook, with 
 That must hold no comment, note, path or model's output. So `value` here travels in messages, outside the state.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -22,10 +22,21 @@ class Unsaved(AnyWidget):
 
     def __init__(self, **traits: str) -> None:
         super().__init__(**traits)
+        #: Called for Enter on an unchanged value, which `Frame.watch` does not see.
+        self.entered_again: Callable[[], object] = lambda: None
+        self._item: Hashable = None
+        self._drafts: dict[Hashable, str] = {}
         self.on_msg(self._receive)
 
     def enter(self, typed: str) -> None:
+        if typed == self.value:
+            self.entered_again()
         self.value = typed
+
+    def turn_to(self, item: Hashable) -> None:
+        """Keeps what was typed with the item that it was typed for, and brings back any draft for this one."""
+        self._drafts[self._item], self._item = self.value, item
+        self.value = self._drafts.pop(item, "")
 
     @observe("value")
     def _send_value(self, _: object = None) -> None:
