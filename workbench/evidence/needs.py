@@ -38,8 +38,7 @@ def needs_of(
     scopes: Scopes,
     conventions: Conventions,
 ) -> Needs:
-    terms, known = collection.analyzer(analyzer).question_terms(text), collection.field("text", analyzer).terms
-    unknown_words = dict.fromkeys(word for term, word in terms if term not in known)
+    words = collection.analyzer(analyzer).known_words(text, collection.field("text", analyzer).terms)
     resolution = collection.vocabulary.resolve(text)
     concepts = resolution.concepts
     gaps = [
@@ -48,9 +47,9 @@ def needs_of(
     ]
     # The corpus may know a concept by another of its names.
     aliased = {word for phrase, _ in resolution.mentions for word in phrase.lower().split()}
-    if unknown := tuple(word for word in unknown_words if word not in aliased):
+    if unknown := tuple(word for word, known in words.items() if not known and word not in aliased):
         gaps.append(Gap("unknown-words", "", unknown))
-        if len(unknown) > UNKNOWN_SHARE * len({word for _, word in terms}):
+        if len(unknown) > UNKNOWN_SHARE * len(words):
             gaps.append(Gap("unknown-topic"))
     if pointer := _dangling_pointer(text, conventions):
         gaps.append(Gap("unstated-context", pointer))

@@ -22,7 +22,7 @@ from workbench.protocol.draft import Draft
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking.arms import freeze_arms, needs_semantic_cards
 from workbench.ranking.kind import Freezing
-from workbench.ranking.stopwords import read_stopwords
+from workbench.ranking.stopwords import stop_lists
 from workbench.store.catalogue import load_catalogue, write_catalogue
 from workbench.store.digests import digest_file
 from workbench.store.protocols import FrozenCorpus, FrozenProtocol
@@ -79,12 +79,19 @@ def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot) -> FrozenCorp
         catalogue=write_catalogue(store, catalogue),
         links=links,
         vocabulary=vocabulary,
-        stopwords=store.put_json(read_stopwords(draft.path("corpus.stopwords")), "stop words"),
+        stopwords=store.put_json(stop_lists(draft.path("corpus.stopwords"), _analyzers(draft)), "stop words"),
         profiles=write_profiles(store, draft.path("corpus.profiles"), snapshot, Vocabulary(store, vocabulary)),
         rationales=write_rationales(store, draft.path("evidence.rationales")),
         structural_cards=structural,
         semantic_cards=semantic,
     )
+
+
+def _analyzers(draft: Draft) -> list[str]:
+    """Those of the arms, of the packages and of a sweep."""
+    swept = draft.spec.sweep.grid.get("analyzer", []) if draft.spec.sweep else []
+    named = [*(arm.settings.get("analyzer") for arm in draft.arms), draft.spec.evidence.analyzer, *swept]
+    return [name for name in named if isinstance(name, str)]
 
 
 def _semantic_cards(store: Store, draft: Draft, snapshot: Snapshot, structural: str) -> str | None:

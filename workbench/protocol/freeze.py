@@ -20,6 +20,7 @@ from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
 from workbench.ranking.kind import Freezing
+from workbench.ranking.scripts import script_notices
 from workbench.store.files import write_atomically
 from workbench.store.protocols import FrozenJudgments, FrozenProtocol, FrozenQuestions, describe, heads_of, versions_of
 from workbench.store.records import now
@@ -134,6 +135,8 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
         frozen = frozen.model_copy(update={"reason": reason or "Derived anew from the same inputs."})
     digest = store.append(frozen)
     notices = [*(notice for pin in pins for notice in pin.notices), *OpenProtocol(store, digest).notices()]
+    searchers = [(arm.name, str(arm.settings["analyzer"])) for arm in frozen.arms if "analyzer" in arm.settings]
+    notices += script_notices(snapshot.text_bytes, searchers)
     return Frozen(digest, frozen, True, changed, notices)
 
 

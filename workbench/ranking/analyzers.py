@@ -2,18 +2,27 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from itertools import groupby
 
 import Stemmer
 
-AnalyzerName = Literal["plain", "english"]
+from workbench.ranking import languages
+from workbench.ranking.languages import AnalyzerName as AnalyzerName
 
 #: The version of each analyzer. A released version keeps its behaviour.
 STAGES = {"analyzer": 1}
 
+_NUMBER = r"[0-9]+(?:\.[0-9]+)+"
 _WORD = re.compile(r"[^\W_]{2,}")
-_NUMBER_OR_WORD = re.compile(r"[0-9]+(?:\.[0-9]+)+|[^\W_]{2,}")
+_NUMBER_OR_WORD = re.compile(rf"{_NUMBER}|[^\W_]{{2,}}")
+_AS_WRITTEN = re.compile(rf"{_NUMBER}|[^\W_](?:[^\W_]|[\u0300-\u036f])*")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_CJK = languages.HAN_AND_KANA + languages.HANGUL
+_CJK_RUN = re.compile(f"[{_CJK}]+")
+
+#: A term, and the word that gave it, in lower case.
+Term = tuple[str, str]
 
 
 def fold(text: str) -> str:
@@ -24,28 +33,140 @@ def fold(text: str) -> str:
 
 
 class Analyzer:
-    """`plain` keeps a unit's words as they are; `english` drops stop words, stems, and keeps 4.2.1 whole."""
+    """`plain` keeps a unit's words as they are; `english` drops stop words, stems, and keeps 4.2.1 whole.
+
+    `make_analyzer` gives these and the others.
+    """
+
+    #: Finds the words of a text that has not been normalised.
+    _as_written = _AS_WRITTEN
 
     def __init__(self, name: AnalyzerName, stopwords: Iterable[str]) -> None:
-        self._pattern = _NUMBER_OR_WORD if name == "english" else _WORD
+        self.name = name
         # No cache: the index analyses each distinct word once.
-        self._stemmer = Stemmer.Stemmer("english", 0) if name == "english" else None
+        self._stemmer = None if name == "plain" else Stemmer.Stemmer("english" if name == "cjk" else name, 0)
         self._stopwords = frozenset(self.words(" ".join(stopwords)))
-        self._questions: dict[str, list[tuple[str, str]]] = {}
+        self._questions: dict[str, list[Term]] = {}
 
     def words(self, text: str) -> list[str]:
-        return [word.lower() for word in self._pattern.findall(fold(text))]
+        return [word.lower() for word in (_NUMBER_OR_WORD if self._stemmer else _WORD).findall(fold(text))]
 
     def unit_terms(self, text: str) -> list[str]:
-        return self.words(text) if self._stemmer is None else [term for term, _ in self._without_stopwords(text)]
+        return self.words(text) if self._stemmer is None else [term for term, _ in self._terms(text)]
 
-    def question_terms(self, text: str) -> Sequence[tuple[str, str]]:
+    def question_terms(self, text: str) -> Sequence[Term]:
         """Each word that is not a stop word, in order and with repeats, as its term and the word itself."""
         # Every arm ranks a question and then says what matched, so it is asked for many times.
         if text not in self._questions:
-            self._questions[text] = self._without_stopwords(text)
+            self._questions[text] = self._terms(text)
         return self._questions[text]
 
-    def _without_stopwords(self, text: str) -> list[tuple[str, str]]:
+    def shown_terms(self, question: str) -> Sequence[Term]:
+        """Those of a question's terms that a reader is shown as its words."""
+        return self.question_terms(question)
+
+    def known_words(self, question: str, known: Container[str]) -> dict[str, bool]:
+        """Each distinct word of a question, in order, and whether its term is one of `known`."""
+        return {word: term in known for term, word in self.question_terms(question)}
+
+    def matches(self, question: str, text: str) -> list[tuple[int, int]]:
+        """The character ranges of a text that have a term of the question."""
+        return self._matching_words({term for term, _ in self.question_terms(question)}, text)
+
+    def _matching_words(self, terms: Set[str], text: str) -> list[tuple[int, int]]:
+        written = set(self._as_written.findall(text))
+        matching = {word for word in written if not terms.isdisjoint(self.unit_terms(word))}
+        return [word.span() for word in self._as_written.finditer(text) if word[0] in matching]
+
+    def _terms(self, text: str) -> list[Term]:
         words = [word for word in self.words(text) if word not in self._stopwords]
         return list(zip(self._stemmer.stemWords(words) if self._stemmer else words, words, strict=True))
+
+
+class _Language(Analyzer):
+    """Keeps the marks that belong to the language's words, drops stop words, and stems."""
+
+    def __init__(self, name: AnalyzerName, stopwords: Iterable[str]) -> None:
+        letter = rf"[^\W_{_CJK}]" if name == "cjk" else r"[^\W_]"
+        word = rf"{_NUMBER}|{letter}(?:{letter}|[{languages.inside_words()}])*"
+        self._as_written = re.compile(word)
+        self._word = re.compile(f"{_CJK_RUN.pattern}|{word}") if name == "cjk" else self._as_written
+        super().__init__(name, stopwords)
+
+    def words(self, text: str) -> list[str]:
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), languages.respell(text, self.name))
+        words = (word.lower().rstrip(languages.NON_JOINER) for word in self._word.findall(text))
+        # A letter by itself numbers an item, or is an elided word: l'employeur.
+        return [word for word in words if len(word) > 1 or not "a" <= word <= "z"]
+
+    def _terms(self, text: str) -> list[Term]:
+        terms = super()._terms(text)
+        if self.name in languages.ACCENTS_OPTIONAL:
+            return [(languages.without_accents(stem), word) for stem, word in terms]
+        # Some stemmers leave nothing of a word that looks like an ending.
+        return [(stem or word, word) for stem, word in terms]
+
+
+class _Characters(_Language):
+    """Chinese, Japanese and Korean, by each character and each pair of neighbours. Other words are read as English."""
+
+    def shown_terms(self, question: str) -> Sequence[Term]:
+        terms = self.question_terms(question)
+        in_pairs = {char for term, _ in terms if len(term) == 2 and _CJK_RUN.match(term) for char in term}
+        return [each for each in terms if each[0] not in in_pairs]
+
+    def known_words(self, question: str, known: Container[str]) -> dict[str, bool]:
+        """Most pairs across the end of a word are unknown, so only a stretch that no known pair touches is."""
+        found: dict[str, bool] = {}
+        for word in self.words(question):
+            if not _CJK_RUN.match(word):
+                found |= super().known_words(word, known)
+                continue
+            pairs = [word[at : at + 2] in known for at in range(len(word) - 1)]
+            states = [
+                True if any(pairs[max(at - 1, 0) : at + 1]) else None if char in self._stopwords else False
+                for at, char in enumerate(word)
+            ]
+            for state, places in groupby(range(len(word)), states.__getitem__):
+                stretch = "".join(word[at] for at in places)
+                if state is not None:
+                    found[stretch] = state or stretch in known
+        return found
+
+    def matches(self, question: str, text: str) -> list[tuple[int, int]]:
+        """Single characters are marked only where the question has them alone, or nothing else matches."""
+        for terms in (self.shown_terms(question), self.question_terms(question)):
+            wanted = {term for term, _ in terms}
+            ranges = [
+                (at, at + len(piece))
+                for run in _CJK_RUN.finditer(text)
+                for at, piece in _pieces(run[0], run.start())
+                if unicodedata.normalize("NFKC", piece) in wanted
+            ]
+            if ranges := ranges + self._matching_words(wanted, text):
+                break
+        return ranges
+
+    def _terms(self, text: str) -> list[Term]:
+        assert self._stemmer
+        terms, stopwords = [], self._stopwords
+        for word in self.words(text):
+            if _CJK_RUN.match(word):
+                pieces = (piece for _, piece in _pieces(word) if piece not in stopwords)
+                terms += [(piece, piece) for piece in pieces if not stopwords.issuperset(piece)]
+            elif word not in stopwords:
+                terms.append((self._stemmer.stemWord(word), word))
+        return terms
+
+
+def make_analyzer(name: AnalyzerName, stopwords: Iterable[str]) -> Analyzer:
+    kind = Analyzer if name in languages.WITHOUT_MARKS else _Characters if name == "cjk" else _Language
+    return kind(name, stopwords)
+
+
+def _pieces(run: str, start: int = 0) -> Iterator[tuple[int, str]]:
+    """Each character of a run, followed by its pair with the next, and where they begin."""
+    for at, char in enumerate(run):
+        yield start + at, char
+        if at + 1 < len(run):
+            yield start + at, run[at : at + 2]

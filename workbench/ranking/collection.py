@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.corpus.cuts.kinds import Outline, SectionCut, SentenceCut, UnitCut, WindowCut
-from workbench.ranking.analyzers import Analyzer, AnalyzerName
+from workbench.ranking.analyzers import Analyzer, AnalyzerName, make_analyzer
 from workbench.ranking.index import Field
+from workbench.ranking.languages import RESPELT_BEFORE_CUTTING, WITHOUT_MARKS, respell
 from workbench.ranking.postings import Postings, postings_of
+from workbench.ranking.stopwords import StopLists
 from workbench.ranking.tokens import Tokens
 from workbench.store.cuts import Cut
 from workbench.store.snapshot import Snapshot
@@ -42,7 +44,7 @@ class Collection:
         structural: StructuralCards,
         semantic: SemanticCards | None,
         vocabulary: Vocabulary,
-        stopwords: Sequence[str],
+        stopwords: StopLists,
     ) -> None:
         self.store = store
         self.snapshot = snapshot
@@ -52,7 +54,7 @@ class Collection:
         self.vocabulary = vocabulary
         self.stopwords = stopwords
         self._analyzers: dict[AnalyzerName, Analyzer] = {}
-        self._tokens: dict[str, Tokens] = {}
+        self._tokens: dict[tuple[str, str], Tokens] = {}
         self._fields: dict[tuple[str, AnalyzerName], Field] = {}
         self._concepts: dict[str, Postings] = {}
         self._cuts: dict[object, Cut] = {UnitCut(): self.cut}
@@ -117,15 +119,24 @@ class Collection:
 
     def analyzer(self, name: AnalyzerName) -> Analyzer:
         if name not in self._analyzers:
-            self._analyzers[name] = Analyzer(name, self.stopwords)
+            lists = self.stopwords
+            self._analyzers[name] = make_analyzer(name, lists[name] if isinstance(lists, Mapping) else lists)
         return self._analyzers[name]
+
+    def asks_something(self, question: str) -> bool:
+        """Whether it has more than stop words: in a language that the protocol names, or else under `plain`."""
+        names = self.stopwords if isinstance(self.stopwords, Mapping) else ()
+        languages = [name for name in names if name not in WITHOUT_MARKS] or ["plain"]
+        return any(self.analyzer(cast(AnalyzerName, name)).question_terms(question) for name in languages)
 
     def field(self, name: str, analyzer: AnalyzerName) -> Field:
         """The index of `text`, or of a field of the cards."""
-        if name not in self._tokens:
-            self._tokens[name] = Tokens(self._texts(name), len(self))
+        spelling = analyzer if analyzer in RESPELT_BEFORE_CUTTING else ""
+        if (name, spelling) not in self._tokens:
+            texts = (respell(text.decode(), spelling).encode() if spelling else text for text in self._texts(name))
+            self._tokens[name, spelling] = Tokens(texts, len(self))
         if (name, analyzer) not in self._fields:
-            self._fields[name, analyzer] = Field(self._tokens[name], self.analyzer(analyzer))
+            self._fields[name, analyzer] = Field(self._tokens[name, spelling], self.analyzer(analyzer))
         return self._fields[name, analyzer]
 
     def card_field(self, name: str) -> Sequence[str]:

@@ -1,8 +1,8 @@
 """The inverted index of one field under one analyzer."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -23,13 +23,14 @@ class Field:
 
     def __init__(self, tokens: Tokens, analyzer: Analyzer) -> None:
         self._blocks = tokens.blocks
-        analysed = [analyzer.unit_terms(token) for token in tokens.distinct]
-        self.terms = {term: row for row, term in enumerate(dict.fromkeys(chain.from_iterable(analysed)))}
-        self._token_sizes = np.fromiter(map(len, analysed), np.int32, len(analysed))
-        self._token_terms = Block(
-            np.fromiter(map(self.terms.__getitem__, chain.from_iterable(analysed)), np.int32),
-            offsets_of(self._token_sizes),
-        )
+        self.terms: dict[str, int] = {}
+        # Numbered as they come: without spaces a token is a whole paragraph, and their terms would fill the memory.
+        rows, sizes = array("i"), array("i")
+        for terms in map(analyzer.unit_terms, tokens.distinct):
+            rows.extend([self.terms.setdefault(term, len(self.terms)) for term in terms])
+            sizes.append(len(terms))
+        self._token_sizes = np.array(sizes, np.int32)
+        self._token_terms = Block(np.array(rows, np.int32), offsets_of(self._token_sizes))
         # One row more, which stays empty, stands for every unknown term.
         self._width = len(self.terms) + 1
         indexed = self._by_block(lambda block: (_compact(count_ids(block, self._width)), np.diff(block.offsets)))

@@ -5,16 +5,11 @@ from typing import Any
 
 from workbench.ranking.kind import Arm
 
-#: A dotted number, or a word with its combining accents. The analyzer decides what terms either holds.
-_WORD = re.compile(r"[0-9]+(?:\.[0-9]+)+|[^\W_](?:[^\W_]|[\u0300-\u036f])*")
-
 
 def find_marks(arm: Arm[Any], question: str, text: str) -> list[tuple[int, int]]:
     """The character ranges of the question's terms and concepts, as this arm reads them: in order, and apart."""
     analyzer, vocabulary = arm.collection.analyzer(arm.analyzer), arm.collection.vocabulary
-    terms = {term for term, _ in analyzer.question_terms(question)}
-    matching = {word for word in set(_WORD.findall(text)) if not terms.isdisjoint(analyzer.unit_terms(word))}
-    ranges = [word.span() for word in _WORD.finditer(text) if word[0] in matching]
+    ranges = analyzer.matches(question, text)
     if arm.reads_concepts and (concepts := vocabulary.resolve(question).concepts):
         for phrase, concept in vocabulary.resolve(text).mentions:
             if concept in concepts:

@@ -40,7 +40,7 @@ class Matcher(NamedTuple):
     ) -> list[Matches]:
         """`candidates` has the positions of each question's."""
         analyzer, vocabulary = collection.analyzer(self.analyzer), collection.vocabulary
-        words = [dict(reversed(analyzer.question_terms(question.text))) for question in questions]
+        words = [dict(reversed(analyzer.shown_terms(question.text))) for question in questions]
         terms = sorted(set(chain.from_iterable(words)))
         rows = {term: row for row, term in enumerate(terms)}
         in_fields = {name: collection.field(name, self.analyzer).counts(terms) for name in self.fields}

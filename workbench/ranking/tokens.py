@@ -1,6 +1,7 @@
 """Cutting a field's text into numbered *tokens*, at the ASCII characters that no analyzer keeps.
 
-Every analyzer shares the tokens and analyses each distinct one once. All that follows is done on arrays of numbers.
+Analyzers share the tokens, but for those in `languages.RESPELT_BEFORE_CUTTING`, and analyse each distinct one once.
+All that follows is done on arrays of numbers.
 """
 
 from collections.abc import Iterable

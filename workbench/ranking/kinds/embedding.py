@@ -149,7 +149,7 @@ def _question_texts(texts: Sequence[str], settings: EmbeddingSettings, collectio
     return {
         digest_bytes(text.encode()): settings.question_prefix + spelt_out(text, collection.vocabulary)
         for text in texts
-        if collection.analyzer("plain").question_terms(text)
+        if collection.asks_something(text)
     }
 
 

@@ -127,7 +127,8 @@ class Material:
         return [self.vocabulary.numbers[concept.concept_id] for concept in self.vocabulary.resolve(text).concepts]
 
     def _tokeniser(self, name: str) -> Tokeniser:
-        return Tokeniser(name, self.store.get_json(self.frozen.corpus.stopwords, "stop words"))
+        lists = self.store.get_json(self.frozen.corpus.stopwords, "stop words")
+        return Tokeniser(name, lists[name] if isinstance(lists, dict) else lists)
 
     def _field(self, name: Any) -> Sequence[str]:
         corpus = self.frozen.corpus

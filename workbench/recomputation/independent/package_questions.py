@@ -11,7 +11,6 @@ from workbench.cards.phrases import Phrase, PhraseFinder, phrase_words
 from workbench.recomputation.independent.material import Material
 from workbench.recomputation.independent.package_corpus import Units
 from workbench.recomputation.independent.package_wording import Gap
-from workbench.recomputation.independent.words import Tokeniser
 
 
 class Asked(NamedTuple):
@@ -72,7 +71,7 @@ class Questions:
     def _rarest_first(self, text: str) -> list[tuple[str | int, str]]:
         """Each term, or the number of each concept, with the way in which it is shown."""
         words: dict[str, str] = {}
-        for term, word in _terms_and_words(self._material.tokeniser(self._analyzer), text):
+        for term, word in self._material.tokeniser(self._analyzer).shown(text):
             words.setdefault(term, word)
         rows: list[tuple[int, int, Any, str]] = [
             (self._frequencies(self._analyzer)[term], 0, term, word) for term, word in words.items()
@@ -125,9 +124,9 @@ class Questions:
 
     def _unknown(self, text: str, of_concepts: Sequence[str]) -> list[Gap]:
         analyzer = self._analyzer if self._material.frozen.stages["packing"] >= 2 else "english"
-        terms = {word: term for term, word in _terms_and_words(self._material.tokeniser(analyzer), text)}
-        unknown = [word for word in terms if not self._frequencies(analyzer)[terms[word]] and word not in of_concepts]
-        if 2 * len(unknown) > len(terms):
+        words = self._material.tokeniser(analyzer).known(text, self._frequencies(analyzer))
+        unknown = [word for word in words if not words[word] and word not in of_concepts]
+        if 2 * len(unknown) > len(words):
             return [Gap("unknown-words", "", unknown), Gap("unknown-topic")]
         return [Gap("unknown-words", "", unknown)] if unknown else []
 
@@ -142,10 +141,6 @@ class Questions:
     def _scope_finder(self) -> PhraseFinder:
         numbered = enumerate(self._names)
         return PhraseFinder(Phrase(scope, scope.isupper(), number) for number, scope in numbered if phrase_words(scope))
-
-
-def _terms_and_words(tokeniser: Tokeniser, question: str) -> list[tuple[str, str]]:
-    return [(tokeniser._stem(word), word) for word in tokeniser._words(question) if word not in tokeniser._stopped]
 
 
 def _letters(name: str) -> str:
