@@ -152,3 +152,17 @@ def test_the_worked_package_of_the_specification_is_what_the_product_delivers(tm
     package = workbench.ask(path, "mooring fee")
     assert package.to_json() == json.loads(delivered)
     assert f"of {package.record.bytes:,} bytes" in SPECIFICATION
+
+
+def test_a_provision_is_delivered_with_its_citation(tmp_path):
+    articles = [
+        f"Article {n}\n{name}\n\n1. Every {name} is registered.\n\n2. Every {name} is insured.\n\n"
+        for n, name in enumerate(("Ferry", "Barge", "Yacht"), 1)
+    ]
+    protocol = 'name = "p"\ncorpus.sources = "law.txt"\nquestions.path = "q.csv"\narms = [{name = "a", kind = "cards"}]'
+    law = "Whereas:\n\n(1) Boats sink.\n\n(2) Storms are frequent.\n\n(3) Wrecks cost money.\n\n" + "".join(articles)
+    path = write(tmp_path, protocol, {"law.txt": law, "q.csv": "question_id,text\nq,storms\n"})
+    assert differing(workbench.recompute(run_of(path))) == {}
+    package = workbench.ask(path, "storms")
+    assert package.to_json()["units"][0]["citation"] == "Recital 2"
+    assert "Recital 2, page 1" in repr(package)

@@ -28,6 +28,7 @@ def hydrate_unit(snapshot: Snapshot, position: int) -> dict[str, Any]:
         "unit_id": unit_id,
         "document_id": snapshot.documents[snapshot.unit_documents[position]].document_id,
         "label": snapshot.column("label")[position],
+        "citation": snapshot.column("citation")[position],
         "role": snapshot.column("role")[position],
         "heading": snapshot.column("heading")[position],
         "spans": [{"page": page, "start": start, "end": end} for page, start, end in snapshot.spans(position)],

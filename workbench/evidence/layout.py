@@ -68,13 +68,15 @@ def _frame(status: str, notes: Notes, gaps: int, superseded: int, omissions: int
 FRAME_BYTES = size_of(_frame("insufficient", Notes([], [], []), *[9_999_999] * 3))
 
 
-def place_json(unit: Json) -> Json:
+def place_json(unit: Json, *, cites: bool) -> Json:
     """Where a hydrated unit stands. Bytes are for source text, so nothing is said twice and no key is empty."""
     unit_id, shown = unit["unit_id"], {"unit_id": unit["unit_id"]}
     if not unit_id.startswith(f"{unit['document_id']}:"):
         shown["document_id"] = unit["document_id"]
     if unit["label"] and not unit_id.endswith(f":{unit['label']}"):
         shown["label"] = unit["label"]
+    if cites and unit["citation"] not in ("", unit["label"]):
+        shown["citation"] = unit["citation"]
     if unit["role"] != "rule":
         shown["role"] = unit["role"]
     if unit["heading"]:

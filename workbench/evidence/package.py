@@ -69,6 +69,7 @@ class Package(Result):
         first, last = unit["spans"][0]["page"], unit["spans"][-1]["page"]
         place = [
             document.get("title") or unit["document_id"],
+            *([unit["citation"]] if unit["citation"] not in ("", unit["label"]) else []),
             f"page {first}" if first == last else f"pages {first} to {last}",
             *(f"{role} {document[role]}" for role in DATE_ROLES if role in document),
         ]

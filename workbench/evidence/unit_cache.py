@@ -83,7 +83,7 @@ class UnitCache(dict[int, CachedUnit]):
             text=unit["text"],
             is_blank=not unit["text"].strip(),
             source_bytes=sum(span["end"] - span["start"] for span in unit["spans"]),
-            place=place_json(unit),
+            place=place_json(unit, cites=self.stages.packing.cites),
             document_id=document_id,
             document_size=document_size,
             edges=edges_of(position, unit["unit_id"], links) if links else Edges(),

@@ -56,6 +56,7 @@ class Units:
             "unit_id": unit.unit_id,
             "document_id": "" if unit.unit_id.startswith(unit.document_id + ":") else unit.document_id,
             "label": "" if unit.unit_id.endswith(":" + unit.label) else unit.label,
+            "citation": unit.citation if self._frozen.stages["packing"] >= 2 and unit.citation != unit.label else "",
             "role": "" if unit.role == "rule" else unit.role,
             "heading": unit.heading,
             "spans": unit.spans,
