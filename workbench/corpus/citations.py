@@ -1,9 +1,10 @@
-"""Finding citations in a text. Nothing here knows the corpus: `directory` says what they point to."""
+"""Finding citations in a manual. Nothing here knows the corpus: `directory` says what they point to."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from workbench.corpus.languages import manuals
 from workbench.store.links import Form
 
 
@@ -32,7 +33,7 @@ _DASH = r"[-–—‑]"
 _NUMBER = r"[A-Z]{0,2}\d+[A-Z]{0,2}(?:\.\d+[A-Z]?)*(?!\w|\.\d)(?:\.?\(\w{1,5}\))*"
 _ITEM = re.compile(
     rf"({_NUMBER})(?:(?:\s*{_DASH}\s*|\s+(?:to|through)\s+)(?:[A-Z]{{2,5}}\s)?({_NUMBER}))?"
-    r"(\s+(?:et\.?\s+seq|onwards?|ff\b|and following))?"
+    rf"(\s+(?:{manuals.AND_FOLLOWING}))?"
 )
 #: Between the members of a list there may be a sub-list marker ("84022 4."), a title in brackets, or "(Para 4)".
 _JOINT = re.compile(
@@ -41,22 +42,20 @@ _JOINT = re.compile(
 #: Digits come first in this pattern, since the engine skips to those quickly; a label's letters are read backwards.
 #: It passes over digits within a word, and over list markers and short cells of tables, which follow no word.
 _DIGITS = re.compile(r"[0-9](?<![^\s(\[§A-Z].)(?:(?<![ \n]\(.)(?<!\t.)(?<!\n\n.)|(?=[0-9.,/]{4}))[0-9.,/]*")
-_NOUNS = "paragraph para rule section article clause regulation chapter appendix annex schedule".split()  # noqa: SIM905
-_CUES = {noun + ending: noun for noun in _NOUNS for ending in ("", "s", ".", "s.")} | {
+_CUES = {noun + ending: noun for noun in manuals.CUES for ending in ("", "s", ".", "s.")} | {
     "appendices": "appendix",
     "annexes": "annex",
     "§": "section",
     "§§": "section",
     "see": "see",
 }
-_CUE_FORMS: dict[str, Form] = {"chapter": "chapter", **dict.fromkeys(("appendix", "annex", "schedule"), "appendix")}
+_CUE_FORMS: dict[str, Form] = {"chapter": "chapter", **dict.fromkeys(manuals.APPENDICES, "appendix")}
 _SERIES = re.compile(r"[A-Z]{2,6}")
-_INSTRUMENTS = "Act|Regs|Regulations|Order|Directive"
 _NAME_WORD = r"(?:\(?[A-Z][\w’'-]*\)?|\(No\.? ?\d+\))"
 _NAME = rf"{_NAME_WORD}(?:\s+(?:(?:and|of|for|&)\s+)?{_NAME_WORD}){{0,12}}"
 _DIVISION = r"(?:Chapter|Schedule|Appendix|Annex)\s+[A-Z]?\d+[A-Z]?"
 _OF = r",?\s+(?:of|to|in),?\s+(?:the\s+)?"
-_LAW = rf"(?:(?:{_NAME}|\d{{4}}|that)\s+(?:\([^()]{{3,120}}\)\s+){{0,2}})(?:{_INSTRUMENTS})\b(?:\s+\d{{4}})?"
+_LAW = rf"(?:(?:{_NAME}|\d{{4}}|that)\s+(?:\([^()]{{3,120}}\)\s+){{0,2}})(?:{manuals.INSTRUMENTS})\b(?:\s+\d{{4}})?"
 #: What follows a number to say whose it is: "(fees) of Part 1 of Schedule 2 to the 1991 Act", "of GEN".
 _OWNER = re.compile(
     rf"(?:\s*\([^()]{{3,80}}\))?(?:{_OF}Part\s+\w+(?={_OF}[A-Z\d]))?"
@@ -64,18 +63,19 @@ _OWNER = re.compile(
     rf"(?:{_OF}(?P<work>{_LAW}|that Schedule|[A-Z]{{2,6}}\b))?"
 )
 _MEMO = re.compile(
-    rf"(?:\b([A-Z]{{2,6}})\s+)?\b(?i:memo(?:randum)?s?)\s+(?:([A-Z]{{2,6}})\s*)?(?:No\.?\s*)?(\d+\s?(?:{_DASH}|/)\s?\d+)"
+    rf"(?:\b([A-Z]{{2,6}})\s+)?\b(?i:{manuals.MEMO}(?:randum)?s?)\s+(?:([A-Z]{{2,6}})\s*)?"
+    rf"(?:No\.?\s*)?(\d+\s?(?:{_DASH}|/)\s?\d+)"
 )
 _YEAR = r"\s+(?:\d{4}(?:/\d+|(?=\d?\b))|\d\d\b)"
-_PART = r"(?i:s|ss|section|regs?|regulation|art|article|sch|schedule|part|para|paragraph)\.?\s?[\dIVX]+[A-Z]{0,2}\b"
+_PART = rf"(?i:{manuals.PARTS_OF_A_LAW})\.?\s?[\dIVX]+[A-Z]{{0,2}}\b"
 _PROVISION = rf",?\s+{_PART}(?:\s?\(\w{{1,5}}\))*"
-_INSTRUMENT = re.compile(rf"(?P<kind>{_INSTRUMENTS})\b(?P<year>{_YEAR})?(?P<provision>(?:{_PROVISION})*)")
+_INSTRUMENT = re.compile(rf"(?P<kind>{manuals.INSTRUMENTS})\b(?P<year>{_YEAR})?(?P<provision>(?:{_PROVISION})*)")
 _NAME_BEFORE = re.compile(rf"(?<![\w(]){_NAME} (?:and |& )?$")
 #: Up to the last thing that no name holds. A name is then sought in a few words, and not from every letter of a line.
 _BEFORE_ANY_NAME = re.compile(r".*(?:[,;]|\s\d+\s|\s[a-z]{4})", re.DOTALL)
 _PROVISION_NUMBER = re.compile(r"\D+(\d.*)")
 _PROVISION_ENDS = re.compile(r"(?:\d\)?[A-Z]?|\b[IVX]+[A-Z]?)[,;]?$")
-_A_LAW = re.compile(rf"(?:{_INSTRUMENTS}|Schedule)\b")
+_A_LAW = re.compile(rf"(?:{manuals.INSTRUMENTS}|Schedule)\b")
 _CHAPTER_BEFORE = re.compile(r"(Chapter\s+[A-Z]?\d+),?\s+$")
 _OPENING_WORDS = re.compile(r"^(?:(?:The|This|These|See|Under|In)\s+)+")
 
@@ -99,7 +99,7 @@ def names_a_law(citation: Citation) -> bool:
 
 
 def _memos(text: str) -> Iterator[Citation]:
-    if "memo" in text or "Memo" in text or "MEMO" in text:
+    if manuals.MEMO in text or manuals.MEMO.title() in text or manuals.MEMO.upper() in text:
         for match in _MEMO.finditer(text):
             yield Citation("memo", *match.span(), _one_line(match[0]), match[3], work=match[2] or match[1] or "")
 

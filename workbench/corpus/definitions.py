@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from workbench.corpus.directory import MAX_TARGETS, Directory
+from workbench.corpus.languages import manuals
 from workbench.corpus.phrases import find_phrases, words_of
 from workbench.store.links import Link
 
@@ -21,13 +22,8 @@ _UNQUOTED = re.compile(
     r"(?:^|\n|[\n\d).:]\s+|\]\s*|(?P<clause>, ))(?:(?:An?|The|an?|the) )?"
     rf"(?P<term>[^\W\d][\w’'-]*?(?: [\w’'-]+?){{0,{MAX_TERM - 1}}}?)\d?(?: \([A-Z]+\))?\s+$"
 )
-_NOT_IN_TERM = frozenset(
-    "this that these those which what it they he she there by other any such all also now only is are was were be "  # noqa: SIM905
-    "has have if when where but so as not no can may will would usually normally generally".split()
-)
-_HEADING = re.compile(
-    r"(?:the )?(?:meaning|definition) of (?:an? |the )?(.+?)(?: [-–(\[].*|\s+[A-Z]?\d[\d\s.A-Z–-]*)?$", re.I
-)
+_NOT_IN_TERM = frozenset(manuals.NOT_IN_TERM.split("|"))
+_HEADING = re.compile(rf"{manuals.DEFINITION_HEADING}(.+?)(?: [-–(\[].*|\s+[A-Z]?\d[\d\s.A-Z–-]*)?$", re.I)
 
 
 class Term(NamedTuple):

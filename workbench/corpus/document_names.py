@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.corpus.languages import manuals
 from workbench.store.catalogue import Catalogue, CatalogueEntry
 from workbench.store.snapshot import Document
 from workbench.tables.columns import fold
@@ -14,7 +15,7 @@ LONGEST_NAME = 16
 
 _CHAPTER = re.compile(r"(?<![a-z])(?:chapter|chap|ch)[\s_.-]*([a-z]?\d+)", re.IGNORECASE)
 _MEMO_NUMBER = re.compile(r"(?<!\d)(\d{1,4})\s?[-–—‑/_]\s?(\d{1,4})(?!\d)")
-_IS_MEMO = re.compile(r"(?<![a-z])memo(?![a-z])", re.IGNORECASE)
+_IS_MEMO = re.compile(rf"(?<![a-z]){manuals.MEMO}(?![a-z])", re.IGNORECASE)
 #: The series that opens a title ("DMG Chapter 77") or an id ("dmg-vol13").
 _SERIES_IN_TITLE = re.compile(r"(?:Memo )?([A-Z]{2,6}) (?i:chapter|memo|vol|\d)")
 _SERIES_IN_ID = re.compile(r"(?!(?:memo|ch|chap|vol|part|doc)[\W_\d])([a-z]{2,6})(?:[\W_]|$)", re.IGNORECASE)
@@ -44,7 +45,7 @@ def _law_key(name: str) -> str:
 def names_of(document: Document, entry: CatalogueEntry) -> Names:
     """From the catalogue where it speaks, else from the title, else from the id."""
     title, document_id = entry.title or document.title, document.document_id
-    is_memo = "memo" in entry.doc_type if entry.doc_type else bool(_IS_MEMO.search(f"{document_id} {title}"))
+    is_memo = manuals.MEMO in entry.doc_type if entry.doc_type else bool(_IS_MEMO.search(f"{document_id} {title}"))
     series = _SERIES_IN_TITLE.match(title) or _SERIES_IN_ID.match(document_id)
     chapter = _CHAPTER.search(title) or _CHAPTER.search(document_id)
     memo = _MEMO_NUMBER.search(title) or _MEMO_NUMBER.search(document_id)

@@ -30,6 +30,8 @@ class Cited:
     #: The schedule or the division that it is said to lie in.
     within: "Cited | None" = None
     owner: Owner = _UNSTATED
+    #: Where the chain that holds it starts.
+    chain: int = 0
     #: It has a subsection that is named by a word, so that "or Absatz 2" after it is of the same section.
     form: Literal["plain", "descended"] = "plain"
 
@@ -41,7 +43,7 @@ def find_cited(text: str, lexicon: Lexicon, *, bare_numbers: bool = False) -> It
         owner = grammar.owner(text, chain[0].start, chain[-1].end)
         for cited in _read(chain):
             words = " ".join(f"{cited.words}{text[chain[-1].end : owner.end]}".split())
-            yield replace(cited, words=words, owner=owner)
+            yield replace(cited, words=words, owner=owner, chain=chain[0].start)
 
 
 @cache
@@ -73,9 +75,8 @@ def _read(chain: Sequence[Group]) -> list[Cited]:
         elif group.joint == "of":
             completed = _completed(found[open_from:], members, group, after_item=before.noun.level == "item")
             found[open_from:] = completed
-        elif group.joint == "" and last.noun.level in ("schedule", "division") and level not in ("schedule", "recital"):
-            outer = last.within if last.within and last.within.noun.level == "schedule" else last
-            found[-1:] = [replace(each, within=outer, words=f"{last.words}, {each.words}") for each in members]
+        elif group.joint == "" and _holds(last.noun, group.noun):
+            found[-1:] = [replace(each, within=last, words=f"{last.words}, {each.words}") for each in members]
         elif level == "subsection" and last.noun.level in SECTION_LEVELS and _descends(last, group):
             words = last.words if group.joint == "" and last.form == "plain" else _section_words(chain, last)
             found[-1:] = [last] * (last.form == "descended") + [_below(last, each, words) for each in members]
@@ -83,6 +84,17 @@ def _read(chain: Sequence[Group]) -> list[Cited]:
             open_from = len(found) if before.joint == "of" else open_from
             found += members
     return found
+
+
+def _holds(outer: Noun, inner: Noun) -> bool:
+    """A schedule or a division holds provisions, and in by-laws so does an article: "Article II, Section 3"."""
+    if outer.name == inner.name or inner.level in ("schedule", "recital"):
+        return False
+    return outer.level in ("schedule", "division") or (outer.name, inner.name) == ("article", "section")
+
+
+def _placed(cited: Cited, outer: Cited) -> Cited:
+    return replace(cited, within=_placed(cited.within, outer) if cited.within else outer)
 
 
 def _descends(last: Cited, group: Group) -> bool:
@@ -107,11 +119,11 @@ def _below(section: Cited, member: Cited, words: str) -> Cited:
 def _completed(inner: Sequence[Cited], outer: Sequence[Cited], group: Group, after_item: bool) -> list[Cited]:
     """What "paragraph 2" becomes by "of Article 6", or by "of Schedule 2"."""
     suffix = group.joint_words + outer[0].words
-    if group.noun.level in ("schedule", "division"):
-        placed = [each for each in inner if each.noun.level not in ("schedule", "division")]
-        if not placed:
-            return list(outer) if group.noun.level == "schedule" else [replace(each, within=outer[0]) for each in inner]
-        return [replace(each, within=outer[0], words=each.words + suffix, end=outer[0].end) for each in placed]
+    if any(held := [_holds(group.noun, each.noun) for each in inner]):
+        return [
+            replace(_placed(each, outer[0]), words=each.words + suffix, end=outer[0].end) if is_held else each
+            for each, is_held in zip(inner, held, strict=True)
+        ]
     relative = 0
     while relative < len(inner) and inner[-1 - relative].noun.level == "subsection":
         relative += 1

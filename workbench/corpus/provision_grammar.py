@@ -80,6 +80,7 @@ class Grammar:
         self._joint = re.compile(
             rf"{self._filler},?{_GAP}(?:(?P<of>{pattern('of')})|(?P<to>{through})|(?P<and>{joins}))?{_GAP}{determiner}?"
         )
+        self._goes_on = re.compile(rf"\s+(?:{joins}|{through}|{pattern('of')}|{determiner}|{words})")
         self._through = re.compile(through)
         of = rf"{self._filler},?{_GAP}(?:{pattern('of')}{_GAP})"
         named = (
@@ -188,10 +189,9 @@ class Grammar:
             members
             and noun.level == "item"
             and noun.name == "subparagraph"
-            and members[0].path[0].isdigit()
-            and members[0].path[1:]
+            and re.match(r"\(\d|\d+\(", members[0].words)
         ):
-            # In Canada even a subparagraph is cited in full: 79(1)(b)(iii).
+            # Canada cites it in full, 79(1)(b)(iii), and in a UK schedule (1) is a paragraph's first level.
             noun = noun._replace(level="subsection")
         if members and not found["after"]:
             return Group(start, members[-1].end, text[start:end], noun, members)
@@ -208,7 +208,11 @@ class Grammar:
             between = self._between.match(text, member.end)
             is_joined = between and (between["to"] or between["comma"] or between["and"])
             following = _member(pattern.match(text, between.end()), member) if between and is_joined else None
-            if between and following and _opens_item(text, between, following, is_plural):
+            if (
+                between
+                and following
+                and _opens_item(text, between, following, is_plural or bool(self._goes_on.match(text, following.end)))
+            ):
                 following = None
             if between and following and between["to"] and not member.last:
                 member = member._replace(
@@ -244,14 +248,13 @@ def _member(found: re.Match[str] | None, before: Member | None) -> Member | None
     return Member(found.start(), found.end(), found[0], path)
 
 
-def _opens_item(text: str, between: re.Match[str], member: Member, is_plural: bool) -> bool:
+def _opens_item(text: str, between: re.Match[str], member: Member, is_listed: bool) -> bool:
     """Whether a number after a citation opens the next item of the sentence's own list, or is an amount."""
     after = text[member.end : member.end + 3]
     if "\n" in between[0] and ((after[:1] in ".)" and after[1:2].isspace()) or (between["comma"] and between["and"])):
         return True
     only_comma = between["comma"] and not between["and"]
-    is_word = after[1:].isalpha() and not text.startswith((" and ", " or ", " to ", " of "), member.end)
-    return bool(only_comma and not is_plural and is_word and member.words[-1] != ")")
+    return bool(only_comma and not is_listed and after[1:].isalpha() and member.words[-1] != ")")
 
 
 def _kind(number: str) -> tuple[bool, bool, bool]:

@@ -64,10 +64,6 @@ class ProvisionIndex:
             self._self_names[document] = max(said, key=said.__getitem__, default="section")
         return self._self_names[document] == noun
 
-    def cites_in_full(self, document: int) -> bool:
-        """In the common-law style, "paragraph 18(b)" is in section 18. In an EU act it is in the citing article."""
-        return self._nouns.get((document, "")) != "article"
-
     def scopes_seen_from(self, document: int, here: Provision | None) -> list[str]:
         return [here.scope, ""] if here and here.scope else [""]
 
@@ -82,11 +78,13 @@ class ProvisionIndex:
         return self.first_of_section(position) == position
 
     def schedule(self, document: int, name: str) -> Readings:
-        return [self._readable(units)] if (units := self._scoped.get((document, name.replace(" ", "-")))) else []
+        return [self._readable(units)] if (units := self._scoped.get((document, name))) else []
 
-    def division(self, document: int, noun: str, number: str, scope: str, position: int | None) -> Readings:
-        """Its heading. Of several with the number, those nearest in the outline to the citing unit."""
-        found = self._divisions.get((document, noun), {}).get(number, [])[:MAX_TARGETS]
+    def divisions(self, document: int, noun: str, number: str) -> list[int]:
+        return self._divisions.get((document, noun), {}).get(number, [])[:MAX_TARGETS]
+
+    def nearest(self, found: Sequence[int], scope: str, position: int | None) -> Readings:
+        """Of the headings of some divisions, those nearest in the outline to the citing unit."""
         own = self.places[position].scope.partition(":")[0] if position is not None else ""
         for wanted in [scope] if scope else [own, ""]:
             if near := [heading for heading in found if self.places[heading].scope == wanted]:

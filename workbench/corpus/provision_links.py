@@ -1,6 +1,7 @@
 """What a law's citations point to, through its hierarchy. A wrong link is worse than an unresolved one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from workbench.corpus.provision_index import ProvisionIndex
 from workbench.corpus.segmentation.openings import CODE_NUMBER
 from workbench.store.links import Form, Link
 from workbench.store.snapshot import Marked, Snapshot
+
+#: Emphasis, and the brackets and address of a link: "[section 5](#s5) of the *Boats Act*".
+_MARKDOWN = re.compile(r"\*|\b_|_\b|\[(?=[^][]{1,200}\]\()|\]\((?:[^\s()]|\(\w{1,5}\)){1,300}\)")
 
 
 class Found(NamedTuple):
@@ -53,7 +57,7 @@ class LawResolver:
                 previous = cited
             if link := self._resolve(cited, position, text):
                 found.append((cited, link))
-        yield from self._with_stated(found, stated, position, text)
+        yield from self._with_stated(_without_strays(found), stated, position, text)
 
     def _is_own_number(self, cited: Cited, position: int, text: str) -> bool:
         line = text[text.rfind("\n", 0, cited.start) + 1 : cited.start] if cited.start < 300 else "text " * 4
@@ -112,7 +116,11 @@ class LawResolver:
             and not cited.words.startswith(self.index.places[position].number.partition(".")[0] + ".")
         ):
             return None  # An amount.
-        if not documents or (level in SECTION_LEVELS and not self.index.is_called(own, cited.noun.name)):
+        if (
+            not documents
+            or self._scope(cited, own) is None
+            or (level in SECTION_LEVELS and not self.index.is_called(own, cited.noun.name))
+        ):
             return None if level == "rule" and not cited.owner.name else _link("legislation", cited.words, [])
         return None if level == "division" or cited.path == (PREVIOUS,) else _link("paragraph", cited.words, [])
 
@@ -136,11 +144,11 @@ class LawResolver:
         path, last = self._keys(cited.path), self._keys(cited.last)
         here = index.places[position] if position is not None else None
         if level == "schedule":
-            return index.schedule(document, f"{cited.noun.name}-{path[0]}")
+            return index.schedule(document, self._name(cited))
         if level == "recital":
             return index.find(document, "recital", path, last)
         if level == "division" or (level in SECTION_LEVELS and index.has_divisions(document, cited.noun.name)):
-            return index.division(document, cited.noun.name, path[0], scope, position)
+            return index.nearest(self._divisions(cited, document), scope, position)
         if level != "subsection":
             return self._sections(
                 cited, document, scope or (here.scope if here and cited.owner.kind == "this schedule" else ""), position
@@ -148,8 +156,8 @@ class LawResolver:
         is_counted = not cited.path[0].startswith("(")
         if scope and is_counted:
             return index.find(document, scope, path, last)
-        if is_counted and index.cites_in_full(document):
-            # "paragraph 3" in a schedule, and in Canada "paragraph 117(1)(b)".
+        if is_counted and (here.noun if here and here.noun else index.noun_of(document, "")) != "article":
+            # "paragraph 3" in a schedule, and in Canada "paragraph 117(1)(b)". Within an article they are its own.
             if (
                 here
                 and here.scope
@@ -167,7 +175,7 @@ class LawResolver:
         index, path, last = self.index, self._keys(cited.path), self._keys(cited.last)
         here = index.places[position] if position is not None else None
         is_worded = cited.words[0] != "§" or position is not None
-        scopes = [scope] if scope else index.scopes_seen_from(document, here)
+        scopes = [scope] if scope or cited.within else index.scopes_seen_from(document, here)
         for each in scopes:
             is_meant = not is_worded or scope or index.is_called(document, cited.noun.name, each)
             if is_meant and (found := index.find(document, each, path, last, dotted=cited.noun.name == "article")):
@@ -180,16 +188,29 @@ class LawResolver:
 
     def _scope(self, cited: Cited, document: int) -> str | None:
         """The schedule or the article that a citation names, or `None` if the document has no such place."""
-        outer = cited.within
-        if outer is None:
-            return ""
-        name = "-".join([*outer.noun.name.replace("{}", "").split(), self.numerals.key(outer.path[0])])
-        if self.index.noun_of(document, name) is not None:
-            return name
-        has_division = outer.noun.level != "schedule" and self.index.division(
-            document, outer.noun.name, self.numerals.key(outer.path[0]), "", None
-        )
-        return "" if has_division else None
+        outer, scope = cited.within, ""
+        if outer and outer.noun.level != "schedule" and not self._divisions(outer, document):
+            return None
+        while outer:
+            name = self._name(outer)
+            if self.index.noun_of(document, name) is not None or self.index.schedule(document, name):
+                scope = name
+            elif outer.noun.level == "schedule":
+                return None
+            outer = outer.within
+        return scope
+
+    def _name(self, cited: Cited) -> str:
+        return "-".join([*cited.noun.name.replace("{}", "").split(), self.numerals.key(cited.path[0])])
+
+    def _divisions(self, cited: Cited, document: int) -> list[int]:
+        """The headings that "Section 2 of Chapter III" may mean."""
+        found = self.index.divisions(document, cited.noun.name, self.numerals.key(cited.path[0]))
+        if cited.within is None or cited.within.noun.level == "schedule":
+            return found
+        paths = self.directory.paths
+        outer = [list(paths[heading]) for heading in self._divisions(cited.within, document)]
+        return [heading for heading in found if any(list(paths[heading][: len(path)]) == path for path in outer)]
 
     def _keys(self, path: Sequence[str]) -> tuple[str, ...]:
         return tuple(self.numerals.key(part) for part in path)
@@ -206,7 +227,18 @@ def _without_asides(encoded: bytes, markup: Sequence[Marked]) -> tuple[str, list
         if marked.kind == "reference" and (words := text[marked.start : marked.end].decode()).strip():
             start = len(text[: marked.start].decode())
             stated.append(marked._replace(start=start, end=start + len(words)))
-    return text.decode().replace("\u200e", " "), stated
+    words = text.decode().replace("\u200e", " ")
+    return words if stated else _MARKDOWN.sub("", words), stated
+
+
+def _without_strays(found: Sequence[tuple[Cited, Link]]) -> list[tuple[Cited, Link]]:
+    """Where most sections of a list are not in this law, the list is another law's, and so are the rest."""
+    listed: dict[int, dict[str, bool]] = defaultdict(dict)
+    for cited, link in found:
+        if cited.noun.level in SECTION_LEVELS and cited.owner.kind == "unstated":
+            listed[cited.chain][cited.path[0]] = link.status == "outside"
+    foreign = {chain for chain, absent in listed.items() if 2 * sum(absent.values()) > len(absent) > 1}
+    return [(cited, _link("legislation", cited.words, []) if cited.chain in foreign else link) for cited, link in found]
 
 
 def _of_that_section(cited: Cited, previous: Cited | None) -> Cited:

@@ -13,6 +13,7 @@ from workbench.corpus.citations import Citation, find_citations, names_a_law
 from workbench.corpus.definitions import Term, Terms, definition_links, find_terms
 from workbench.corpus.directory import MAX_TARGETS, Directory
 from workbench.corpus.document_names import DocumentNames
+from workbench.corpus.languages import manuals
 from workbench.corpus.provision_links import LawResolver
 from workbench.corpus.resolution import Resolver
 from workbench.corpus.updates import Mention, Pointer, Updates, annotations_start
@@ -27,18 +28,11 @@ T = TypeVar("T")
 SHARED_BYTES = 1_000_000
 #: Characters on either side of a citation in which its bearing is looked for.
 _CONTEXT = 70
-#: The patterns below each need one of these, and most citations have none near.
-_BEARING_WORDS = ("unless", "except", "subject", "but", "save", "apply", "despite", "notwithstanding", "derogation")
-#: Before a citation of what limits this unit: "unless DMG 77119 applies". An aside, "(see ...)", is not that.
-_LIMITED_BY = re.compile(
-    r"\b(?:except(?:ions?)?\b(?:[^.;:]|\.\d)*|subject to (?:the \w+ (?:in|of|at) )?|but see (?:also )?"
-    r"|(?:unless|save (?:as|where)|not apply (?:where|if|when|to))\b(?:(?!\(see )(?:[^.;:]|\.\d))*)$"
-)
-#: Around a citation of what this unit limits: "despite Rule 4.2", "DMG 77117 does not apply".
-_OVERRIDES = re.compile(r"\b(?:despite|notwithstanding|exceptions? to|derogation from) (?:[a-z]+ ){0,4}$")
-_IS_DISAPPLIED = re.compile(r"(?:[^a-z]|and|or|above|below){0,40}(?:does|do|shall|will|would) not apply")
-_CONDITIONAL = re.compile(r"\b(?:if|where|when|whom|which|unless) (?:[a-z]+ ){0,3}$")
-_EXCEPTIONS_HEADING = re.compile(r"exceptions?\W*(?:[A-Z]?\d[\dA-Z\s.–-]*)?$", re.IGNORECASE)
+_LIMITED_BY = re.compile(rf"\b(?:{manuals.LIMITED_BY})$")
+_OVERRIDES = re.compile(rf"\b(?:{manuals.OVERRIDES}) (?:[a-z]+ ){{0,4}}$")
+_IS_DISAPPLIED = re.compile(rf"(?:[^a-z]|and|or|above|below){{0,40}}{manuals.DOES_NOT_APPLY}")
+_CONDITIONAL = re.compile(rf"\b(?:{manuals.CONDITIONS}) (?:[a-z]+ ){{0,3}}$")
+_EXCEPTIONS_HEADING = re.compile(rf"{manuals.EXCEPTIONS_HEADING}\W*(?:[A-Z]?\d[\dA-Z\s.–-]*)?$", re.IGNORECASE)
 #: Word leaves one before each cross-reference.
 _DIRECTION_MARK = "\u200e".encode()
 _NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
@@ -207,7 +201,8 @@ def _without(link: Link | None, position: int) -> Link | None:
 def _with_bearing(position: int, link: Link, text: str, first: int, last: int) -> Iterator[tuple[int, Link]]:
     """The link, as an exception if the target limits this unit; and a link back if this unit limits the target."""
     start, end = max(0, first - _CONTEXT), last + _CONTEXT
-    if link.form in ("legislation", "chapter") or not any(map(text[start:end].lower().__contains__, _BEARING_WORDS)):
+    near = text[start:end].lower()
+    if link.form in ("legislation", "chapter") or not any(word in near for word in manuals.BEARING_WORDS):
         yield position, link
         return
     before = " ".join(text[start:first].lower().split()) + " "

@@ -8,10 +8,9 @@ from itertools import islice
 from workbench.corpus.citations import Citation, names_a_law
 from workbench.corpus.directory import MAX_TARGETS, Directory, annex_key, is_long, number_key, shape
 from workbench.corpus.document_names import DocumentNames
+from workbench.corpus.languages.manuals import STATUTE_CUES
 from workbench.store.links import Form, Link, Status
 
-#: Words that, in a manual, introduce the provisions of a law and not the manual's own paragraphs.
-_STATUTE_CUES = ("section", "article", "regulation")
 #: Numbers at the start of a range that may be unused. Manuals leave gaps of up to a hundred.
 _GAP = 100
 
@@ -79,7 +78,7 @@ class Resolver:
             return _link(citation, [self._extent(citation, found, openings[0])])
         if openings:
             return Link("references", citation.form, "ambiguous", citation.cited, tuple(openings[:MAX_TARGETS]))
-        if is_plain and citation.cue in _STATUTE_CUES:
+        if is_plain and citation.cue in STATUTE_CUES:
             return _link(citation, [], "legislation")
         return self._unplaced(citation) if citation.cue or citation.work or key[0].isalpha() else None
 
@@ -105,7 +104,7 @@ class Resolver:
             return dots > 0 and "dotted" in own
         if citation.cue:
             # Within paragraph C1383, "paragraph 8" is an item of its own list.
-            return citation.cue in _STATUTE_CUES or (bool(own) and not is_long(self.directory.keys[position]))
+            return citation.cue in STATUTE_CUES or (bool(own) and not is_long(self.directory.keys[position]))
         return dots >= 2 and self.directory.documents[position] in self.directory.holders(key)
 
     def _locate(self, citation: Citation, key: str, position: int) -> tuple[str, Sequence[int]]:
@@ -150,10 +149,10 @@ class Resolver:
         if annex := annex_key(citation.within):
             return [opening for opening in openings if directory.annex_of(opening) == annex]
         if len(openings) > 1:
-            wanted = ("",) if citation.cue in _STATUTE_CUES else (directory.annex_of(position), "")
+            wanted = ("",) if citation.cue in STATUTE_CUES else (directory.annex_of(position), "")
             for annex in wanted:
                 if near := [opening for opening in openings if directory.annex_of(opening) == annex]:
-                    return near if citation.cue in _STATUTE_CUES else directory.nearest(position, near)
+                    return near if citation.cue in STATUTE_CUES else directory.nearest(position, near)
         return openings
 
     def _extent(self, citation: Citation, key: str, opening: int) -> list[int]:

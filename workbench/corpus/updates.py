@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.corpus.directory import Directory, number_key
+from workbench.corpus.languages import manuals
 from workbench.store.links import Link
 
 #: Where a memo does not say which of its paragraphs concern a rule, this many of the most alike are taken,
 #: if they are at least this alike, as a share of the best. A whole memo would fill a package.
 MAX_PARAGRAPHS, MIN_LIKENESS = 3, 0.5
 
-_ANNOTATES = re.compile(r"\b(?:annotated|noted)\s+(?:against|at|in)\b|\bannotates\b", re.IGNORECASE)
-_ANNOTATIONS = re.compile(r"annotations?\b", re.IGNORECASE)
-_OWN_PARAGRAPHS = re.compile(r"\s*\(para(?:graph)?s?\.?\s*([^()]+)\)", re.IGNORECASE)
+_ANNOTATES = re.compile(rf"\b(?:{manuals.ANNOTATES})\b", re.IGNORECASE)
+_ANNOTATIONS = re.compile(rf"{manuals.ANNOTATIONS_HEADING}\b", re.IGNORECASE)
+_OWN_PARAGRAPHS = re.compile(rf"\s*\({manuals.OWN_PARAGRAPHS}\s*([^()]+)\)", re.IGNORECASE)
 _NUMBER_OR_RANGE = re.compile(r"(\d+(?:\.\d+)*)(?:\s*(?:[-–]|to)\s*(\d+(?:\.\d+)*))?")
 
 

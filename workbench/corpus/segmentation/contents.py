@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from workbench.corpus.languages import manuals
 from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.keys import Key, Range, key_of, split_range
 from workbench.corpus.segmentation.wording import LONGEST_TITLE, MARKER, has_columns, is_title, title_key
@@ -12,11 +13,7 @@ from workbench.corpus.segmentation.wording import LONGEST_TITLE, MARKER, has_col
 #: Bare titles in a row that must all come again later before they count as a list. Two may be stacked headings.
 FEWEST_BARE_ENTRIES = 3
 
-_LIST_TITLE = re.compile(
-    r"(?:(?:table|list) of )?contents(?:\s+(?:para(?:graph)?|page)s?)?:?$|subpages$"
-    r"|(?:in|on) this (?:chapter|section|part|page):?$|arrangement of \w+$",
-    re.I,
-)
+_LIST_TITLE = re.compile(rf"(?:{manuals.CONTENTS})$", re.I)
 _LOCATOR = re.compile(
     r"(?:\.\s?\.\s?\.\s*|\s{3}|\t)(?:[Pp]age )?(?P<first>\d{1,4}|[ivx]{1,5})(?:\s*[-–]\s*(?P<last>\d{1,4}))?$"
 )

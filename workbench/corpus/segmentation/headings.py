@@ -168,6 +168,8 @@ def _is_placed(layout: Layout, survey: _Survey, position: int, below: _Below) ->
         return True
     if block.shape == "aside":
         return False
+    if position == 0 and below == "text" and blocks[1].shape == "title" and block.text.lower() == block.text.upper():
+        return False  # In a script without capitals, every line that lacks a stop has the shape of a title.
     if position == 0 or division_at(blocks, position):
         return True
     if _is_rate(blocks, position):

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from workbench.corpus.languages import manuals
+
 _NUMBER = r"[A-Z]{0,3}\d{1,6}(?:\.\d{1,3})*"
 _SERIAL = r"[A-Z]{1,2}\d{4,5}|\d{5,6}"
 _TO = r"\s*(?:[-–—]|\bto\b)\s*"
@@ -13,23 +15,10 @@ _YEARS = re.compile(r"(?:19|20)\d\d")
 _CITING = re.compile(r"(?:,|\b[Ss]ee(?: \w+)?)$")
 _PARTS = re.compile(r"\d{1,6}|[A-Za-z]+")
 _DIVISION = re.compile(
-    r"(?P<kind>appendix|annex|schedule|volume|chapter|part|section|article)"
+    rf"(?P<kind>{'|'.join(manuals.RANKS)})"
     r"(?:\s+(?P<number>\d+[A-Z]?|(?-i:[IVX]+|[A-Z]\d*))(?!\w|\.\d)|$)(?-i:(?=\s*$|\s*[-–—:.(]|\s+[A-Z]))",
     re.I,
 )
-#: How divisions nest, outermost first. A schedule has parts of its own.
-RANKS = {
-    "volume": 1,
-    "appendix": 2,
-    "annex": 2,
-    "schedule": 2,
-    "chapter": 3,
-    "part": 3,
-    "section": 4,
-    "article": 5,
-}
-#: Divisions whose paragraphs are numbered afresh, often in another way.
-APPENDICES = {"appendix", "annex", "schedule"}
 
 #: A number that can be ordered: P4087 is (WORD + ord("P"), 4087), and 4.2.1 is (4, 2, 1).
 Key = tuple[int, ...]

@@ -16,6 +16,9 @@ _LINE = re.compile(rf"([{_BLANK}]*)([^{_BLANK}][^\r\n]*)([{_BLANK}]*(?:\Z|[\r\n]
 _VISIBLE = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _HASHES = re.compile(r"^#{1,6} +(?=\S)")
+#: "[F12" opens amended text on legislation.gov.uk.
+_DECORATION = re.compile(r"^[-*•>]\s+|\*\*|\b__|__\b|^\[F\d+(?=[(\s])\s*")
+_LINK = re.compile(r"\[([^][]{1,200})\]\([^\s]{1,300}\)")
 _EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
 _POINTERS_FIRST = re.compile(rf"^(?:{POINTER.pattern})+\s*(?=[A-Z]?\d[.\d]* [A-Z])")
 #: A schedule's number, with the article that introduces it set at the right margin.
@@ -76,8 +79,12 @@ class Line(Printed):
 
     @property
     def words(self) -> str:
-        """Of a heading, without its markup."""
-        return " ".join(self.mark.text.split()) if self.mark and self.mark.text else self.text
+        """Without the markup of a heading, a bullet, emphasis or an editor's bracket."""
+        if self.mark and self.mark.text:
+            return " ".join(self.mark.text.split())
+        if self.text[:1] in "-*•>[_" or "**" in self.text[:24]:
+            return _DECORATION.sub("", _LINK.sub(r"\1", self.text[:400])) + self.text[400:] or self.text
+        return self.text
 
 
 def byte_offsets(pages: Sequence[str], places: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import attrgetter
 
+from workbench.corpus.languages import manuals
 from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.keys import WORD, Key, is_next, is_within, key_of
 from workbench.corpus.segmentation.lines import Address
@@ -33,9 +34,7 @@ BEAM = 6
 #: Words. A numbered line that is longer is a sentence, even without a full stop.
 LONGEST_NUMBERED_TITLE = 16
 
-_RESERVED = re.compile(
-    r"[\[(]?(?:reserved|spare|not used|deleted|omitted|revoked|repealed)\b[\w ]{0,20}[\]).]*$|$", re.I
-)
+_RESERVED = re.compile(rf"[\[(]?(?:{manuals.RESERVED})\b[\w ]{{0,20}}[\]).]*$|$", re.I)
 _HEADING_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*)\.?\s+(?=[A-Z])")
 
 
@@ -102,7 +101,13 @@ def provision_numbers(blocks: Sequence[Block], listed: Container[int], search: b
             numbers.append(
                 Number(at, address.label, address.order, address.order, block.text, OPENS_LINE, address=address)
             )
-    schedules = [at for at, block in enumerate(blocks) if block.provision and block.provision.kind == "schedule"]
+    schedules = [
+        at
+        for at, block in enumerate(blocks)
+        if block.provision
+        and block.provision.kind == "schedule"
+        and not (at and blocks[at - 1].provision is block.provision)
+    ]
     for start, stop in pairwise([*schedules, len(blocks)] if search else []):
         if not any(block.provision and block.provision.order for block in blocks[start:stop]):
             body = [

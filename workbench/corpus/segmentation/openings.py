@@ -13,7 +13,6 @@ BARE = "number"
 #: The CFR's form of number needs no word to be known: 1910.132, 203.104-1.
 CODE_NUMBER = r"\d{1,4}\.\d{3,5}(?:[-–]\d{1,4})?"
 
-_BULLET = r"(?:[-*•>]\s+)?"
 #: Between a number and what follows it.
 _STOP = r"(?:\s?\.?\s?[-–—:]+(?!\d)\s*|\\?\.(?!\d)\s*|\s+|$|(?=[(【（]))"
 
@@ -47,7 +46,7 @@ class Openings:
         self.bare = Noun("section", BARE, self.nouns["section"].language)
         words = any_of(form for form in self.nouns if "{}" not in form)
         self._worded = re.compile(
-            rf"{_BULLET}(?P<word>{words})\s*(?P<number>{numerals.any}|[A-Z]\b|\(\d{{1,3}}\)(?=\s))?{_STOP}"
+            rf"(?P<word>{words})\s*(?P<number>{numerals.any}|[A-Z]\b|\(\d{{1,3}}\)(?=\s))?{_STOP}"
         )
         self._counted = re.compile(
             rf"(?P<number>\d{{1,3}}[a-z]?(?=\.)|{ROMAN}(?=\.)|{numerals.word})\.?\s+(?P<word>{words}){_STOP}"
@@ -59,7 +58,7 @@ class Openings:
         )
         number = rf"\d{{1,3}}(?:{numerals.suffix}|\.\d{{1,3}}(?=\)))?"
         self._marker = re.compile(
-            rf"{_BULLET}(?:[(（](?P<bracketed>{number})[)）]|\((?P<letter>[a-z]|([a-z])\3)\)"
+            rf"(?:[(（](?P<bracketed>{number})[)）]|\((?P<letter>[a-z]|([a-z])\3)\)"
             rf"|(?P<stopped>{number})\\?\.(?!\d)|(?P<roman>{ROMAN})\s?\.(?:\s?[-–—])?|(?P<plain>{number})(?=\s))[\s*_|]*"
         )
         self._repealed = re.compile(
@@ -68,6 +67,11 @@ class Openings:
         self.notes = re.compile(lexicon.pattern("notes"))
         self.closing = re.compile(lexicon.pattern("closing"))
         self._initials = {form[:2].rstrip("{") for form in self.nouns} | {word[:2] for word in lexicon.numbers}
+        # "Anlage 1 (zu § 3)", "Appendix A to Part 1910—Forms"
+        owner = rf"(?:{lexicon.pattern('of')} {words} ?[A-Z\d][\d.]{{0,12}}\s?){{1,2}}"
+        self._owner = re.compile(rf"\([^()]{{3,120}}\)\s*|{owner}(?:[-–—:]+\s*|$)")
+        joint = rf"\s?(?:[,–—-]|{lexicon.pattern('joins')}|{lexicon.pattern('through')})\s?"
+        self._gone = re.compile(rf"(?:(?:{words})\s?)?\d[\w.]{{0,9}}((?:{joint}\d[\w.]{{0,9}}){{1,9}})\.?\s[\[(]\D")
         self._cites = re.compile(rf"(?:{any_of(lexicon.nouns)})\s*[\d(]|[A-Z]{{2,6}}[,.;)]")
 
     def worded(self, text: str) -> Opening | None:
@@ -80,23 +84,34 @@ class Openings:
             and start[0] not in "ivx"
         ):
             return None
+        text = self._first_of_range(text)
         if (found := self._worded.match(text) or self._counted.match(text)) is None:
             return self._with_word_around(text)
         noun, rest = self.nouns.get(" ".join(found["word"].lower().split())), text[found.end() :]
+        if noun and noun.level == "schedule" and (owner := self._owner.match(rest)):
+            rest = rest[owner.end() :]
         if noun is None or found["word"][0].islower() or not self.starts_afresh(rest):
             return None
         if found[0].rstrip()[-1] not in ".:—–-" and self._cites.match(rest):
             return None
         if found.re is self._counted and noun.level != "division":
             return None
-        if not found["number"] and not (noun.level == "schedule" and (not rest or rest[0] == "(" or text.isupper())):
+        if not found["number"] and not (
+            noun.level == "schedule"
+            and found["word"].lower() == noun.name
+            and (not rest or rest[0] == "(" or text.isupper())
+        ):
             return None
         if noun.level not in SECTION_LEVELS and rest and not is_title(rest.strip("[(.")):
-            return None
+            # In Spain, "Disposición final primera." may have its title and its text in the same line.
+            runs_in = noun.level == "schedule" and " " in noun.name and found[0].rstrip().endswith(".")
+            if not runs_in:
+                return None
         return Opening(noun, self.numerals.plain((found["number"] or "").strip("()")), found[0].strip(), rest)
 
     def numbered(self, text: str) -> Opening | None:
         """A section without a word: `5 Entitlement`, `11 (1) The Minister`, `2.—(1) In this Order`."""
+        text = self._first_of_range(text)
         found = self._bare.match(text)
         rest = text[found.end() :] if found else ""
         return (
@@ -118,6 +133,13 @@ class Openings:
         if rest[:1] == "(" and (marker := self.marker(rest)):
             return marker.rest[:1] != "." and self.starts_afresh(marker.rest[:1])
         return not (rest[:1].islower() or rest.startswith(tuple(",;)%/")))
+
+    def _first_of_range(self, text: str) -> str:
+        """Sections that are gone share a line, which has the first one's number: `§§ 21 bis 23 (weggefallen)`."""
+        found = self._gone.match(text) if text.endswith(("]", ")")) else None
+        if found and (found[0][-2] == "[" or self.is_repealed(text[found.end() - 2 :])):
+            return text[: found.start(1)] + text[found.end(1) :]
+        return text
 
     def _with_word_around(self, text: str) -> Opening | None:
         found = None if text.isascii() else self._around.match(text)

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from workbench.corpus.languages.manuals import APPENDICES, RANKS
 from workbench.corpus.segmentation.headings import DEEPEST_STACK, Layout
-from workbench.corpus.segmentation.keys import APPENDICES, RANKS, Key, Range, division_of, is_within, split_range
+from workbench.corpus.segmentation.keys import Key, Range, division_of, is_within, split_range
 from workbench.corpus.segmentation.lines import Address
 from workbench.corpus.segmentation.pieces import Piece
-from workbench.corpus.segmentation.provisions import SECTION
+from workbench.corpus.segmentation.provisions import SCHEDULE, SECTION
 from workbench.corpus.segmentation.wording import POINTER, is_lead_in, title_key
 from workbench.store.snapshot import HeadingStatus
 
@@ -123,7 +124,11 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
     piece = pieces[index]
     block = layout.blocks[piece.start]
     if address := block.provision:
-        return _of_provision(address, address.title or " ".join(block.text.split()), block.level or SECTION)
+        return _of_provision(
+            address,
+            address.title or " ".join(block.text.split()),
+            block.level if block.marked else SCHEDULE if address.kind == "schedule" else SECTION,
+        )
     printed = " ".join(block.text.split())
     text = POINTER.sub("", printed) or printed
     title, stated = split_range(text)
@@ -154,7 +159,7 @@ def _read(layout: Layout, pieces: Sequence[Piece], index: int, coming: Key | Non
 def _of_provision(address: Address, text: str, level: int) -> Heading:
     """A law's hierarchy gives the level, and a section's heading ends where the next section starts."""
     is_schedule = address.kind == "schedule"
-    key, division = address.order[:2], address.scope if is_schedule else address.name
+    key, division = () if is_schedule else address.order[:2], address.scope if is_schedule else address.name
     return Heading(text, text, key=key, counts=bool(key), level=level, division=division, is_appendix=is_schedule)
 
 

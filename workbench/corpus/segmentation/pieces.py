@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from workbench.corpus.languages import manuals
 from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.headings import Layout
 from workbench.corpus.segmentation.numbering import Number, heading_number
@@ -97,7 +98,7 @@ def _cut_text(blocks: Sequence[Block], stretch: Piece, spaced: bool) -> list[Pie
 
 
 def _is_example(block: Block) -> bool:
-    return block.shape == "aside" and block.text[:7].lower() == "example"
+    return block.shape == "aside" and block.text.lower().startswith(manuals.EXAMPLE.lower())
 
 
 def _opens_paragraph(above: Block, block: Block) -> bool:

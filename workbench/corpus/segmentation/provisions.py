@@ -68,7 +68,7 @@ class _Law:
             self._recitals(heads[0])
         for head, body, found in zip(heads, bodies, markers, strict=True):
             if head.opening.noun.level in ("division", "schedule"):
-                self._division(head)
+                self._division(head, body)
             elif head.opening.noun.level == "recital":
                 self._assign(body, _recital(head.opening.number))
             else:
@@ -120,7 +120,7 @@ class _Law:
             line.mark = Mark("note", line.page, 0, 0)
         return range(body.start, start)
 
-    def _division(self, head: Head) -> None:
+    def _division(self, head: Head, body: range) -> None:
         opening = head.opening
         key = self.grammar.numerals.key(opening.number)
         name = "-".join(filter(None, [*opening.noun.name.replace("{}", "").split(), key]))
@@ -129,6 +129,8 @@ class _Law:
         if opening.noun.level == "schedule":
             address = self.schedule = Address("schedule", opening.noun.name, name, citation)
             self.divisions, self.restarted, level = [], False, SCHEDULE
+            if head.inline is not None and not head.heading and not self.is_stated:
+                self._assign(body, replace(address, title=head.title, order=(0, body.start, 0)))
         else:
             # Laws differ in whether a title holds chapters or a chapter titles. A word that is open already ends there.
             nouns = [division.noun for division in self.divisions]

@@ -21,7 +21,6 @@ _BODY = re.compile(r"(?:example|note|chapter|part|section|appendix|schedule) \d+
 def mark_running(pages: Sequence[Sequence[Line]]) -> None:
     """Peels each margin from the page's edge, for as long as its lines recur in that margin of nearby pages."""
     pages = [page for page in pages if page[0].text]
-    _mark_interrupting([line for page in pages for line in page])
     needed = max(2, min(RUNNING_PAGES, len(pages)))
     printings = Counter(line.text for page in pages for line in page)
     for margins in ([page[:MARGIN_LINES] for page in pages], [page[: -MARGIN_LINES - 1 : -1] for page in pages]):
@@ -38,7 +37,7 @@ def mark_running(pages: Sequence[Sequence[Line]]) -> None:
                         break
 
 
-def _mark_interrupting(lines: Sequence[Line]) -> None:
+def mark_interrupting(lines: Sequence[Line]) -> None:
     """A PDF that was turned into Markdown has its running headers as headings. They recur, and break into sentences."""
     headings = [(at, line) for at, line in enumerate(lines) if line.mark and line.mark.kind == "heading"]
     printings = Counter(line.words for _, line in headings)

@@ -7,7 +7,7 @@ kept, and the one with the most sections over text wins: in an EU act that is "A
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from workbench.corpus.languages.words import SECTION_LEVELS
@@ -25,7 +25,10 @@ LEAST_DIVIDED = 0.15
 LONGEST_USUAL_SECTION = 8000
 #: Of a document's lines, the opening share in which a list of contents may name its schedules.
 FRONT = 0.25
+#: So many paragraphs with serial numbers make a manual.
+SERIAL_PARAGRAPHS = 10
 
+_SERIAL_PARAGRAPH = re.compile(r"(?:[A-Z]{1,3}\d{4,6}|\d{5,6})\s+[A-Z]")
 _MANUAL_PARAGRAPH = re.compile(r"(?:[A-Z]{0,2}\d{1,3}(?:\.\d{1,3})+\.?|[A-Z]{1,3}\d{4,6}|\d{5,6})\s+[A-Z(“\"]")
 _CODE_NUMBER = re.compile(CODE_NUMBER)
 _LEADER = re.compile(r"(?:\. ?){4,}\s*\d+$")
@@ -33,6 +36,8 @@ _LEADER = re.compile(r"(?:\. ?){4,}\s*\d+$")
 
 def find_openings(lines: Sequence[Line], grammar: Openings) -> tuple[dict[int, Opening], range]:
     """By line, all that opens a provision, and the lines that list the sections. Nothing, unless the text is a law."""
+    if _is_serial_manual(lines, grammar):
+        return {}, range(0)
     texts = {at: line.words for at, line in enumerate(lines) if _may_open(lines, at)}
     worded = {at: opening for at, text in texts.items() if (opening := grammar.worded(text))}
     schedules = _schedules(lines, worded)
@@ -49,6 +54,20 @@ def find_openings(lines: Sequence[Line], grammar: Openings) -> tuple[dict[int, O
     return dict(sorted((found | {at: worded[at] for at in schedules}).items())), listed
 
 
+def _is_serial_manual(lines: Sequence[Line], grammar: Openings) -> bool:
+    """Paragraphs such as 77031 with no section before them. Manuals are long, and this spares them the search."""
+    serial = (at for at, line in enumerate(lines) if _SERIAL_PARAGRAPH.match(line.text))
+    found = list(islice(serial, SERIAL_PARAGRAPHS))
+    if len(found) < SERIAL_PARAGRAPHS:
+        return False
+    before = (grammar.worded(line.words) or grammar.marker(line.words) for line in lines[: found[0]])
+    return not any(
+        each.noun.level in SECTION_LEVELS if isinstance(each, Opening) else each[:2] == ("(1)", "1")
+        for each in before
+        if each
+    )
+
+
 def _may_open(lines: Sequence[Line], at: int) -> bool:
     """Plain text, or the first line of a heading."""
     mark = lines[at].mark
@@ -60,8 +79,20 @@ def _schedules(lines: Sequence[Line], worded: Mapping[int, Opening]) -> list[int
     for at, opening in worded.items():
         if at and opening.noun.level == "schedule" and not _runs_on(lines, at):
             places[opening.noun.name, opening.number].append(at)
-    front = FRONT * len(lines)
-    return sorted(next((at for at in found if at > front), found[-1]) for found in places.values())
+
+    def is_entry(at: int) -> bool:
+        return at <= FRONT * len(lines) or not any(is_finished(line.text) for line in lines[max(0, at - 20) : at])
+
+    # The list may also name a schedule that the file lacks. Then the sections just above it are still to come.
+    last = {opening.number + opening.noun.name: at for at, opening in worded.items()}
+
+    def is_lacking(at: int) -> bool:
+        above = (worded[other] for other in range(at - 8, at) if other in worded)
+        nearest = [each for each in above if each.noun.level in SECTION_LEVELS][-1:]
+        return is_entry(at) and any(last[each.number + each.noun.name] > at for each in nearest)
+
+    chosen = (next((at for at in found if not is_entry(at)), found[-1]) for found in places.values())
+    return sorted(at for at in chosen if not is_lacking(at))
 
 
 def _runs_on(lines: Sequence[Line], at: int) -> bool:
@@ -99,6 +130,14 @@ class _Stretch:
     def contents(self, sections: Mapping[int, Opening]) -> range:
         first = min(sections)
         entries = [at for at in self.entries.get(sections[first].noun.name, ()) if at < first]
+        # A list of the divisions ends where its first entry comes again.
+        front = [at for at, opening in self.worded.items() if at < first and opening.noun.level == "division"]
+        names = [(self.worded[at].noun.name, self.worded[at].number) for at in front]
+        again = [at for at, name in zip(front[1:], names[1:], strict=True) if name == names[0]]
+        if again and not any(
+            len(line.text) > 150 or line.text.endswith((":", "。")) for line in self.lines[front[0] : again[-1]]
+        ):
+            return range(min(front[0], *entries[:1], again[-1]), again[-1])
         return range(entries[0], entries[-1] + 1) if len(entries) > 2 else range(0)
 
     def divisions(self, sections: Mapping[int, Opening], listed: range) -> dict[int, Opening]:

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from workbench.corpus.languages.words import SECTION_LEVELS
 from workbench.corpus.segmentation.lines import Line
 from workbench.corpus.segmentation.openings import Opening, Openings
-from workbench.corpus.segmentation.wording import LONGEST_TITLE, ends_sentence, is_finished, is_sentence, is_title
+from workbench.corpus.segmentation.wording import (
+    LONGEST_TITLE,
+    ends_sentence,
+    has_verb,
+    is_finished,
+    is_sentence,
+    is_title,
+)
 
 #: Characters. A title as long as this may go on in the next line.
 WRAPPED_TITLE = 50
@@ -20,6 +27,8 @@ USUAL_TITLE = 12
 _RUN_IN = re.compile(
     r"(?:(?P<title>[^.:;,]{3,80})\.(?:\s*[—–]\s*|\s+)(?=[A-Z(“\"]|1\.)|【(?P<bracketed>[^】]{1,40})】)"
 )
+_SOURCE_CREDIT = re.compile(r"\d{4}, c\. \d|\b(?:SOR|DORS|SI)/\d")
+_FIRST_SENTENCE = re.compile(r".{3,300}?[a-zà-ÿ]{3}\.\s+(?=(?:\d\. )?[A-ZÀ-Þ].{30})")
 
 
 class Head(NamedTuple):
@@ -54,7 +63,8 @@ def reads_as_title(line: Line, grammar: Openings) -> bool:
         or is_finished(text.removesuffix("etc."))
     ):
         return line.kind == "heading"
-    return line.kind == "heading" or (is_title(text) and not re.search(r"\d{4}, c\. \d", text))
+    is_unlisted = not line.text.startswith(("- ", "* ", "• ")) or text.startswith("Marginal note")
+    return line.kind == "heading" or (is_title(text) and is_unlisted and not _SOURCE_CREDIT.search(text))
 
 
 class _Titles:
@@ -82,11 +92,13 @@ class _Titles:
             if below or (is_section and self.below and self._is_short_line(at + 1) and self._is_free(at + 2)):
                 return self._heading(opening, at, self._wrapped(at + 1))
             return self._heading(opening, at - (is_section and self.above and self._is_title(at - 1)), at + 1)
+        if opening.noun.level == "schedule" and (found := _FIRST_SENTENCE.match(opening.rest)):
+            return Head(opening, range(at, at), f"{opening.head} {found[0].rstrip()}", opening.rest[found.end() :])
         if not is_section or self._has_title(at, opening):
             return self._heading(opening, at, self._wrapped(at))
         if self.above and self._is_title(at - 1):
             return Head(opening, range(at - 1, at), self.lines[at - 1].words, opening.rest)
-        if self.run_in and (found := self._run_in(opening.rest)):
+        if (found := self._run_in(opening.rest)) and (self.run_in or self.beside or found[0].isupper()):
             title = line.words[: len(line.words) - len(opening.rest) + found.end()].rstrip(" —–")
             return Head(opening, range(at, at), title, opening.rest[found.end() :])
         return Head(opening, range(at, at), "", opening.rest)
@@ -126,7 +138,10 @@ class _Titles:
             return False
         if self._is_plainly_title(at) and not (self.above and (ends_sentence(rest) or rest[0] == "[")):
             return True
-        has_text = self._is_free(self._wrapped(at))
+        below = self._wrapped(at)
+        marker = self.grammar.marker(self.lines[below].words) if self._is_free(below) else None
+        is_divided = marker is not None and marker.number in ("1", "a")
+        has_text = is_divided or (self._is_free(below) and not has_verb(rest) and not self._run_in(rest))
         if self.lines[at].kind == "heading" or self.beside:
             return has_text or not is_sentence(rest)
         return False

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from workbench.corpus.languages.manuals import APPENDICES
 from workbench.corpus.languages.words import Lexicon, lexicon_with
 from workbench.corpus.segmentation.blocks import Block, join_lines
 from workbench.corpus.segmentation.contents import Contents, find_contents
 from workbench.corpus.segmentation.headings import Layout, division_at, find_headings
 from workbench.corpus.segmentation.ids import name_pieces
-from workbench.corpus.segmentation.keys import APPENDICES
 from workbench.corpus.segmentation.lines import Address, Printed, read_lines
 from workbench.corpus.segmentation.markup import find_markup
 from workbench.corpus.segmentation.numbering import find_numbers, provision_numbers
@@ -16,7 +16,7 @@ from workbench.corpus.segmentation.outline import RANGE_MISMATCH, Place, place_p
 from workbench.corpus.segmentation.parts import LARGEST_UNIT, PART, divided
 from workbench.corpus.segmentation.pieces import Piece, cut, with_captions
 from workbench.corpus.segmentation.provisions import place_provisions
-from workbench.corpus.segmentation.running import mark_running
+from workbench.corpus.segmentation.running import mark_interrupting, mark_running
 from workbench.corpus.segmentation.schemes import Scheme
 from workbench.corpus.segmentation.wording import title_key
 from workbench.corpus.source import Content
@@ -48,11 +48,14 @@ def segment(content: Content, schemes: Sequence[Scheme] | None = None, lexicon: 
     """
     pages = read_lines(content)
     mark_running(pages)
+    if content.marks:
+        mark_interrupting([line for page in pages for line in page])
     lines = [line for page in pages for line in page if not line.running]
     is_law = schemes is None and place_provisions(lines, content, lexicon or lexicon_with())
     layout = _law_layout(content, join_lines(lines)) if is_law else _layout(content, join_lines(lines), schemes)
     segments = list(_within_size(content, _segments(content.document_id, layout)))
-    for index, markup in find_markup(content, lines, [unit.spans for unit in segments]).items():
+    is_marked = is_law or content.marks or content.references or content.doubtful_order
+    for index, markup in find_markup(content, lines, [unit.spans for unit in segments]).items() if is_marked else ():
         segments[index] = _with_markup(segments[index], markup)
     if running := _spans(line for page in pages for line in page if line.running):
         name = f"{content.document_id}:{RUNNING}"

@@ -1,6 +1,8 @@
-"""What the words of a line say of it, wherever it stands. The word lists are English."""
+"""What the words of a line say of it, wherever it stands. The English words are in `languages.manuals`."""
 
 import re
+
+from workbench.corpus.languages import manuals
 
 #: Characters. The longest heading seen, a list of compensation funds, has 240.
 LONGEST_TITLE = 260
@@ -14,27 +16,27 @@ MARKER = re.compile(
     r"|(?:[A-Z]\.|[A-Z]{0,3}-?)\d+(?:\.[\w.()]*|(?=[\s\[]|[-–]\s?[A-Z]?\d{4}|$)))\s*"
 )
 #: Opens a note or an example.
-ASIDE = re.compile(r"(?:Notes?|NOTES?|NB|N\.B\.|Example|EXAMPLE)\s*\d*\s*(?:[:.–-]|$)|Example \d")
+ASIDE = re.compile(
+    rf"(?:{manuals.NOTE}|{manuals.EXAMPLE}|{manuals.EXAMPLE.upper()})\s*\d*\s*(?:[:.–-]|$)|{manuals.EXAMPLE} \d"
+)
 #: Opens the caption of a table or a figure, and not a sentence about one.
-CAPTION = re.compile(r"(?i:table|diagram|figure) [A-Z]?\d[\d.]*\b(?!\.?\d|\s+[a-z])")
+CAPTION = re.compile(rf"(?i:{manuals.CAPTIONS}) [A-Z]?\d[\d.]*\b(?!\.?\d|\s+[a-z])")
 #: An editor's note, such as `[See Memo 9/25]`.
-POINTER = re.compile(r"\s?\[(?i:see)\b[^\]]{0,80}\]")
+POINTER = re.compile(rf"\s?\[(?i:{manuals.POINTER})\b[^\]]{{0,80}}\]")
 
 # A footnote's mark may follow a full stop.
 _SENTENCE_END = re.compile(r"(?:[.!?。！？؟।][\"'”’)\]]*|[a-z)]\.\s?\d{1,2}|\.\[\d{1,3}\])$")
-_PUNCTUATED = re.compile(r"(?:(?<!\betc)[.,;:。।—–-]|\.[\"'”’)\]]+|[a-z)]\.\d|\.\[\d\d?\])$")
-_LEAD_IN = re.compile(
-    r"\b(?:is|are|be|if|where|when|that|and|or|of|to|in|at|the|a|for|see|includes?|means|must|may|has|have)\d?$"
-)
+_PUNCTUATED = re.compile(r"(?:(?<!\betc)[.,;:。，；：।—–-]|\.[\"'”’)\]]+|[a-z)]\.\d|\.\[\d\d?\])$")
+_LEAD_IN = re.compile(rf"\b(?:{manuals.OPEN_ENDS})\d?$")
 _CITING = re.compile(
     r"(?:\b(?:[Ss]ee|in|at|of|to|under|by|and|or|[Pp]ara(?:graph)?s?)"
     r"|\b(?:[Ss]ee|in|at|of|to|under) (?:[A-Z]{2,4}|[Rr]ules?|[Ss]ections?)|[,(]|\d\s*[-–])$"
 )
-_VERB = re.compile(r"\b(?:shall|must|may|will|is|are|means|cannot|agrees|has|have|does|should)\b")
+_VERB = re.compile(rf"\b(?:{manuals.VERBS})\b")
 _LAW_TITLE = re.compile(r"(?:§+|[A-Z]\w+\.?) ?\d|\d+\.\d{3}")
 #: "Status: standard".
 FIELD = re.compile(r"[^\d:]{2,40}: +\S")
-_LAW = re.compile(r"\b(?:Act|[Rr]egs?|Regulations|Order|Sch|s|SI|para|[Aa]rt|v)\b|R\(\w+\)")
+_LAW = re.compile(rf"\b(?:{manuals.LAW_ABBREVIATIONS})\b|R\(\w+\)")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOTE = re.compile(r"\[[^\]]{0,80}\]")
 _NOT_WORD = re.compile(r"[\W_]")
@@ -50,21 +52,25 @@ def is_finished(text: str) -> bool:
     return text.endswith(tuple(":;—：；")) or ends_sentence(text)
 
 
+def has_verb(words: str) -> bool:
+    return _VERB.search(words) is not None
+
+
 def is_sentence(words: str) -> bool:
     """Whether words that are styled as a heading are a rule, or a part of one, all the same. A question is a title."""
     marker = MARKER.match(words)
     rest = words[marker.end() :] if marker else words
-    count, has_verb = len(rest.split()), _VERB.search(rest) is not None
+    count, verb = len(rest.split()), has_verb(rest)
     if words.endswith((";", ",", "。", "；", "; and", "; or")) or len(words) > 2 * LONGEST_TITLE:
         return True
     if words.endswith((":", "—")):
-        return marker is not None and has_verb
+        return marker is not None and verb
     if not ends_sentence(words) or words.endswith(("etc.", "?", "？", "!")):
         return False
     if _LAW_TITLE.match(words):
         return count > 2 * LONGEST_STOPPED_TITLE
     is_item = marker is not None and marker[0].rstrip().endswith(")")
-    return count > LONGEST_STOPPED_TITLE or (count > 3 and (has_verb or rest[0].islower())) or (is_item and count > 8)
+    return count > LONGEST_STOPPED_TITLE or (count > 3 and (verb or rest[0].islower())) or (is_item and count > 8)
 
 
 def is_title(words: str) -> bool:
