@@ -1,5 +1,6 @@
 """`show`, `comment`, `comments` and `debates`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -80,13 +81,25 @@ def emit(
     threshold: Annotated[
         int | None, typer.Option(help="Authors for a quorum. Default: WORKBENCH_CONSENSUS_THRESHOLD, or 3.")
     ] = None,
+    every: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Repeat at this interval, until Ctrl-C.")
+    ] = None,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Open a debate on each refutation with a citation or a quorum."""
-    from workbench.debates.emitter import run_once
+    from workbench.debates.emitter import run_every, run_once
 
-    show(run_once(dry_run, threshold=threshold, study=study), as_json)
+    if every is None:
+        show(run_once(dry_run, threshold=threshold, study=study), as_json)
+        return
+    last = None
+    with suppress(KeyboardInterrupt):
+        for last in run_every(every, dry_run, threshold=threshold, study=study):
+            # A refutation that had to be skipped is reported, and must not stop the passes that follow.
+            with suppress(typer.Exit):
+                show(last, as_json)
+    raise typer.Exit(0 if last is None or last.ok else 1)
 
 
 @debates.command()

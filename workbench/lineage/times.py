@@ -7,9 +7,13 @@ from workbench.errors import InputError
 _EXAMPLE = "such as 2025-04-30T17:00:00Z or 2025-04-30T18:00:00+01:00"
 
 
+def is_now(given: datetime | str) -> bool:
+    return isinstance(given, str) and given.strip().lower() == "now"
+
+
 def parse_instant(given: datetime | str, present: datetime) -> datetime:
     """ISO 8601 with a time zone, or `now`, which is `present`. The result is in UTC."""
-    if isinstance(given, str) and given.strip().lower() == "now":
+    if is_now(given):
         return present
     try:
         instant = given if isinstance(given, datetime) else datetime.fromisoformat(given.strip())

@@ -1,15 +1,18 @@
 """A new, sealed analysis of a run's rankings. The run stays byte for byte."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from workbench.lineage.ledger import sealed_inputs
-from workbench.runs.analyses import FOLDER, RECORD_FILE, Reanalysis, analyses_of
-from workbench.runs.rescoring import rescore
+from workbench.lineage.times import is_now
+from workbench.runs.analyses import FOLDER, RECORD_FILE, Reanalysis, ReanalysisRecord, analyses_of
+from workbench.runs.rescoring import bindings_now, rescore
 from workbench.runs.sealing import staged
-from workbench.runs.verify import intact_seal
-from workbench.store.runs import RunLike, find_run
+from workbench.runs.verify import intact_seal, verify_folder
+from workbench.store.runs import RunFiles, RunLike, find_run
 from workbench.store.seals import Seal, record_input
 from workbench.store.study import StudyLike
+from workbench.store.views import Binding
 
 
 def reanalyse(
@@ -17,8 +20,8 @@ def reanalyse(
 ) -> Reanalysis:
     """Scores a run under its manifests as corrected at a cutoff, within the regimes that it bound.
 
-    The same run and cutoff give the same analysis again. `judgments` names a lineage for a run that had none, and is
-    needed only where several could serve.
+    The same run and cutoff give the same analysis again, and so does `now` while nothing has changed. `judgments`
+    names a lineage for a run that had none, and is needed only where several could serve.
     """
     files = find_run(run, study)
     digest, seal = intact_seal(files, "not reanalysed")
@@ -30,8 +33,10 @@ def reanalyse(
         *(item for binding in record.manifests for item in sealed_inputs(files.store, binding)),
     ]
     with files.store.lock():
-        for earlier in analyses_of(files):
+        for earlier in reversed(analyses_of(files)):
             if earlier.record.manifests == record.manifests:
+                return earlier
+            if is_now(corrected_as_of) and _findings(earlier.record) == _findings(record) and _intact(earlier):
                 return earlier
         with staged(home) as staging:
             staging.write(RECORD_FILE, record.to_bytes())
@@ -39,3 +44,23 @@ def reanalyse(
             parent = home.root / FOLDER / name
             folder = staging.seal(parent, kind="analysis", name=name, started_at=record.cutoff, inputs=inputs)
     return Reanalysis(folder, home)
+
+
+def correction_state(run: RunFiles) -> tuple[bool, Reanalysis | None]:
+    """Whether the run's manifests have been corrected, and the newest reanalysis that binds every correction."""
+    current = _versions(bindings_now(run))
+    found = (again for again in reversed(analyses_of(run)) if _versions(again.record.manifests) == current)
+    return current != _versions(run.record.manifests), next(found, None)
+
+
+def _versions(bindings: Sequence[Binding]) -> list[str]:
+    return [binding.digest for binding in bindings]
+
+
+def _findings(record: ReanalysisRecord) -> tuple[object, ...]:
+    """What a reanalysis says, whatever its cutoff."""
+    return _versions(record.manifests), record.results_digest, record.labelled_by, record.extent, record.notices
+
+
+def _intact(again: Reanalysis) -> bool:
+    return verify_folder(again.files).ok

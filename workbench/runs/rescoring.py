@@ -89,6 +89,15 @@ def rescore(
     return record, scores.rows
 
 
+def bindings_now(run: RunFiles) -> list[Binding]:
+    """The manifest versions that a reanalysis would bind now. It scores nothing."""
+    recorded, ledger = run.record, Ledger.settled(run.store)
+    views = [_corrected(ledger, binding, ledger.present) for binding in recorded.manifests]
+    if recorded.protocol.judgments is None:
+        views += _later_judgments(ledger, recorded.protocol, None, ledger.present)
+    return [view.binding for view in views]
+
+
 def inconsistencies(sealed: RunFiles) -> Iterator[str]:
     """For `verify`: how a sealed reanalysis differs from scoring its run again under the versions that it bound."""
     again = Reanalysis(sealed.folder, sealed.study)
