@@ -14,7 +14,7 @@ LONGEST_LIST = 40
 PREVIOUS = "previous"
 
 #: White space without a blank line.
-_GAP = r"[^\S\n]{0,12}\n?[^\S\n]{0,24}"
+_GAP = r"[^\S\n]{0,12}+\n?+[^\S\n]{0,60}+"
 _PART = r"\((?:\d{1,3}[A-Za-z]{0,9}(?:\.\d{1,3})?|[a-z]{1,2}(?:\.\d{1,2})?|[ivx]{1,5}|[A-Z]|[IVX]{2,4})\)"
 _DESCRIPTION = rf"(?:{_GAP}\((?:[^()]|\([^()]{{1,40}}\)){{4,200}}\))?"
 _ACRONYM = r"[A-ZÄÖÜ][a-zäöü]{0,8}(?:[.-]?[A-ZÄÖÜ][a-zäöü]{0,8}){1,9}\b\.?"
@@ -92,7 +92,7 @@ class Grammar:
         self._other = re.compile(
             rf"(?:{of}{determiner}?|{self._filler}{_GAP}{determiner})(?P<name>{named})"
             rf"|{self._filler},?{_GAP}{owning}{_GAP}{determiner}?(?P<capital>[A-ZÉ“\"][\w.]+)"
-            rf"| (?P<short>{_ACRONYM}|(?=[A-ZÄÖÜ]){pattern('documents')})"
+            rf"| (?P<short>{_ACRONYM}(?<!\.)|(?=[A-ZÄÖÜ]){pattern('documents')})"
         )
         self._document = re.compile(pattern("documents"))
         self._of = re.compile(of)

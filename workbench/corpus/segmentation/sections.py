@@ -81,7 +81,7 @@ def _schedules(lines: Sequence[Line], worded: Mapping[int, Opening]) -> list[int
             places[opening.noun.name, opening.number].append(at)
 
     def is_entry(at: int) -> bool:
-        return at <= FRONT * len(lines) or not any(is_finished(line.text) for line in lines[max(0, at - 20) : at])
+        return at <= FRONT * len(lines) or not any(is_finished(line.text) for line in lines[max(0, at - 5) : at])
 
     # The list may also name a schedule that the file lacks. Then the sections just above it are still to come.
     last = {opening.number + opening.noun.name: at for at, opening in worded.items()}
