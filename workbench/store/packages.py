@@ -176,7 +176,7 @@ class PackageRecord(NamedTuple):
     @classmethod
     def from_json(cls, line: Mapping[str, Any]) -> PackageRecord:
         try:
-            parts = {
+            parts: dict[str, Any] = {
                 "gaps": [Gap(**{**gap, "items": tuple(gap.get("items", ()))}) for gap in line["gaps"]],
                 "omissions": [Omission(**omission) for omission in line["omissions"]],
                 "superseded": [Superseded(**hit) for hit in line.get("superseded", ())],

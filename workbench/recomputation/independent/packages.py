@@ -47,14 +47,16 @@ class Packages:
 
     def __init__(self, material: Material, conventions: Mapping[str, Any], rejected: Validator) -> None:
         self._frozen, self._rejected = material.frozen, rejected
-        self._settings: Mapping[str, Any] = material.frozen.evidence
+        settings: Any = material.frozen.evidence
+        self._settings = settings
         self._ids, self._positions = material.snapshot.unit_ids, material.snapshot.positions
         self._units = Units(material, conventions)
         self._questions = Questions(material, self._units)
         self._supersession = Supersession(material.snapshot, self._units.catalogue, self._settings["policy"])
         self.supplied = material.store.get_json(self._frozen.corpus.rationales, "supplied rationales")["lines"]
-        versions, settings = self._frozen.stages, self._settings
-        self._fills = versions["closure"] >= 2 and settings["closure_depth"] > 0 and settings["fill_units"] > 0
+        self._fills = (
+            self._frozen.stages["closure"] >= 2 and settings["closure_depth"] > 0 and settings["fill_units"] > 0
+        )
 
     def line(self, question: Question, ranking: Ranking, of_arm: Matches | None) -> Json:
         """`of_arm` is what the arm matched, for version 1 of the rationales."""

@@ -99,7 +99,7 @@ class Supersession:
         return _fits(fields, policy["takes_part"]) and not _fits(fields, policy["exempt"])
 
     def _tier(self, fields: Mapping[str, str]) -> int:
-        tiers = [*self._policy["tiers"], []]
+        tiers: list[Any] = [*self._policy["tiers"], []]
         return next((number for number, tier in enumerate(tiers) if _fits(fields, tier)), tiers.index([]))
 
     def _fields_of(self, unit: int) -> dict[str, Any]:
