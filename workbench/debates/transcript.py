@@ -69,7 +69,7 @@ class Transcript(Result):
         cut = " (the start of the comment)" if opening.position_b != self.comment.text else ""
         yield f"Position B, from {', '.join(opening.refuters)}{cut}:"
         yield Passage(opening.position_b)
-        yield _cited(opening.evidence)
+        yield cited(opening.evidence)
         for turn in debate.turns.values():
             yield from _turn(turn)
         yield from self.facts.blocks()
@@ -93,13 +93,13 @@ def _turn(turn: Turn) -> Iterator[Block]:
     verdict = f", closing it as {turn.verdict}" if turn.verdict else ""
     yield Heading(f"Round {turn.round}, {turn.seat} ({author}){verdict}")
     yield Passage(turn.text)
-    yield _cited(turn.citations)
+    yield cited(turn.citations)
     if turn.correction:
         manifests = ", ".join(map(short, turn.correction.manifests))
         again = hex_of(turn.correction.reanalysis)[:SHORT_ID]
         yield f"Replacement manifest: {manifests}. Its reanalysis: `workbench show {again}`."
 
 
-def _cited(citations: Sequence[Citation]) -> str:
+def cited(citations: Sequence[Citation]) -> str:
     listed = (f"{c.kind} {c.value}{' (not in this study, so not checked)' if c.flagged else ''}" for c in citations)
     return f"Cites: {'; '.join(listed) or 'nothing'}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from workbench.lineage.ledger import sealed_inputs
 from workbench.lineage.times import is_now
@@ -46,11 +47,17 @@ def reanalyse(
     return Reanalysis(folder, home)
 
 
-def correction_state(run: RunFiles) -> tuple[bool, Reanalysis | None]:
-    """Whether the run's manifests have been corrected, and the newest reanalysis that binds every correction."""
+class CorrectionState(NamedTuple):
+    #: Whether any manifest of the run has a later version that a reanalysis would bind.
+    corrected: bool
+    #: The newest reanalysis that binds exactly the versions of now.
+    reanalysis: Reanalysis | None
+
+
+def correction_state(run: RunFiles) -> CorrectionState:
     current = _versions(bindings_now(run))
     found = (again for again in reversed(analyses_of(run)) if _versions(again.record.manifests) == current)
-    return current != _versions(run.record.manifests), next(found, None)
+    return CorrectionState(current != _versions(run.record.manifests), next(found, None))
 
 
 def _versions(bindings: Sequence[Binding]) -> list[str]:

@@ -1,168 +1,144 @@
-"""Reviewing a run: recompute it, comment on it, and take part in the debates that refutations open."""
+"""Reviewing a run, read as a conversation: the run's standing, then the threads on it, then a debate."""
+
+from collections.abc import Iterator
+from pathlib import Path
 
 import ipywidgets
 from markupsafe import Markup
 
-from workbench.debates.comments import comment, comments, confirm_label
-from workbench.debates.emitter import run_once
-from workbench.debates.speaking import close, speak
-from workbench.debates.standing import standing
-from workbench.debates.transcript import show_debate
-from workbench.debates.wording import SHORT_ID
-from workbench.errors import InputError
+from workbench.debates.comments import Discussion, comments
+from workbench.debates.standing import Standing, standing
+from workbench.errors import CheckError, InputError
 from workbench.recomputation.recompute import recompute
-from workbench.runs.analyses import analyses_of
 from workbench.runs.bundle import bundle
-from workbench.runs.reanalyse import reanalyse
-from workbench.store.debates import LABELS, VERDICTS
+from workbench.runs.reanalyse import correction_state, reanalyse
+from workbench.runs.verify import verify_folder
+from workbench.store.bundles import is_bundle
 from workbench.store.runs import RunFiles, RunLike, find_run
-from workbench.store.study import StudyLike
+from workbench.store.study import StudyLike, open_study, study_holding
+from workbench.study.browsing import within
+from workbench.widgets.bundle_review import BundleReview, failure_view, recomputation_view
+from workbench.widgets.debating import DebateSection
 from workbench.widgets.folding import folded
-from workbench.widgets.frame import MAX_OPTIONS, Frame, options, row
-from workbench.widgets.markup import tag
+from workbench.widgets.frame import Frame, offer, row
+from workbench.widgets.markup import badge, tag
+from workbench.widgets.threads import ThreadsSection
 from workbench.widgets.unsaved import field
 
+_TONES = {"recomputed": "good", "disputed": "warn", "refuted": "bad", "some records unreadable": "bad"}
 
-def review_panel(run: RunLike | None = None, *, author: str | None = None, study: StudyLike = None) -> "ReviewPanel":
-    """The review of one run, by default the newest. Nothing is written until a button is pressed."""
-    return ReviewPanel(find_run(run, study), author)
+
+def review_panel(
+    run: RunLike | None = None, *, author: str | None = None, study: StudyLike = None
+) -> "ReviewPanel | BundleReview":
+    """The review of one run, by default the newest, or of a bundle. Nothing is written until a button is pressed."""
+    if not is_bundle(run):
+        return ReviewPanel(find_run(run, study), author)
+    in_study = study is not None or study_holding(Path.cwd()) is not None
+    return BundleReview(within(open_study(study), str(run)) if in_study else Path(str(run)).expanduser(), author)
 
 
 class ReviewPanel(Frame):
     def __init__(self, run: RunFiles, author: str | None) -> None:
         super().__init__("Review", run.study)
         self.run = run
-        self.standing, self.outcome, self.thread = self.pane(), self.unsaved_pane(), self.unsaved_pane()
-        self.author = field("Author", author)
-        self.text = field("Text", hint="A comment, a turn or a verdict's reasons", kind="lines")
-        self.label = ipywidgets.Dropdown(
-            options=[("suggest one", ""), *zip(LABELS, LABELS, strict=True)], description="Label"
-        )
-        self.chosen = ipywidgets.Dropdown(description="Thread").add_class("wb-grow")
-        self.verdict = ipywidgets.Dropdown(options=VERDICTS, description="Verdict")
-        self.correction = ipywidgets.Dropdown(description="Correction").add_class("wb-grow")
-        self.about = ipywidgets.Dropdown(description="About").add_class("wb-grow")
-        self.resolve = ipywidgets.Checkbox(description="Continue from every side of the fork", indent=False)
-        self.watch(self.about, self.refresh)
-        self.watch(self.chosen, self.refresh)
-        button = self.button
-        self.lay_out(
-            self.standing,
-            row(
-                self.author,
-                button("Recompute", self.recompute),
-                button("Bundle", self.bundle),
-                button("Dry run", lambda: self.emit(dry_run=True)),
-                button("Open debates", self.emit),
-            ),
-            row(self.about, self.chosen),
-            row(self.text.add_class("wb-grow")),
-            row(
-                self.label,
-                button("Comment", self.comment),
-                button("Reply", lambda: self.comment(self._comment_id())),
-                button("Confirm the label", self.confirm),
-                button("Speak", self.speak),
-                self.resolve,
-            ),
-            row(self.verdict, self.correction, button("Reanalyse", self.reanalyse), button("Close", self.close)),
-            self.message,
-            self.outcome,
-            self.thread,
-        )
+        #: Why the run's files, or this panel's recomputation of them, failed. The store keeps no record of that.
+        self._unverified: str | None = None
+        self._differs: str | None = None
+        self.standing, self.outcome, self._notice = self.pane(), self.unsaved_pane(), self.message
+        self.author = field("Your name", author, hint="for what you record here")
+        self.watch(self.author, self.renew)
+        self.threads, self.debate = ThreadsSection(self), DebateSection(self)
+        self._reanalyse = self.button("Reanalyse", self.reanalyse, tooltip="Score the same rankings, as corrected")
+        self._bundle = self.button("Write a bundle", self.bundle, tooltip="A zip that anyone can recompute")
+        self._discussion = ipywidgets.VBox([self.threads.box, self.debate.box])
+        refresh = self.button("Refresh", self.refresh, tooltip="Show what others have added")
+        controls = row(self.author, self.button("Recompute", self.recompute), self._reanalyse, self._bundle, refresh)
+        self.lay_out(self.standing, controls, self.message, self.outcome, self._discussion)
         self.refresh()
 
     def recompute(self) -> None:
-        self.show(self.outcome, recompute(self.run, reviewer=self.author.value))
+        self.answer_in(self._notice)
+        self.outcome.value = ""
+        try:
+            result = recompute(self._read_anew(), reviewer=self.author.value)
+        except CheckError as error:
+            self._differs = str(error)
+        else:
+            self._differs = result.why_failed()
+            self.show(self.outcome, recomputation_view(result))
         self.refresh()
 
     def bundle(self) -> None:
+        self.answer_in(self._notice)
         name = f"{self.run.run_id}.zip"
-        bundle(self.run, self.study.root / name)
-        self.say(f"Wrote {name}. `workbench recompute` takes it anywhere, without the study.")
-
-    def emit(self, dry_run: bool = False) -> None:
-        self.show(self.outcome, run_once(dry_run, study=self.study))
-        self.refresh()
+        made = bundle(self._read_anew(), self.study.root / name)
+        named = f" It names who corrected its manifests: {', '.join(made.names)}." if made.names else ""
+        self.say(
+            f"Wrote {name} in the study's folder. It holds the sources.{named} A reviewer opens it in this panel. "
+            f"Publish the seal apart from it: {made.index.seal}"
+        )
 
     def reanalyse(self) -> None:
-        self.show(self.outcome, reanalyse(self.run, corrected_as_of="now"))
-        self.refresh()
+        self.answer_in(self._notice)
+        made = reanalyse(self._read_anew(), corrected_as_of="now")
+        self.show(self.outcome, folded(made, "Changes", "The questions that moved, and the whole analysis"))
+        self.renew()
 
-    def comment(self, reply_to: str | None = None) -> None:
-        posted = comment(
-            self.about.value,
-            author=self.author.value,
-            text=self.text.value,
-            label=self.label.value or None,
-            reply_to=reply_to,
-            study=self.study,
-        )
-        self._said(posted.comment_id)
+    def refresh(self) -> None:
+        """As `renew`, and it checks the run's files against their seal, which takes longer."""
+        self.answer_in(self._notice)
+        try:
+            self._unverified = verify_folder(self._read_anew()).why_failed()
+        except CheckError as error:
+            self._unverified = str(error)
+        if self._unverified:
+            self._differs = None
+        self.renew()
 
-    def confirm(self) -> None:
-        confirm_label(self._comment_id(), author=self.author.value, label=self.label.value or None, study=self.study)
-        self.refresh()
+    def renew(self) -> None:
+        failure = self._unverified or self._differs
+        try:
+            found = standing(self._read_anew())
+        except CheckError as error:
+            found, failure = None, failure or str(error)
+        name = f"Run {self.run.run_id}"
+        self.show(self.standing, failure_view(name, failure) if failure or not found else _standing_view(name, found))
+        offer(self._bundle, not self._unverified)
+        offer(self._reanalyse, found and not self._unverified and self._awaits_reanalysis())
+        offer(self._discussion, found)
+        if found:
+            discussion = comments(study=self.study)
+            roots = self.threads.draw(discussion, self._hosts(found, discussion))
+            self.debate.draw(roots)
+            self.showing(comment_being_answered=self.threads.reply_to, **self.debate.facts)
 
-    def speak(self) -> None:
-        speak(
-            self._comment_id(), self.text.value, author=self.author.value, resolve=self.resolve.value, study=self.study
-        )
-        self._said()
+    def _hosts(self, found: Standing, discussion: Discussion) -> list[str]:
+        """The digests of what this panel is about: the run first, its protocol, its reanalyses, and any proposal."""
+        own = [self.run.seal_digest or "", self.run.record.protocol_digest]
+        proposals = [each.digest for each in discussion.artifacts if each.type == "analysis_proposal"]
+        return [*own, *(again.seal_digest for again in found.reanalyses), *proposals]
 
-    def close(self) -> None:
-        linked = self.correction.value if self.verdict.value == "corrected" else None
-        verdict, text = self.verdict.value, self.text.value
-        close(
-            self._comment_id(),
-            verdict,
-            text,
-            author=self.author.value,
-            reanalysis=linked,
-            resolve=self.resolve.value,
-            study=self.study,
-        )
-        self._said()
+    def _awaits_reanalysis(self) -> bool:
+        try:
+            state = correction_state(self.run)
+        except (InputError, CheckError):
+            # Such as a forked lineage. The button then says what is in the way.
+            return True
+        return state.corrected and state.reanalysis is None
 
-    def refresh(self, choose: str | None = None) -> None:
-        found = standing(self.run)
-        self.show(self.standing, tag("h4", f"Run {self.run.run_id}: {found.summary}"), found)
-        about = self.about.value or self.run.seal_digest
-        discussion = comments(study=self.study)
-        hosts = [one for one in discussion.artifacts if one.digest != about][-MAX_OPTIONS + 1 :]
-        hosts[:0] = (one for one in discussion.artifacts if one.digest == about)
-        on_host = [one for one in discussion.comments if one.comment.host == about]
-        posted = {one.comment_id: one for one in on_host[-MAX_OPTIONS:]}
-        lines = [
-            (
-                f"{key[:SHORT_ID]} {one.comment.author}: {one.debate.state if one.debate else one.label or 'no label'}",
-                key,
-            )
-            for key, one in posted.items()
-        ]
-        chosen, linked = choose or self.chosen.value, self.correction.value
-        again = [one.analysis_id for one in reversed(analyses_of(self.run))]
-        with self.quietly():
-            self.about.options = options((host.title, host.digest) for host in hosts)
-            self.about.value = about
-            self.chosen.options = options([("choose a comment", ""), *lines])
-            self.chosen.value = chosen if chosen in posted else ""
-            self.correction.options = again
-            self.correction.value = linked if linked in again else next(iter(again), None)
-        one = posted.get(chosen)
-        self.resolve.layout.display = None if one and one.debate and one.debate.forked else "none"
-        self.show(self.thread, one, self._debate(chosen) if one and one.debate else None)
+    def _read_anew(self) -> RunFiles:
+        """`RunFiles` keeps what it has read, and so would not see a file that has changed since."""
+        self.run = RunFiles(self.run.folder, self.study)
+        return self.run
 
-    def _debate(self, comment_id: str) -> Markup:
-        found = show_debate(comment_id, self.study)
-        step = tag("p.note", f"{'It is' if found.debate.closing else 'Next,'} {found.debate.next_step}.")
-        return folded(found, "Facts for the Expert", "The recomputation, cited units, gains and losses") + step
 
-    def _said(self, choose: str | None = None) -> None:
-        self.text.value = self.label.value = self.outcome.value = ""
-        self.refresh(choose)
-
-    def _comment_id(self) -> str:
-        if not self.chosen.value:
-            raise InputError("Choose a comment under Thread first.")
-        return str(self.chosen.value)
+def _standing_view(name: str, found: Standing) -> Iterator[Markup]:
+    protocol = found.run.record.protocol
+    if failure := found.why_failed():
+        yield from failure_view(name, failure)
+    else:
+        words = found.summary.split(", ")
+        yield tag("h4", f"{name}: ", ((badge(word, _TONES.get(word, "")), " ") for word in words))
+    yield tag("p", tag("b", f"{protocol.name}, version {protocol.version}. "), protocol.hypothesis)
+    yield tag("ul", (tag("li", notice) for notice in found.notices))
