@@ -91,6 +91,19 @@ class Lab:
             self.page.keyboard.press(key)
         self.settle()
 
+    def tab_to(self, control, key="Tab"):
+        """Reaches a control by the keyboard alone, without leaving the widgets."""
+        for _ in range(60):
+            self.settle()
+            if control.evaluate("one => one === document.activeElement"):
+                return
+            self.page.keyboard.press(key)
+            assert self.page.evaluate("document.activeElement.closest('.wb') !== null")
+        raise AssertionError(f"The keyboard does not reach {control}.")
+
+    def cell_types(self):
+        return self.page.evaluate(f"[...{NOTEBOOK}.model.cells].map(cell => cell.type)")
+
     def restart_kernel(self):
         """Restarts, and clears the outputs, so that what a test finds next comes from the new kernel."""
         self.command("notebook:clear-all-cell-outputs")

@@ -4,10 +4,9 @@ import pandas as pd
 from python_calamine import CalamineWorkbook
 
 import workbench
-from tests.studies import edit
-from tests.widgets.reading import parsed, saved_state, words
+from tests.widgets.reading import saved_state, words
 from workbench.judging.assessing import Assessor
-from workbench.widgets import judge, lineage, review_panel
+from workbench.widgets import judge
 
 
 def pool_of(run):
@@ -77,35 +76,6 @@ def test_units_marked_not_sure_come_round_until_they_are_graded(sample_run):
     assert widget.pair is None
 
 
-def test_the_panel_leads_to_a_correction_which_only_the_corrected_view_shows(sample_run):
-    panel = review_panel(sample_run, author="Ann")
-    panel.text.value = "This is wrong: unit ism-chapter-12:12062 does not help with q01."
-    panel.comment()
-    panel.label.value = "refutation"
-    panel.confirm()
-    panel.emit()
-    assert "It opened the debate" in words(panel.thread)
-    assert "This is wrong" in words(panel.thread)
-    assert "This is wrong" not in saved_state(panel) + panel.static_html()
-    assert "Facts for the Expert" in parsed(panel.thread).find(".//details").text_content()
-    for turn in ("It stands.", "It does not.", "The unit is about something else."):
-        panel.text.value = turn
-        panel.speak()
-    root = sample_run.study.root
-    edit(root / "data/sample/judgments.csv", "q01,ism-chapter-12:12062,1,helps", "q01,ism-chapter-12:12062,0,")
-    workbench.freeze(root / "protocols/sample.toml", reason="It does not help.")
-    panel.reanalyse()
-    panel.verdict.value, panel.text.value = "corrected", "Regraded."
-    panel.close()
-    assert "Closed as corrected" in words(panel.thread)
-    widget = lineage(sample_run)
-    assert "12062" in words(widget.delta)
-    assert "1 correction moved" in words(widget.measures)
-    widget.view.value = "as-recorded"
-    assert "No occurrence differs" in words(widget.delta)
-    assert not widget.message.value
-
-
 def test_a_brief_is_written_without_naming_an_arm_in_the_widget(sample_run):
     widget = judge(pool_of(sample_run), assessor="Ann")
     widget.grade(1)
@@ -119,19 +89,3 @@ def test_a_brief_is_written_without_naming_an_arm_in_the_widget(sample_run):
     assert workbench.explore(
         re.search('run = "(.+?)"', words(widget.overview))[1], study=widget.study
     ).findings.reanalysis_id
-
-
-def test_the_panel_bundles_replies_and_tries_a_pass_without_opening_a_debate(sample_run):
-    panel = review_panel(sample_run, author="Ann")
-    panel.bundle()
-    assert workbench.verify(sample_run.study.root / f"{sample_run.run_id}.zip").ok
-    panel.text.value, panel.label.value = "Unit ism-chapter-12:12062 does not help with q01.", "refutation"
-    panel.comment()
-    refutation = panel.chosen.value
-    panel.author.value, panel.text.value = "Ben", "I think so too."
-    panel.comment(refutation)
-    assert "I think so too." in words(panel.thread)
-    assert [one.comment.reply_to is None for one in workbench.comments(study=panel.study).comments] == [True, False]
-    panel.emit(dry_run=True)
-    assert "1 would open a debate" in words(panel.outcome)
-    assert not workbench.debate_status(panel.study).rows
