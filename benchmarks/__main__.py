@@ -11,6 +11,7 @@ NAMES = (
     "inputs",
     "packages",
     "analysis",
+    "certainty",
     "lineage",
     "debates",
     "explorer",

@@ -47,6 +47,7 @@ _PUBLIC = {
     "study.exploration": ("explore",),
     "study.frames": ("input_frames", "ranking_frame", "write_external_run"),
     "study.manifest_tables": ("export_manifest",),
+    "study.gate": ("gate",),
     "study.lab": ("lab",),
     "judging.labelling": ("export_pool", "import_pool"),
     "runs.parameters": ("check_parameters",),

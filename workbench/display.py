@@ -142,6 +142,10 @@ def page_range(first: int, last: int) -> str:
     return f"page {first}" if first == last else f"pages {first}–{last}"
 
 
+def signed(value: float) -> str:
+    return f"{value:+.3f}".replace("-", "−") if value else "0"
+
+
 def plural(count: int, noun: str) -> str:
     """`1 unit`, `1,204 units`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -57,3 +57,24 @@ def compare(first: Run, second: Run, study: InStudy = None, as_json: AsJson = Fa
     from workbench.report.compare import compare
 
     show(compare(first, second, study=study), as_json)
+
+
+@app.command()
+def gate(
+    arm: Annotated[str, typer.Option(help="The arm that must be no worse.")],
+    max_loss: Annotated[float, typer.Option(metavar="X", help="The loss in the measure that is allowed.")],
+    run: Annotated[str | None, typer.Argument(help="A run, a reanalysis or a bundle. Default: the newest run.")] = None,
+    against: Annotated[
+        str | None, typer.Option(help="The other arm. Default: its parent, or itself in --baseline.")
+    ] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="RUN", help="An earlier run, or its bundle.")] = None,
+    measure: Annotated[str | None, typer.Option(help="Default: the deciding measure.")] = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Exit with 0 only if an arm is shown to be no worse than another."""
+    from workbench.study.gate import gate
+
+    show(
+        gate(run, arm=arm, max_loss=max_loss, against=against, baseline=baseline, measure=measure, study=study), as_json
+    )

@@ -28,13 +28,17 @@ def draw(
     seed: Annotated[int, typer.Option(help="Of the blind order.")] = 0,
     question: Annotated[list[str] | None, typer.Option(help="Only this question; may be repeated.")] = None,
     rejudge: Annotated[bool, typer.Option("--rejudge", help="Also the pairs that have a judgment.")] = False,
+    decisive: Annotated[bool, typer.Option("--decisive", help="Only the pairs that could change a verdict.")] = False,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Pool the top units of a run's arms."""
     from workbench.judging.pools import make_pool
 
-    show(make_pool(run, depth=depth, seed=seed, questions=question or (), rejudge=rejudge, study=study), as_json)
+    only = question or ()
+    show(
+        make_pool(run, depth=depth, seed=seed, questions=only, rejudge=rejudge, decisive=decisive, study=study), as_json
+    )
 
 
 @commands.command("list")

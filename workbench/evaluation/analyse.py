@@ -1,9 +1,11 @@
 """From rankings and packages to measures, comparisons and decisions. A run and a reanalysis both come through here."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import median
 from typing import Any
 
+from workbench.evaluation.certainty import with_certainty
 from workbench.evaluation.comparison import gained_and_lost
 from workbench.evaluation.decision import Decider, DecisionRule
 from workbench.evaluation.delivery import CONTROL_KINDS, GATES, SIZES, TALLIES, Delivery, Share
@@ -11,7 +13,16 @@ from workbench.evaluation.measures import judged_beside, spelling_among
 from workbench.evaluation.scoring import Measured, Output, Scorer
 from workbench.evaluation.stages import REGISTRY, STAGES
 from workbench.ranking.arms import differences
-from workbench.store.analysis import Analysis, ArmSummary, Comparison, Counts, Difference, SettingChange, Tally
+from workbench.store.analysis import (
+    Analysis,
+    ArmSummary,
+    Comparison,
+    Counts,
+    Difference,
+    Grouping,
+    SettingChange,
+    Tally,
+)
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.packages import PackageRecord
 from workbench.store.views import Binding
@@ -55,6 +66,11 @@ def analyse(
     comparisons = [
         _compare(decider, arm, parent, tested[arm], values[rule.measure], retained) for arm, parent in parents.items()
     ]
+    decide = partial(decider.decide, list(summaries.values()), provisional=bool(provisional))
+    by_name, deciding = {output.arm: output for output in outputs}, values[rule.measure]
+    comparisons = with_certainty(
+        comparisons, deciding, scorer, by_name, rule, lambda some: {one.arm: one.verdict for one in decide(some)}
+    )
     analysis = Analysis(
         bindings=list(bindings),
         measures=list(judged),
@@ -62,9 +78,10 @@ def analyse(
         alpha=rule.alpha,
         arms=list(summaries.values()),
         comparisons=comparisons,
-        decisions=decider.decide(list(summaries.values()), comparisons, provisional=bool(provisional)),
+        decisions=decide(comparisons),
         provisional=list(provisional),
         warnings=list(warnings),
+        grouping=Grouping(column=rule.group_by, groups=len(set(deciding.group_numbers))) if rule.group_by else None,
     )
     return analysis, rows
 

@@ -1,13 +1,47 @@
 """Each arm against the arm that it builds on."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from workbench.evaluation.decision import DecisionRule
+from workbench.evaluation.precision import Estimate
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import SCALE, Whole, bootstrap_intervals, holm, permutation_p, quantise
 from workbench.store.analysis import Difference
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+class Change(NamedTuple):
+    """An arm's values less another's, as whole numbers."""
+
+    measured: Measured
+    by_question: Whole
+
+    @classmethod
+    def of(cls, measured: Measured, arm: str, parent: str) -> Self:
+        return cls(measured, quantise(measured.by_arm[arm]) - quantise(measured.by_arm[parent]))
+
+    @property
+    def difference(self) -> float:
+        """Between the two means."""
+        return int(self.by_question.sum()) / (len(self.by_question) * SCALE) * self.measured.scale
+
+    @property
+    def by_group(self) -> Whole:
+        numbers = self.measured.group_numbers
+        sums = np.zeros(numbers.max() + 1, np.int64)
+        np.add.at(sums, numbers, self.by_question)
+        return sums
+
+    @property
+    def estimate(self) -> Estimate:
+        found = Estimate.of(self.by_question / SCALE * self.measured.scale, self.measured.group_numbers)
+        # Summed in whole numbers, gains and losses that cancel give exactly 0.
+        return found._replace(mean=self.difference)
 
 
 def paired_differences(
@@ -19,24 +53,17 @@ def paired_differences(
     measure are one family for Holm's correction.
     """
     measures = [measure for measure in judged if values[measure].question_ids]
-    changes = {(measure, arm): _change(values[measure], arm, parents[arm]) for measure in measures for arm in parents}
-    p_values: dict[tuple[str, str], float] = {}
-    intervals: dict[tuple[str, str], tuple[float | None, float | None]] = {}
-    # One matrix for each number of questions, so that the random draws are made once for all its comparisons.
-    for count in set(map(len, changes.values())):
-        keys = [key for key, change in changes.items() if len(change) == count]
-        matrix = np.column_stack([changes[key] for key in keys])
-        p_values.update(zip(keys, permutation_p(matrix, rule.permutations, rule.seed), strict=True))
-        intervals.update(zip(keys, bootstrap_intervals(matrix, rule.seed), strict=True))
+    changes = {(measure, arm): Change.of(values[measure], arm, parents[arm]) for measure in measures for arm in parents}
+    p_values, intervals = permutation_tests(changes, rule), _intervals(changes, rule.seed)
     found: dict[str, list[Difference]] = {arm: [] for arm in parents}
     for measure in measures:
-        scale, beside = values[measure].scale, values[judged[measure]]
+        beside = values[judged[measure]]
         for arm, corrected in zip(parents, holm([p_values[measure, arm] for arm in parents]), strict=True):
-            change = changes[measure, arm]
-            low, high = (None if end is None else end * scale for end in intervals[measure, arm])
+            change = changes[measure, arm].by_question
+            low, high = intervals[measure, arm]
             difference = Difference(
                 measure=measure,
-                difference=int(change.sum()) / (len(change) * SCALE) * scale,
+                difference=changes[measure, arm].difference,
                 low=low,
                 high=high,
                 p=p_values[measure, arm],
@@ -54,11 +81,32 @@ def paired_differences(
 
 def gained_and_lost(measured: Measured, arm: str, parent: str) -> tuple[list[str], list[str]]:
     """The questions on which the arm beats its parent, and the reverse: by size of change, then in their order."""
-    change = _change(measured, arm, parent)
+    change = Change.of(measured, arm, parent).by_question
     order = np.argsort(-np.abs(change), kind="stable")
     gained, lost = order[change[order] > 0], order[change[order] < 0]
     return [measured.question_ids[row] for row in gained], [measured.question_ids[row] for row in lost]
 
 
-def _change(measured: Measured, arm: str, parent: str) -> Whole:
-    return quantise(measured.by_arm[arm]) - quantise(measured.by_arm[parent])
+def permutation_tests(changes: Mapping[K, Change], rule: DecisionRule) -> dict[K, float]:
+    """The p-value of each change. The questions of a group change their signs together."""
+    columns = {key: change.by_group for key, change in changes.items()}
+    return _in_matrices(columns, lambda matrix: permutation_p(matrix, rule.permutations, rule.seed))
+
+
+def _intervals(changes: Mapping[K, Change], seed: int) -> dict[K, tuple[float | None, float | None]]:
+    """By the bootstrap, except for grouped questions: resampling a few groups gives too narrow an interval."""
+    alone = {key: change.by_question for key, change in changes.items() if change.measured.groups is None}
+    found: dict[K, tuple[float | None, float | None]] = {}
+    for key, (low, high) in _in_matrices(alone, lambda matrix: bootstrap_intervals(matrix, seed)).items():
+        scale = changes[key].measured.scale
+        found[key] = (low and low * scale, high and high * scale)
+    return found | {key: change.estimate.interval() for key, change in changes.items() if key not in alone}
+
+
+def _in_matrices(columns: Mapping[K, Whole], work: Callable[[Whole], Sequence[T]]) -> dict[K, T]:
+    """One matrix for each length of column, so that the random draws are made once for all its comparisons."""
+    found: dict[K, T] = {}
+    for length in set(map(len, columns.values())):
+        keys = [key for key, column in columns.items() if len(column) == length]
+        found.update(zip(keys, work(np.column_stack([columns[key] for key in keys])), strict=True))
+    return found

@@ -27,6 +27,8 @@ class DecisionRule(Model):
     max_qualifications_lost: int = Field(0, ge=0, strict=True)
     #: Those that the parent delivered and the arm did not, whatever it gains elsewhere. `None` is no limit.
     max_qualifications_dropped: int | None = Field(None, ge=0, strict=True)
+    #: A column of the questions. Those that share a value in it are not taken to be independent.
+    group_by: str | None = Field(None, min_length=1)
     permutations: int = Field(9999, ge=1, le=1_000_000, strict=True)
     #: The limit is that of a whole number in canonical JSON.
     seed: int = Field(0, ge=0, lt=2**53, strict=True)

@@ -139,10 +139,10 @@ TALLIES: Mapping[str, Counted] = {
     "lead_overlap": Counted("overlap with leads", lead_overlap),
 }
 
-#: The tallies that can be compared between arms, and can decide, each with the judged units that it looks for.
-COMPARABLE: Mapping[str, Callable[[Known], frozenset[str]]] = {
-    "answer_delivered": lambda known: known.answers,
-    "qualifications_retained": lambda known: known.qualifications,
+#: The tallies that can be compared between arms, and can decide, each with its total for one question.
+COMPARABLE: Mapping[str, Callable[[Known], int]] = {
+    "answer_delivered": lambda known: int(bool(known.answers)),
+    "qualifications_retained": lambda known: len(known.qualifications),
 }
 
 #: Each is a key of `measures.jsonl` and of `ArmSummary.median_bytes`.

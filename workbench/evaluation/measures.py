@@ -43,6 +43,15 @@ def is_ranking_measure(name: str) -> bool:
     return name not in COMPARABLE and span_measure(name) is None
 
 
+@cache
+def heeds_order(name: str) -> bool:
+    """Whether it matters where a unit stands among those that the measure looks at, as for nDCG and not for P."""
+    if not is_ranking_measure(name):
+        return False
+    [[first], [second]] = score(name, [{"a": _parse(name).params.get("rel", 1)}], [[["a", "x"]], [["x", "a"]]])
+    return first != second
+
+
 def deepest_cutoff(names: Iterable[str]) -> int:
     """How many units rankings must hold for these measures; 0 where none has a cutoff."""
     return max((_parse(name).params.get("cutoff", 0) for name in filter(is_ranking_measure, names)), default=0)

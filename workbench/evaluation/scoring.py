@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from workbench.evaluation.delivery import COMPARABLE, TALLIES, Delivery, Known, what_is_known
 from workbench.evaluation.judgments import unit_places
 from workbench.evaluation.measures import is_ranking_measure, score_each
+from workbench.evaluation.precision import group_numbers
 from workbench.evaluation.span_measures import LabelledText, span_measure
 from workbench.store.arms import Place, Ranking
 from workbench.store.packages import PackageRecord
@@ -39,6 +43,12 @@ class Measured(NamedTuple):
     by_arm: Mapping[str, Sequence[float]]
     #: A delivery measure's values are counts. This factor turns their mean into a share of all that could be counted.
     scale: float = 1.0
+    #: The number of each question's group, where the protocol groups them.
+    groups: NDArray[np.int64] | None = None
+
+    @property
+    def group_numbers(self) -> NDArray[np.int64]:
+        return np.arange(len(self.question_ids)) if self.groups is None else self.groups
 
     def mean(self, arm: str) -> float | None:
         return fmean(self.by_arm[arm]) * self.scale if self.question_ids else None
@@ -47,7 +57,8 @@ class Measured(NamedTuple):
 class Scorer:
     """`questions` is the denominator: rankings and judgments of any other question are not looked at.
 
-    `labelled` gives each question's labelled text, and is called only if a span measure needs it.
+    `labelled` gives each question's labelled text, and is called only if a span measure needs it. `groups` has the
+    group of each question that is in one.
     """
 
     def __init__(
@@ -58,9 +69,10 @@ class Scorer:
         leads: Iterable[Lead],
         snapshot: Snapshot,
         candidates: int,
+        groups: Mapping[str, str] | None = None,
     ) -> None:
         self.questions, self.snapshot, self.candidates = questions, snapshot, candidates
-        self._find_labelled = labelled
+        self._find_labelled, self.groups = labelled, groups
         self._judged, self._leads = defaultdict[str, list[Judgment]](list), defaultdict[str, list[Lead]](list)
         for judgment in judgments:
             self._judged[judgment.question_id].append(judgment)
@@ -78,6 +90,22 @@ class Scorer:
     def known(self) -> dict[str, Known]:
         return {key: what_is_known(kind, self._judged[key], self._leads[key]) for key, kind in self._kinds.items()}
 
+    def grades(self, key: str) -> dict[str, int]:
+        """One question's, by unit id."""
+        return {judgment.unit_id: judgment.grade for judgment in self._judged[key]}
+
+    def supposing(self, further: Sequence[Judgment]) -> Self:
+        """A scorer that also has these positive judgments, each of a whole unit."""
+
+        def labelled() -> Mapping[str, LabelledText]:
+            texts = defaultdict(LabelledText, self.labelled)
+            for key, own in groupby(further, lambda judgment: judgment.question_id):
+                texts[key] = texts[key].plus(chain.from_iterable(unit_places(self.snapshot, j.unit_id) for j in own))
+            return texts
+
+        judgments = chain(*self._judged.values(), further)
+        return type(self)(self.questions, judgments, labelled, (), self.snapshot, self.candidates, self.groups)
+
     def question_ids(self, name: str) -> list[str]:
         """The questions that a measure applies to."""
         if name in COMPARABLE:
@@ -86,26 +114,30 @@ class Scorer:
 
     def measure(self, names: Sequence[str], outputs: Sequence[Output]) -> dict[str, Measured]:
         arms = [output.arm for output in outputs]
-        grades = [{judgment.unit_id: judgment.grade for judgment in self._judged[key]} for key in self.scored]
+        grades = list(map(self.grades, self.scored))
         ranked = [[output.ranking(key).unit_ids for key in self.scored] for output in outputs]
         of_rankings = score_each(filter(is_ranking_measure, names), grades, ranked)
         measured = {}
         for name in names:
-            keys, scale = self.question_ids(name), 1.0
+            keys = self.question_ids(name)
             if name in of_rankings:
                 values = of_rankings[name]
             elif measure := span_measure(name):
-                values = [[measure.value(self.labelled[k], self._spans(one, k)) for k in keys] for one in outputs]
+                values = [[measure.value(self.labelled[k], self.spans(one, k)) for k in keys] for one in outputs]
             else:
-                shares = [[TALLIES[name].measure(self.delivery(output, key)) for key in keys] for output in outputs]
-                values = [[count for count, _ in found] for found in shares]
-                scale = len(keys) / sum(of for _, of in shares[0]) if keys else 1.0
-            measured[name] = Measured(keys, dict(zip(arms, values, strict=True)), scale)
+                values = [[TALLIES[name].measure(self.delivery(one, key))[0] for key in keys] for one in outputs]
+            measured[name] = self.on_questions(name, keys, dict(zip(arms, values, strict=True)))
         return measured
+
+    def on_questions(self, name: str, keys: Sequence[str], by_arm: Mapping[str, Sequence[float]]) -> Measured:
+        """A measure's values on some of the questions that it applies to, with their scale and their groups."""
+        total = sum(COMPARABLE[name](self.known[key]) for key in keys) if name in COMPARABLE else len(keys)
+        groups = None if self.groups is None else group_numbers([self.groups.get(key, (key,)) for key in keys])
+        return Measured(keys, by_arm, len(keys) / total if keys else 1.0, groups)
 
     def recall_curve(self, output: Output, budgets: Sequence[int]) -> list[float]:
         """The mean `SpanR` at each budget. At least one question must be scored."""
-        texts = [(self.labelled[key], self._spans(output, key)) for key in self.scored]
+        texts = [(self.labelled[key], self.spans(output, key)) for key in self.scored]
         recalls = [[found / (text.size or 1) for found in text.found(spans, budgets)] for text, spans in texts]
         return list(map(fmean, zip(*recalls, strict=True)))
 
@@ -119,7 +151,7 @@ class Scorer:
     def _sizes(self) -> list[int]:
         return list(self.snapshot.unit_sizes.tolist())
 
-    def _spans(self, output: Output, key: str) -> Iterator[Place]:
+    def spans(self, output: Output, key: str) -> Iterator[Place]:
         """What a reader of the hits reads, in order."""
         ranking = output.ranking(key)
         units = (unit_places(self.snapshot, unit_id) for unit_id in ranking.unit_ids)

@@ -25,7 +25,11 @@ class LabelledText:
                 _, _, start, reached = self.places.pop()
                 end = max(end, reached)
             self.places.append((document, page, start, end))
+        self.missing = missing
         self.size = missing + sum(end - start for _, _, start, end in self.places)
+
+    def plus(self, places: Iterable[Place]) -> "LabelledText":
+        return LabelledText([*self.places, *places], self.missing)
 
     def found(self, spans: Iterable[Place], budgets: Sequence[int]) -> list[int]:
         """For each budget, the labelled bytes among the first so many bytes of `spans`."""

@@ -2,12 +2,16 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
+from workbench.evaluation.scoring import Output, Scorer
+from workbench.evaluation.unjudged import Unjudged
+from workbench.store.analysis import Analysis
 from workbench.store.arms import Ranking
 from workbench.store.digests import bulk_json
 from workbench.store.pools import PooledQuestion
 from workbench.store.questions import Question
+from workbench.store.runs import RunFiles
 
 
 def draw_pool(
@@ -33,3 +37,16 @@ def draw_pool(
         if units:
             pooled.append(PooledQuestion(question_id=key, text=question.text, unit_ids=units))
     return pooled
+
+
+def decisive_units(run: RunFiles, scorer: Scorer, analysis: Analysis) -> Iterator[Ranking]:
+    """Each unjudged unit in which two arms differ, as a ranking of one, where such units could change the verdict.
+
+    A comparison that has no figures yet is open to any of them.
+    """
+    unjudged = Unjudged(scorer, analysis.deciding_measure)
+    for each in analysis.comparisons:
+        if each.certainty is None or each.certainty.could_change(analysis.decision(each.arm).verdict):
+            arm, parent = (Output(name, run.rankings, run.packages) for name in (each.arm, each.parent))
+            for question_id, unit_id in [*unjudged.favouring(arm, parent), *unjudged.favouring(parent, arm)]:
+                yield Ranking(each.arm, question_id, [unit_id], ())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from workbench.errors import CheckError, InputError, did_you_mean
 from workbench.judging.assessing import Judging
 from workbench.judging.batches import close_batch, pending
-from workbench.judging.pooling import draw_pool
+from workbench.judging.pooling import decisive_units, draw_pool
 from workbench.judging.status import ClosedBatch, Pools, PoolStatus
 from workbench.lineage.sightings import record_exposure, settings_digest
 from workbench.protocol.opened import OpenProtocol
@@ -36,9 +36,12 @@ def make_pool(
     seed: int = 0,
     questions: Sequence[str] = (),
     rejudge: bool = False,
+    decisive: bool = False,
     study: StudyLike = None,
 ) -> PoolStatus:
     """Pools the top `depth` units of every arm, less the pairs already judged unless `rejudge`.
+
+    With `decisive`, it pools just the pairs that could change a verdict, as deep as the deciding measure looks.
 
     The same request gives the same pool again, with its labels, and so it does for another run of the same frozen
     protocol. A pool counts as exposure of its questions.
@@ -47,12 +50,15 @@ def make_pool(
     frozen = files.record.protocol
     if depth < 1 or not 0 <= seed < 2**53:
         raise InputError("A pool needs a depth of at least 1, and a seed from 0 to 2^53 - 1.")
+    if decisive and rejudge:
+        raise InputError("--decisive pools unjudged pairs, and --rejudge judged ones. Give one of them.")
     request = PoolRequest(
         run=files.seal_digest or "",
-        depth=min(depth, frozen.depth),
+        depth=frozen.depth if decisive else min(depth, frozen.depth),
         seed=seed,
         only=tuple(sorted(set(questions))),
         rejudge=rejudge,
+        decisive=decisive,
     )
     store = files.store
     with store.lock():
@@ -127,10 +133,14 @@ def _draw(run: RunFiles, request: PoolRequest) -> Pool:
     # As corrected now, so that what earlier pools have closed is not judged twice.
     now = preview(run, corrected_as_of="now").record
     bindings = [opened.bindings[0], *now.manifests[1:]]
-    judgments = OpenProtocol(run.store, opened.digest, bindings, extent=now.extent).judgments
+    corrected = OpenProtocol(run.store, opened.digest, bindings, extent=now.extent)
+    judgments = corrected.judgments
     judged = set() if request.rejudge else {(judgment.question_id, judgment.unit_id) for judgment in judgments}
     chosen = [question for key, question in asked.items() if key in request.only or not request.only]
-    pooled = draw_pool(chosen, run.rankings, depth=request.depth, seed=request.seed, judged=judged)
+    rankings = decisive_units(run, corrected.scorer, now.analysis) if request.decisive else run.rankings
+    pooled = draw_pool(chosen, rankings, depth=request.depth, seed=request.seed, judged=judged)
+    if not pooled and request.decisive:
+        raise InputError("No unjudged unit could change a verdict, so there is nothing to pool with --decisive.")
     if not pooled:
         raise InputError(f"No unjudged unit is among the top {request.depth}. Go deeper, or use --rejudge.")
     return Pool(

@@ -15,6 +15,7 @@ from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.protocol import datasets
 from workbench.protocol.grid import check_grid
+from workbench.protocol.groups import check_groups
 from workbench.protocol.opened import STAGES
 from workbench.protocol.question_columns import read_question_columns
 from workbench.protocol.question_files import read_questions
@@ -65,6 +66,8 @@ class Draft:
         check_measures(self.spec.measures, self.file.at(["measures"]))
         check_measures([self.spec.decision.measure], self.file.at(["decision", "measure"]))
         _ = self.files, self.stages
+        if column := self.spec.decision.group_by:
+            check_groups(column, self.questions, self.question_columns, self.file.at(["decision", "group_by"]))
         if self.spec.sweep:
             check_grid(self.spec.sweep, self.spec.arms, self.file)
 

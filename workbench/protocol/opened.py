@@ -15,6 +15,7 @@ from workbench.evaluation.span_measures import deepest_budget
 from workbench.evaluation.usability import judgment_warnings
 from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
+from workbench.protocol.groups import question_groups
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking import analyzers
 from workbench.ranking.arms import arm_notices
@@ -115,7 +116,10 @@ class OpenProtocol:
     def scorer(self) -> Scorer:
         labelled = partial(labelled_text, self._labels, self.snapshot, self.extent)
         scorer: type[Scorer] = evaluation_stages.REGISTRY.get("measures", self.frozen.stages["measures"])
-        return scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, self.frozen.candidates)
+        column = self.rule.group_by
+        groups = question_groups(column, self.questions, self.question_columns) if column else None
+        candidates = self.frozen.candidates
+        return scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, candidates, groups)
 
     def analyse(
         self, rankings: Sequence[Ranking], packages: Sequence[PackageRecord], *, held_out: bool

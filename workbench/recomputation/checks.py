@@ -4,13 +4,15 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 from workbench.errors import CheckError
 from workbench.progress import say, track
+from workbench.protocol.groups import question_groups
 from workbench.protocol.opened import OpenProtocol
 from workbench.recomputation.independent.analysis import VERSIONS, AnalysisCheck
 from workbench.recomputation.independent.arms import Arms
+from workbench.recomputation.independent.certainty import in_certainty
 from workbench.recomputation.independent.hits import HitCheck
 from workbench.recomputation.independent.judgments import read_denominator
 from workbench.recomputation.independent.material import Material
@@ -111,7 +113,8 @@ class Stages:
                 note=f"Of all {len(check.denominator.questions):,} questions.{borrowed}",
             )
             yield StageReview(stage="tests", method=_OWN, first_difference=next(check.in_tests(), None))
-            yield StageReview(stage="decision", method=_OWN, first_difference=next(check.in_decision(), None))
+            first = next(chain(check.in_decision(), in_certainty(check)), None)
+            yield StageReview(stage="decision", method=_OWN, first_difference=first)
 
     @cached_property
     def _analysis(self) -> AnalysisCheck:
@@ -124,6 +127,7 @@ class Stages:
             leads[lead.question_id].append(lead.unit_ids)
         stated = self._again[0].labelled_by if self._again else self._opened.labelled_by
         by_model = "model" in {labeller or stated or "model" for labeller in denominator.labellers}
+        column = frozen.decision.get("group_by")
         return AnalysisCheck(
             frozen=frozen,
             recorded=record.analysis,
@@ -134,6 +138,9 @@ class Stages:
             packages=self._packages,
             leads=leads,
             provisional=by_model or not self._run.record.exposure.held_out,
+            groups=question_groups(str(column), denominator.questions, self._opened.question_columns)
+            if column
+            else None,
         )
 
 

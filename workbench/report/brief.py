@@ -10,6 +10,7 @@ from workbench.evaluation.scoring import Output
 from workbench.evaluation.span_measures import deepest_budget
 from workbench.ranking.arms import arm_notices
 from workbench.report import exhibits, provenance, summary
+from workbench.report.certainty import certainty_lines, grouping_lines
 from workbench.report.charts import MAX_LINES, differences_chart, question_changes, questions_chart, recall_chart
 from workbench.report.findings import Findings
 from workbench.report.pages import render
@@ -79,6 +80,8 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
         analysis=analysis,
         notices=notices,
         caveats=[*summary.provisional_lines(analysis), *arm_notices(findings.run.store, arms)][: extent.notices],
+        how_sure={arm.name: certainty_lines(findings.analysis, arm.name) for arm in analysis.arms},
+        grouping=grouping_lines(analysis),
         extent=extent,
         summary=summary,
         text=partial(_text, extent.characters),

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from workbench.display import Block, Table, cell_text, plural
+from workbench.display import signed as signed
 from workbench.evaluation.decision import p_text
 from workbench.evaluation.delivery import CONTROL_KINDS, SIZES, TALLIES
+from workbench.report.certainty import certainty_lines, grouping_lines
 from workbench.store.analysis import Analysis, ArmCost, Comparison, Decision, Difference, Tally
 from workbench.store.digests import short
 from workbench.store.views import Binding
@@ -15,6 +17,7 @@ def analysis_blocks(analysis: Analysis) -> Iterator[Block]:
     yield means_table(analysis)
     yield from filter(None, [delivery_means_line(analysis), *analysis.warnings])
     yield differences_table(analysis)
+    yield from grouping_lines(analysis)
     changes = [{"arm": each.arm, "settings": settings_line(each)} for each in analysis.comparisons]
     yield Table("What each arm changes", changes)
     yield delivery_table(analysis)
@@ -22,6 +25,8 @@ def analysis_blocks(analysis: Analysis) -> Iterator[Block]:
     for decision in analysis.decisions:
         if decision.verdict != "reference":
             yield f"{verdict_line(decision)}. {' '.join(decision.reasons)}"
+            if lines := certainty_lines(analysis, decision.arm):
+                yield f"How sure: {' '.join(lines)}"
     yield from provisional_lines(analysis)
 
 
@@ -169,10 +174,6 @@ def settings_line(comparison: Comparison) -> str:
         else:
             changes.append(f"{change.setting} {new}" if change.parent is None else f"{change.setting} {old} → {new}")
     return "; ".join(changes) or "nothing"
-
-
-def signed(value: float) -> str:
-    return f"{value:+.3f}".replace("-", "−") if value else "0"
 
 
 def interval(change: Difference) -> str:

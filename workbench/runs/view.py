@@ -31,7 +31,9 @@ class Run(RunFiles, Result):
             "results_digest": self.results_digest,
             "arms": self.arms,
             "counts": {arm.name: arm.counts.model_dump() for arm in self.record.analysis.arms},
-            **self.record.analysis.model_dump(mode="json", include={"warnings", "comparisons", "decisions"}),
+            **self.record.analysis.model_dump(
+                mode="json", include={"warnings", "grouping", "comparisons", "decisions"}
+            ),
             "manifests": [binding.model_dump(mode="json") for binding in self.record.manifests],
             "exposure": self.record.exposure.model_dump(mode="json"),
             "notices": self.record.judgment_report.notices(),

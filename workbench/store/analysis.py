@@ -74,7 +74,7 @@ class Difference(Model):
 
     measure: str
     difference: float
-    #: The 95% bootstrap interval; `None` where only one question is scored.
+    #: The 95% interval; `None` where only one question, or one group, is scored.
     low: float | None
     high: float | None
     p: float
@@ -95,8 +95,40 @@ class SettingChange(Model):
     arm: JsonValue
 
 
+class Outcome(Model):
+    """What a comparison would give under other judgments, in the deciding measure."""
+
+    difference: float
+    verdict: Verdict
+
+
+class Certainty(Model):
+    """How sure a verdict is."""
+
+    #: Under an undecided verdict: the least true gain that these questions would show four times in five.
+    detectable_gain: float | None
+    #: And about how many more questions would show the observed difference as often.
+    more_questions: int | None
+    #: With the unjudged units taken out of every ranking.
+    judged_only: Outcome
+    #: The unjudged pairs on which the two arms differ.
+    unjudged: int
+    #: If just those of them that favour one arm were relevant.
+    favouring_arm: Outcome
+    favouring_parent: Outcome
+
+    def could_change(self, verdict: Verdict) -> bool:
+        return {self.favouring_arm.verdict, self.favouring_parent.verdict} != {verdict}
+
+
+class Grouping(Model):
+    column: str
+    #: Among the questions that the deciding measure applies to.
+    groups: int
+
+
 class Comparison(Extended):
-    added = ("qualifications_dropped",)
+    added = ("qualifications_dropped", "certainty")
 
     arm: str
     parent: str
@@ -112,6 +144,8 @@ class Comparison(Extended):
     qualifications_lost: int
     #: Question and unit of each that the parent delivered and the arm did not. `None` in an older analysis.
     qualifications_dropped: list[tuple[str, str]] | None = None
+    #: `None` where the deciding measure applies to no question, and in an older analysis.
+    certainty: Certainty | None = None
 
     def difference_in(self, measure: str) -> Difference | None:
         """`None` where the measure applies to no question."""
@@ -140,6 +174,8 @@ class Analysis(Model):
     provisional: list[str]
     #: Whole sentences on judgments that no arm can earn, where they are so many that the means mislead.
     warnings: list[str] = Field(default_factory=list)
+    #: Where tests and intervals take groups of questions, and not single ones, to be independent.
+    grouping: Grouping | None = None
 
     @property
     def means(self) -> dict[str, dict[str, float | None]]:

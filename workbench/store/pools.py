@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from workbench.store.digests import Digest
-from workbench.store.records import Model, Record
+from workbench.store.records import Extended, Model, Record
 
 AssessorKind = Literal["person", "model"]
 
@@ -17,7 +17,9 @@ class PooledQuestion(Model):
     unit_ids: list[str]
 
 
-class PoolRequest(Model):
+class PoolRequest(Extended):
+    added = ("decisive",)
+
     #: The seal of the run whose rankings are pooled.
     run: Digest
     depth: int
@@ -26,6 +28,8 @@ class PoolRequest(Model):
     only: tuple[str, ...] = ()
     #: Whether pairs that have a judgment are pooled too.
     rejudge: bool = False
+    #: Whether only the pairs that could change a verdict are pooled.
+    decisive: bool = False
 
 
 class Pool(Record):

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -16,7 +16,7 @@ from workbench.recomputation.independent.measures import (
     library_measure,
     own_measure,
 )
-from workbench.recomputation.independent.significance import holm, paired_tests
+from workbench.recomputation.independent.significance import grouped_tests, holm, paired_tests
 from workbench.recomputation.independent.spans import SPAN_MEASURE, span_value
 from workbench.store.analysis import Analysis
 from workbench.store.arms import Ranking
@@ -48,6 +48,8 @@ class AnalysisCheck:
     #: By question, the units of each of its leads.
     leads: Mapping[str, Sequence[Sequence[str]]]
     provisional: bool
+    #: By question, its group; `None` where the protocol has no `group_by`.
+    groups: Mapping[str, str] | None = None
 
     @cached_property
     def names(self) -> list[str]:
@@ -60,10 +62,8 @@ class AnalysisCheck:
         return [n for n in self.names if not (n in _COUNTED or SPAN_MEASURE.fullmatch(n) or own_measure(n))]
 
     def in_measures(self) -> Iterator[FirstDifference]:
-        yield from _differs(
-            "the arms", [arm.name for arm in self.recorded.arms], [arm.name for arm in self.frozen.arms]
-        )
-        yield from _differs("the number of rows", len(self.rows), len(self.frozen.arms) * len(self._asked))
+        yield from differs("the arms", [arm.name for arm in self.recorded.arms], [arm.name for arm in self.frozen.arms])
+        yield from differs("the number of rows", len(self.rows), len(self.frozen.arms) * len(self._asked))
         for summary in self.recorded.arms:
             arm, scored = summary.name, len(self._scored)
             for key in self._asked:
@@ -71,48 +71,40 @@ class AnalysisCheck:
                 due = {name: self._values[name].get((arm, key)) for name in self.names}
                 due |= {name: count if of else None for name, (count, of) in self._deliveries[arm, key].items()}
                 for name, value in due.items():
-                    yield from _differs(name, row.get(name), value, arm, key)
+                    yield from differs(name, row.get(name), value, arm, key)
             for name in self.names:
                 weights = self._weights(name)
                 total = math.fsum(self._values[name][arm, key] for key in weights)
                 mean = total / sum(weights.values()) if weights else None
-                yield from _differs(f"the mean {name}", summary.means.get(name), mean, arm)
+                yield from differs(f"the mean {name}", summary.means.get(name), mean, arm)
             empty = sum(not self._hits((arm, key)) for key in self._asked)
             counts = [len(self._asked), scored, empty, len(self._asked) - scored]
-            yield from _differs("the counts", list(summary.counts.model_dump().values()), counts, arm)
+            yield from differs("the counts", list(summary.counts.model_dump().values()), counts, arm)
             tallies = {name: (tally.count, tally.of) for name, tally in summary.tallies.items()}
-            yield from _differs("the tallies", tallies, self._tallies(arm), arm)
+            yield from differs("the tallies", tallies, self._tallies(arm), arm)
 
     def in_tests(self) -> Iterator[FirstDifference]:
         recorded = {
             (each.arm, found.measure): found for each in self.recorded.comparisons for found in each.differences
         }
-        yield from _differs("the comparisons", sorted(recorded), sorted(self._tests))
-        yield from _differs("the parents", {each.arm: each.parent for each in self.recorded.comparisons}, self._parents)
+        yield from differs("the comparisons", sorted(recorded), sorted(self._tests))
+        yield from differs("the parents", {each.arm: each.parent for each in self.recorded.comparisons}, self.parents)
         for (arm, name), figures in self._tests.items():
             for figure, value in figures.items():
-                yield from _differs(f"{figure} of {name}", getattr(recorded.get((arm, name)), figure, None), value, arm)
+                yield from differs(f"{figure} of {name}", getattr(recorded.get((arm, name)), figure, None), value, arm)
 
     def in_decision(self) -> Iterator[FirstDifference]:
         recorded = {decision.arm: decision for decision in self.recorded.decisions}
-        verdicts = {arm.name: self._verdict(arm.name) for arm in self.frozen.arms}
-        cards_advance = any(arm.kind == "cards" and verdicts[arm.name] == "advances" for arm in self.frozen.arms)
         for arm in self.frozen.arms:
-            waits = (
-                self.frozen.stages["decision"] == 1
-                and arm.builds_on
-                and arm.kind == "semantic-cards"
-                and not cards_advance
-            )
-            verdict = "undecided" if waits else verdicts[arm.name]
+            verdict = self.verdicts(self.deciding_tests)[arm.name]
             provisional = self.provisional and arm.builds_on is not None
             was = recorded.get(arm.name)
-            yield from _differs("the verdict", was and was.verdict, verdict, arm.name)
-            yield from _differs("whether it is provisional", was and was.provisional, provisional, arm.name)
+            yield from differs("the verdict", was and was.verdict, verdict, arm.name)
+            yield from differs("whether it is provisional", was and was.provisional, provisional, arm.name)
         for each in self.recorded.comparisons:
             listed = each.qualifications_dropped
-            if each.arm in self._parents and (listed is not None or self.frozen.stages["decision"] > 1):
-                yield from _differs("the qualifications dropped", listed, self._dropped(each.arm), each.arm)
+            if each.arm in self.parents and (listed is not None or self.frozen.stages["decision"] > 1):
+                yield from differs("the qualifications dropped", listed, self._dropped(each.arm), each.arm)
 
     @cached_property
     def _asked(self) -> dict[str, str]:
@@ -123,21 +115,21 @@ class AnalysisCheck:
         return self.denominator.scored
 
     @cached_property
-    def _parents(self) -> dict[str, str]:
+    def parents(self) -> dict[str, str]:
         return {arm.name: arm.builds_on for arm in self.frozen.arms if arm.builds_on is not None}
 
     @cached_property
-    def _deciding(self) -> str:
+    def deciding(self) -> str:
         """The rule's measure, under the spelling that the analysis compares."""
         stated = str(self.frozen.decision["measure"])
-        same = (name for name in self.recorded.measures if self._measure(name) == self._measure(stated))
+        same = (name for name in self.recorded.measures if self.measure(name) == self.measure(stated))
         return stated if stated in self.recorded.measures else next(same, stated)
 
     @cached_property
     def _values(self) -> dict[str, dict[Key, float]]:
-        return {name: self._measure(name) for name in dict.fromkeys([*self.names, self._deciding])}
+        return {name: self.measure(name) for name in dict.fromkeys([*self.names, self.deciding])}
 
-    def _measure(self, name: str) -> dict[Key, float]:
+    def measure(self, name: str) -> dict[Key, float]:
         keys = list(product([arm.name for arm in self.frozen.arms], self._weights(name)))
         if name in _COUNTED:
             return {key: self._deliveries[key][name][0] for key in keys}
@@ -185,20 +177,32 @@ class AnalysisCheck:
     @cached_property
     def _tests(self) -> dict[tuple[str, str], dict[str, float]]:
         """By arm and measure."""
-        rule: Any = self.frozen.decision
         tests = {}
-        for name in dict.fromkeys([*self.frozen.measures, self._deciding]):
-            weights = self._weights(name)
-            if not weights or not self._parents:
-                continue
-            whole = {key: round(value * 1e9) for key, value in self._values[name].items()}
-            rows = [[whole[arm, q] - whole[parent, q] for q in weights] for arm, parent in self._parents.items()]
-            found = dict(zip(self._parents, paired_tests(rows, rule["permutations"], rule["seed"]), strict=True))
+        for name in dict.fromkeys([*self.frozen.measures, self.deciding]):
+            found = self.test(name, self._values[name], self.parents) if self._weights(name) and self.parents else {}
             for arm, corrected in holm({arm: test["p"] for arm, test in found.items()}).items():
-                means = {key: found[arm][key] for key in ("difference", "low", "high") if found[arm].get(key)}
-                shares = {key: mean * (len(weights) / sum(weights.values())) for key, mean in means.items()}
-                tests[arm, name] = found[arm] | shares | {"p_corrected": corrected}
+                tests[arm, name] = found[arm] | {"p_corrected": corrected}
         return tests
+
+    def test(self, name: str, values: Mapping[Key, float], parents: Mapping[str, str]) -> dict[str, dict[str, float]]:
+        """By arm, the figures of one measure but for the corrected p."""
+        rule: Any = self.frozen.decision
+        rows, groups, scale = self.differences(name, values, parents)
+        draws = rule["permutations"], rule["seed"]
+        tests = paired_tests(rows, *draws) if self.groups is None else grouped_tests(rows, groups, *draws)
+        return {
+            arm: test | {key: test[key] * scale for key in ("difference", "low", "high") if test[key]}
+            for arm, test in zip(parents, tests, strict=True)
+        }
+
+    def differences(
+        self, name: str, values: Mapping[Key, float], parents: Mapping[str, str]
+    ) -> tuple[list[list[int]], list[Hashable], float]:
+        """A row of whole numbers for each arm, each question's group, and the factor that makes a mean a share."""
+        weights, whole = self._weights(name), {key: round(value * 1e9) for key, value in values.items()}
+        rows = [[whole[arm, key] - whole[parent, key] for key in weights] for arm, parent in parents.items()]
+        groups: list[Hashable] = [(self.groups or {}).get(key, number) for number, key in enumerate(weights)]
+        return rows, groups, len(weights) / sum(weights.values())
 
     def _dropped(self, arm: str) -> list[tuple[str, str]]:
         """The question and unit of each qualification that only the parent delivered."""
@@ -210,36 +214,50 @@ class AnalysisCheck:
             (key, unit)
             for key in self._asked
             for unit, label in sorted(self.denominator.labels[key].items())
-            if label.role == "requires" and unit in delivered(self._parents[arm], key)
+            if label.role == "requires" and unit in delivered(self.parents[arm], key)
             if unit not in delivered(arm, key)
         ]
 
-    def _verdict(self, arm: str) -> str:
-        if (arm, self._deciding) not in self._tests:
-            return "undecided" if arm in self._parents else "reference"
+    @cached_property
+    def deciding_tests(self) -> dict[str, dict[str, float]]:
+        return {arm: test for (arm, name), test in self._tests.items() if name == self.deciding}
+
+    def verdicts(self, tests: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
+        """By arm, given each one's difference and uncorrected p in the deciding measure."""
         rule: Any = self.frozen.decision
-        retained = [self._tallies(each).get("qualifications_retained", (0, 0))[0] for each in (self._parents[arm], arm)]
-        keys = [(arm, key) for key in self._asked]
-        broken = any(
-            breaks_a_gate(
-                self.packages.get(key, _NO_PACKAGE), self._candidates(key), self._deliveries[key]["ambiguity_kept"]
-            )
-            for key in keys
-        )
-        test = self._tests[arm, self._deciding]
-        significant = test["p_corrected"] < rule["alpha"]
+        verdicts = {arm.name: "undecided" if arm.builds_on else "reference" for arm in self.frozen.arms}
+        for arm, corrected in holm({arm: test["p"] for arm, test in tests.items()}).items():
+            significant, difference = corrected < rule["alpha"], tests[arm]["difference"]
+            if arm in self._breaking_a_gate or (significant and difference < 0):
+                verdicts[arm] = "fails"
+            elif significant and difference > rule["min_gain"]:
+                verdicts[arm] = "advances"
+        cards_advance = any(arm.kind == "cards" and verdicts[arm.name] == "advances" for arm in self.frozen.arms)
+        if self.frozen.stages["decision"] == 1 and not cards_advance:
+            verdicts |= {a.name: "undecided" for a in self.frozen.arms if a.builds_on and a.kind == "semantic-cards"}
+        return verdicts
+
+    @cached_property
+    def _breaking_a_gate(self) -> set[str]:
+        return set(filter(self._breaks_a_gate, self.parents))
+
+    def _breaks_a_gate(self, arm: str) -> bool:
+        rule: Any = self.frozen.decision
+        retained = [self._tallies(each).get("qualifications_retained", (0, 0))[0] for each in (self.parents[arm], arm)]
         most_dropped = rule.get("max_qualifications_dropped")
-        if (
-            broken
-            or retained[0] - retained[1] > rule["max_qualifications_lost"]
+        return (
+            retained[0] - retained[1] > rule["max_qualifications_lost"]
             or (most_dropped is not None and len(self._dropped(arm)) > most_dropped)
-            or (significant and test["difference"] < 0)
-        ):
-            return "fails"
-        return "advances" if significant and test["difference"] > rule["min_gain"] else "undecided"
+            or any(
+                breaks_a_gate(
+                    self.packages.get(key, _NO_PACKAGE), self._candidates(key), self._deliveries[key]["ambiguity_kept"]
+                )
+                for key in product([arm], self._asked)
+            )
+        )
 
 
-def _differs(
+def differs(
     what: str, recorded: object, due: object, arm: str | None = None, question_id: str | None = None
 ) -> Iterator[FirstDifference]:
     if isinstance(recorded, int | float) and isinstance(due, int | float):

@@ -4,6 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from workbench.recomputation.independent.judgments import Label
@@ -46,6 +47,12 @@ def library_measure(name: str) -> Measure:
         return float(next(iter(parsed.iter_calc({"q": qrels}, {"q": run}))).value) if ranking else 0.0
 
     return measure
+
+
+@cache
+def measure_parameters(name: str) -> Mapping[str, Any]:
+    """Those that a ranking measure's name states, such as `cutoff` and `rel`."""
+    return dict(_built(ast.parse(name.rstrip("; \n"), mode="eval").body).params)
 
 
 def _built(node: ast.expr) -> Any:

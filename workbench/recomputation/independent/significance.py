@@ -1,7 +1,8 @@
 """The permutation test, the bootstrap interval and Holm's correction, one draw at a time."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,49 @@ def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: 
         }
         for row in range(len(table))
     ]
+
+
+def grouped_tests(
+    differences: Sequence[Sequence[int]], groups: Sequence[Hashable], permutations: int, seed: int
+) -> list[dict[str, Any]]:
+    """As `paired_tests`, where `groups` has each question's group."""
+    sums = [list(map(sum, _members(row, groups))) for row in differences]
+    tests = []
+    for row, of_sums in zip(differences, paired_tests(sums, permutations, seed), strict=True):
+        mean, count = sum(row) / (len(row) * 10**9), len(set(groups))
+        reach = t_quantile(0.975, count) * jackknife_error(row, groups) / 1e9 if count > 1 else None
+        tests.append(
+            {
+                "difference": mean,
+                "low": None if reach is None else mean - reach,
+                "high": None if reach is None else mean + reach,
+                "p": of_sums["p"],
+                "wins": sum(value > 0 for value in row),
+                "ties": sum(value == 0 for value in row),
+                "losses": sum(value < 0 for value in row),
+            }
+        )
+    return tests
+
+
+def jackknife_error(row: Sequence[int], groups: Sequence[Hashable]) -> float:
+    """Of the mean, from the means without each of at least two groups."""
+    members, total = _members(row, groups), sum(row)
+    squares = [((total - sum(own)) / (len(row) - len(own)) - total / len(row)) ** 2 for own in members]
+    return math.sqrt(math.fsum(squares) * (len(members) - 1) / len(members))
+
+
+def t_quantile(probability: float, groups: int) -> float:
+    from scipy.stats import t
+
+    return round(float(t.ppf(probability, groups - 1)), 4)
+
+
+def _members(row: Sequence[int], groups: Sequence[Hashable]) -> list[list[int]]:
+    members: dict[Hashable, list[int]] = {}
+    for value, group in zip(row, groups, strict=True):
+        members.setdefault(group, []).append(value)
+    return list(members.values())
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:

@@ -25,11 +25,11 @@ def span_value(name: str, ranking: Ranking | None, marked: Iterable[str | Place]
 def _bytes(texts: Iterable[str | Place], snapshot: Snapshot) -> Iterator[tuple[str, int, int]]:
     """The document, page and offset of each byte of some units and spans, in order."""
     for text in texts:
-        for document, page, start, end in _spans(text, snapshot) if isinstance(text, str) else [text]:
+        for document, page, start, end in unit_spans(text, snapshot) if isinstance(text, str) else [text]:
             yield from ((document, page, offset) for offset in range(start, end))
 
 
-def _spans(unit_id: str, snapshot: Snapshot) -> list[Place]:
+def unit_spans(unit_id: str, snapshot: Snapshot) -> list[Place]:
     if unit_id not in snapshot.positions:
         return []
     position = snapshot.positions[unit_id]

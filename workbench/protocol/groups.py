@@ -1,0 +1,35 @@
+"""The groups of questions that `[decision] group_by` names."""
+
+from collections.abc import Mapping, Sequence
+
+from workbench.errors import InputError, did_you_mean
+from workbench.store.questions import Question
+from workbench.tables.columns import fold
+
+#: By question id, the filled cells of the other columns.
+Columns = Mapping[str, Mapping[str, str]]
+
+
+def question_groups(column: str, questions: Sequence[Question], columns: Columns) -> dict[str, str]:
+    """By question id, its cell in that column, where that is filled. Case and spacing do not tell two groups apart."""
+    return {
+        question.question_id: " ".join(value.casefold().split())
+        for question in questions
+        for name, value in _cells(question, columns).items()
+        if value and fold(name) == fold(column)
+    }
+
+
+def check_groups(column: str, questions: Sequence[Question], columns: Columns, where: str) -> None:
+    """Raises `InputError`, opening with `where`, unless the column parts the questions into groups."""
+    groups = question_groups(column, questions, columns)
+    if not groups:
+        names = sorted({name for one in questions for name, value in _cells(one, columns).items() if value})
+        advice = did_you_mean(column, names) or f" They have: {', '.join(names)}."
+        raise InputError(f'{where}: the questions have no filled column "{column}".{advice}')
+    if len(groups) == len(questions) and len(set(groups.values())) == 1:
+        raise InputError(f'{where}: every question has the same "{column}", and one group cannot be tested. Remove it.')
+
+
+def _cells(question: Question, columns: Columns) -> dict[str, str]:
+    return {"text": question.text, "kind": question.kind, **columns.get(question.question_id, {})}

@@ -1,0 +1,225 @@
+"""A gate for CI: is an arm shown to be no worse than another, or than itself in an earlier run?"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from workbench.display import Block, Result, Table, plural, signed
+from workbench.errors import CheckError, InputError
+from workbench.evaluation.comparison import Change
+from workbench.evaluation.margin import MarginTest, margin_test
+from workbench.evaluation.measures import check_measures, deepest_cutoff
+from workbench.evaluation.scoring import Output, Scorer
+from workbench.evaluation.span_measures import deepest_budget
+from workbench.evaluation.statistics import SCALE
+from workbench.evaluation.unjudged import Unjudged
+from workbench.report.findings import Findings
+from workbench.runs.analyses import Reanalysis
+from workbench.runs.verify import verify_folder
+from workbench.store.bundles import is_bundle, open_sealed
+from workbench.store.runs import RunLike
+from workbench.store.study import StudyLike
+from workbench.study.export import find_findings
+
+
+class Worse(NamedTuple):
+    question_id: str
+    text: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, repr=False)
+class Gate(Result):
+    run: str
+    arm: str
+    against: str
+    #: The id of the run that `against` is from, if that is another.
+    baseline: str | None
+    measure: str
+    max_loss: float
+    questions: int
+    test: MarginTest
+    #: The measure sees the same hits on both sides, for every question.
+    identical: bool
+    #: The greatest loss first.
+    worse: list[Worse]
+    notices: list[str]
+
+    @property
+    def outcome(self) -> Literal["identical", "no worse", "worse", "too little evidence"]:
+        if self.identical:
+            return "identical"
+        if self.test.passed:
+            return "no worse"
+        return "worse" if self.test.difference < -self.max_loss else "too little evidence"
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome in ("identical", "no worse")
+
+    def why_failed(self) -> str | None:
+        if self.outcome == "worse":
+            return f"{self.arm} is worse than {self._other} by more than {self.max_loss:g} in {self.measure}."
+        if self.outcome == "too little evidence":
+            return (
+                f"There is too little evidence that {self.arm} is within {self.max_loss:g} of {self._other} in "
+                f"{self.measure}. Judge more questions, or allow a loss of {-self.test.bound + 0.0005:.3f}."
+            )
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        stated = {name: getattr(self, name) for name in ("run", "arm", "against", "baseline", "measure", "max_loss")}
+        return {
+            **self._ok_keys(),
+            "passed": self.passed,
+            "outcome": self.outcome,
+            **stated,
+            "questions": self.questions,
+            "difference": self.test.difference,
+            "lower_bound": 0.0 if self.identical else self.test.bound,
+            "worse": [one._asdict() for one in self.worse],
+            "notices": self.notices,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        if self.identical:
+            yield f"Passed: as far as {self.measure} looks, {self.arm} gives the same hits as {self._other}."
+        elif self.passed:
+            yield f"Passed: {self.arm} is no worse than {self._other} by more than {self.max_loss:g}."
+        if not self.identical:
+            yield (
+                f"Over {plural(self.questions, 'question')}, the difference in {self.measure} is "
+                f"{signed(self.test.difference)}. Its lower bound is {signed(self.test.bound)}."
+            )
+        yield Table(f"{plural(len(self.worse), 'question')} got worse", [one._asdict() for one in self.worse])
+        yield from self.notices
+
+    @property
+    def _other(self) -> str:
+        return f"{self.against} in the run {self.baseline}" if self.baseline else self.against
+
+
+class _Side(NamedTuple):
+    """An arm of a run, with the judgments under which it is scored."""
+
+    output: Output
+    scorer: Scorer
+
+    def values(self, measure: str) -> dict[str, float]:
+        measured = self.scorer.measure([measure], [self.output])[measure]
+        return dict(zip(measured.question_ids, measured.by_arm[self.output.arm], strict=True))
+
+    def hits(self, measure: str, keys: Sequence[str]) -> list[list[str]]:
+        seen = Unjudged(self.scorer, measure)
+        return [list(seen.looked_at(self.output, key)) for key in keys]
+
+
+def gate(
+    run: "RunLike | Reanalysis | None" = None,
+    *,
+    arm: str,
+    max_loss: float,
+    against: str | None = None,
+    baseline: RunLike | None = None,
+    measure: str | None = None,
+    study: StudyLike = None,
+) -> Gate:
+    """Passes only if `arm` is shown to be no worse than another by more than `max_loss`. It writes nothing.
+
+    Args:
+        run: A run, a reanalysis or a bundle. By default the study's newest run.
+        against: The other arm. By default the one that `arm` builds on or, with a `baseline`, `arm` itself.
+        baseline: An earlier run or its bundle, from which the other arm is taken.
+        measure: By default the run's deciding measure.
+
+    >>> workbench.gate(arm="production", baseline="baseline.zip", max_loss=0.05).passed  # doctest: +SKIP
+    True
+    """
+    if not (math.isfinite(max_loss) and max_loss >= 0):
+        raise InputError("--max-loss takes the size of the loss that is allowed, such as 0.05. It cannot be negative.")
+    with ExitStack() as stack:
+        now = _verified(stack, run, study)
+        then = now if baseline is None else _verified(stack, baseline, study or _home(now, run))
+        parent = now.opened.frozen.arm(arm).builds_on
+        against = against or (parent if baseline is None else arm)
+        if against is None:
+            raise InputError(f'The arm "{arm}" builds on no other. Name one with --against, or a run with --baseline.')
+        if baseline is None and against == arm:
+            raise InputError(f'"{arm}" would be compared with itself. Name another arm, or a run with --baseline.')
+        then.opened.frozen.arm(against)
+        return _compare(now, then, arm, against, measure or now.analysis.deciding_measure, max_loss)
+
+
+def _home(findings: Findings, run: object) -> StudyLike:
+    """The study in which to look for a baseline's id."""
+    return None if isinstance(run, Reanalysis) or is_bundle(run) else findings.run.study
+
+
+def _verified(stack: ExitStack, run: "RunLike | Reanalysis | None", study: StudyLike) -> Findings:
+    named = run.files if isinstance(run, Reanalysis) else run
+    files = stack.enter_context(open_sealed(named, study))
+    if why := verify_folder(files, zipped=is_bundle(named)).why_failed():
+        raise CheckError(f"The gate compares only intact runs. {why}")
+    if files.seal and files.seal.kind not in ("run", "analysis"):
+        raise InputError(f"The gate takes a run or a reanalysis, and {files.run_id} is a {files.seal.kind}.")
+    return find_findings(files, files.study)
+
+
+def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str, max_loss: float) -> Gate:
+    check_measures([measure], "--measure")
+    for findings in (now, then):
+        if (
+            deepest_cutoff([measure]) > findings.opened.frozen.depth
+            or deepest_budget([measure]) > findings.opened.budget
+        ):
+            raise InputError(
+                f"The rankings of {findings.origin} are not deep enough for {measure}. "
+                "List it among the protocol's measures, then freeze and run again."
+            )
+    # One set of judgments serves both, unless the sources changed, and with them perhaps the ids and offsets.
+    same_text = now.opened.snapshot.digest == then.opened.snapshot.digest
+    new = _Side(Output(arm, now.run.rankings, now.run.packages), now.opened.scorer)
+    old = _Side(Output(against, then.run.rankings, then.run.packages), (now if same_text else then).opened.scorer)
+    after, before = new.values(measure), old.values(measure)
+    keys = [key for key in after if key in before and key in now.asked and _text(now, key) == _text(then, key)]
+    if not keys:
+        shared = "" if now is then else ", and the same id and words in both runs"
+        raise InputError(
+            f"No question has a positive judgment that {measure} counts{shared}. There is nothing to test."
+        )
+    values = new.scorer.on_questions(
+        measure, keys, {"after": [after[k] for k in keys], "before": [before[k] for k in keys]}
+    )
+    changes = dict(zip(keys, (Change.of(values, "after", "before").by_question / SCALE).tolist(), strict=True))
+    worse = sorted((key for key in keys if changes[key] < 0), key=changes.__getitem__)
+    notices = list(now.analysis.warnings)
+    if left_out := [key for key in after if key not in changes]:
+        notices.append(
+            f"Left out, as they are new, reworded or not judged in one run: {plural(len(left_out), 'question')}. "
+            f'The first: "{left_out[0]}". A newer baseline would cover them.'
+        )
+    if now is not then and now.origin == then.origin:
+        notices.append("The baseline is this very run, so no change was tested.")
+    if not same_text:
+        notices.append("The two runs have different sources, so each is scored under its own judgments.")
+    return Gate(
+        run=now.reanalysis_id or now.run.run_id,
+        arm=arm,
+        against=against,
+        baseline=None if now is then else then.run.run_id,
+        measure=measure,
+        max_loss=max_loss,
+        questions=len(keys),
+        test=margin_test(values, "after", "before", max_loss),
+        identical=not any(changes.values()) and new.hits(measure, keys) == old.hits(measure, keys),
+        worse=[Worse(key, now.texts[key], before[key], after[key]) for key in worse],
+        notices=notices,
+    )
+
+
+def _text(findings: Findings, key: str) -> str | None:
+    """A question's words as the run ranked them."""
+    return findings.asked[key].text if key in findings.asked else None
