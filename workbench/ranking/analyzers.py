@@ -120,7 +120,7 @@ class _Characters(_Language):
         found: dict[str, bool] = {}
         for word in self.words(question):
             if not _CJK_RUN.match(word):
-                found |= super().known_words(word, known)
+                found |= {word: term in known for term, _ in self._terms_of(word)}
                 continue
             pairs = [word[at : at + 2] in known for at in range(len(word) - 1)]
             states = [
@@ -148,15 +148,15 @@ class _Characters(_Language):
         return ranges
 
     def _terms(self, text: str) -> list[Term]:
+        return [term for word in self.words(text) for term in self._terms_of(word)]
+
+    def _terms_of(self, word: str) -> list[Term]:
         assert self._stemmer
-        terms, stopwords = [], self._stopwords
-        for word in self.words(text):
-            if _CJK_RUN.match(word):
-                pieces = (piece for _, piece in _pieces(word) if piece not in stopwords)
-                terms += [(piece, piece) for piece in pieces if not stopwords.issuperset(piece)]
-            elif word not in stopwords:
-                terms.append((self._stemmer.stemWord(word), word))
-        return terms
+        stopwords = self._stopwords
+        if not _CJK_RUN.match(word):
+            return [] if word in stopwords else [(self._stemmer.stemWord(word), word)]
+        pieces = (piece for _, piece in _pieces(word) if piece not in stopwords)
+        return [(piece, piece) for piece in pieces if not stopwords.issuperset(piece)]
 
 
 def make_analyzer(name: AnalyzerName, stopwords: Iterable[str]) -> Analyzer:
