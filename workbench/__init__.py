@@ -17,6 +17,7 @@ _PUBLIC = {
     "corpus.link_report": ("links",),
     "corpus.structure": ("units",),
     "errors": ("WorkbenchError", "InputError", "CheckError"),
+    "judging.carrying": ("carry",),
     "judging.assessing": ("Assessor",),
     "evidence.external_hits": ("supersede",),
     "lineage.checking": ("check as check_manifests",),

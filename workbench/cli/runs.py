@@ -26,6 +26,19 @@ def freeze(
 
 
 @app.command()
+def carry(
+    protocol: Annotated[Path, typer.Argument(help="A protocol file that has been frozen.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A new CSV file of judgments.")] = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Lay the frozen judgments on the units that the sources give now."""
+    from workbench.judging.carrying import carry
+
+    show(carry(protocol, output, study=study), as_json)
+
+
+@app.command()
 def run(
     protocol: Protocol,
     notebook: Annotated[bool, typer.Option(help="Through papermill, or in this process.")] = True,

@@ -171,9 +171,9 @@ def judge_units(
         for unit_id in units or [label.unit_id or f"(no unit: {label.place})"]:
             pair = (label.question_id, unit_id)
             if (other := kept.setdefault(pair, label)) is not label:
-                lower, kept[pair] = sorted([label, other], key=_strength)
+                lower, kept[pair] = sorted([label, other], key=strength)
                 # Several exact labels in one unit are usual, and worth a word only where they disagree.
-                if not lower.is_exact(extent) or _strength(label) != _strength(other):
+                if not lower.is_exact(extent) or strength(label) != strength(other):
                     outranked[lower] = f'In unit "{unit_id}", grade {kept[pair].outcome} counts.'
         merged += [_problem(lower, detail) for lower, detail in outranked.items()]
     judgments = [Judgment(*pair, int(label.outcome), label.role) for pair, label in kept.items()]
@@ -207,7 +207,7 @@ def _first_span_id(span: LabelEntry) -> str:
     return span.occurrence_id.rpartition(".")[0] + ".1"
 
 
-def _strength(label: LabelEntry) -> tuple[int, int]:
+def strength(label: LabelEntry) -> tuple[int, int]:
     return int(label.outcome), _ROLE_ORDER.get(label.role, 0)
 
 

@@ -40,6 +40,20 @@ def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> lis
     return [*settings, *input_changes(frozen.inputs, inputs)]
 
 
+def same_units(draft: Draft, frozen: FrozenProtocol) -> bool:
+    """Whether the sources, and all that says how to divide them, are as they were frozen."""
+    unread = _newly_readable(draft, frozen, draft.inputs)
+    then, now = (
+        [file for file in side if file.key in (SOURCES, "corpus.words") and file not in unread]
+        for side in (frozen.inputs, draft.inputs)
+    )
+    numbering = [
+        {key: value for key, value in side.items() if key.startswith("corpus.numbering")}
+        for side in (frozen.settings, draft.settings)
+    ]
+    return numbering[0] == numbering[1] and not any(input_changes(then, now))
+
+
 def unread_notices(draft: Draft, frozen: FrozenProtocol) -> Iterator[str]:
     """For a protocol that has not changed: the files beside its sources that an upgrade has made readable."""
     if unread := _newly_readable(draft, frozen, draft.inputs):

@@ -1,10 +1,11 @@
 """Freezing: fixing a protocol, with its inputs and all that follows from them, before any result is seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.cluster import mapping_on
+from workbench.corpus.counterparts import Counterparts, Move
 from workbench.display import Block, Passage, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import labels_of, questions_of
@@ -19,6 +20,7 @@ from workbench.protocol.label_checks import require_usable
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
+from workbench.protocol.unit_changes import describe_moves, kept_snapshot, require_no_loss
 from workbench.ranking.kind import Freezing
 from workbench.ranking.scripts import script_notices
 from workbench.store.files import write_atomically
@@ -41,6 +43,8 @@ class Frozen(Result):
     created: bool
     changes: list[str]
     notices: list[str]
+    #: The last version's unit ids that no longer name their text.
+    moves: Sequence[Move] = ()
 
     @property
     def version(self) -> int:
@@ -56,6 +60,7 @@ class Frozen(Result):
             "changes": self.changes,
             "manifests": [binding.model_dump(mode="json") for binding in self.protocol.bindings],
             "notices": self.notices,
+            "units": [move._asdict() for move in self.moves],
         }
 
     def blocks(self) -> Iterator[Block]:
@@ -114,9 +119,10 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
         )
 
     draft.try_out()
-    snapshot = derive_snapshot(store, draft)
+    snapshot = (None if refresh else kept_snapshot(store, draft, previous)) or derive_snapshot(store, draft)
     # Pinning comes before the refusal below, since its own refusal shows which entries changed.
     pins = _pin(store, draft, snapshot, reason, previous)
+    moves = _check_labels(store, draft, snapshot, pins, previous, refresh)
     if previous and changed and not reason:
         raise InputError(
             f"{at(draft.file.path)} differs from {describe(heads[-1], previous)}:\n{listed(changed)}\n"
@@ -137,7 +143,9 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
     notices = [*(notice for pin in pins for notice in pin.notices), *OpenProtocol(store, digest).notices()]
     searchers = [(arm.name, str(arm.settings["analyzer"])) for arm in frozen.arms if "analyzer" in arm.settings]
     notices += script_notices(snapshot.text_bytes, searchers)
-    return Frozen(digest, frozen, True, changed, notices)
+    if previous and moves:
+        notices.insert(0, describe_moves(moves, Snapshot(store, previous.corpus.snapshot)))
+    return Frozen(digest, frozen, True, changed, notices, moves)
 
 
 def _pin(
@@ -154,9 +162,27 @@ def _pin(
         stated = judged.model_dump(include={"cohort", "regime", "version", "extent"})
         path = draft.path("judgments.path")
         pins.append(pin_judgments(store, path, snapshot, **stated, reason=reason, previous=pinned))
-        labels, questions = labels_of(store, pins[1].binding), questions_of(store, pins[0].binding)
-        require_usable(labels, questions, snapshot, judged.extent, path)
     return pins
+
+
+def _check_labels(
+    store: PendingStore,
+    draft: Draft,
+    snapshot: Snapshot,
+    pins: list[Pin],
+    previous: FrozenProtocol | None,
+    refresh: bool,
+) -> list[Move]:
+    """Refuses judgments that do not fit the units. Returns the last version's ids that no longer name their text."""
+    moves, judged = [], draft.spec.judgments
+    if previous and previous.corpus.snapshot != snapshot.digest:
+        units = Counterparts(Snapshot(store, previous.corpus.snapshot), snapshot)
+        require_no_loss(store, draft, previous, pins[1].binding if judged else None, units, refresh)
+        moves = list(units.moves())
+    if judged:
+        labels, questions = labels_of(store, pins[1].binding), questions_of(store, pins[0].binding)
+        require_usable(labels, questions, snapshot, judged.extent, draft.path("judgments.path"))
+    return moves
 
 
 def _assemble(

@@ -120,7 +120,7 @@ class _Characters(_Language):
         found: dict[str, bool] = {}
         for word in self.words(question):
             if not _CJK_RUN.match(word):
-                found |= {word: term in known for term, _ in self._terms_of(word)}
+                found |= {own: term in known for term, own in self._terms_of(word)}
                 continue
             pairs = [word[at : at + 2] in known for at in range(len(word) - 1)]
             states = [

@@ -157,6 +157,11 @@ class PendingStore(Store):
         self._listed: dict[str, set[str]] = {}
 
     @property
+    def committed(self) -> Store:
+        """The store as it is without this work."""
+        return self._store or PendingStore()
+
+    @property
     def bound(self) -> list[Bound]:
         """Every object that was put, also those that the store already had."""
         return list(self._bound.values())

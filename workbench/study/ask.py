@@ -4,9 +4,10 @@ from workbench.errors import InputError
 from workbench.evidence.package import Package
 from workbench.lineage.sightings import record_exposure, settings_digest
 from workbench.pipeline.answers import Asker
-from workbench.protocol.derive import derive_retriever, derive_snapshot
+from workbench.protocol.derive import derive_retriever
 from workbench.protocol.lookup import ProtocolLike, find_draft, find_frozen
 from workbench.protocol.opened import OpenProtocol
+from workbench.protocol.unit_changes import draft_snapshot
 from workbench.ranking.kind import Freezing
 from workbench.store.questions import Question
 from workbench.store.store import PendingStore
@@ -29,7 +30,7 @@ def ask(
         known, settings = file.questions, None
         same = [each for each in known if each.text == asked.text]
         freezing = Freezing(known, same[:1], Asker(home.store.cache))
-        retriever = derive_retriever(scratch, file, derive_snapshot(scratch, file), freezing)
+        retriever = derive_retriever(scratch, file, draft_snapshot(scratch, file), freezing)
         freezing.asker.finish()
     else:
         home, digest = find_frozen(protocol, study)

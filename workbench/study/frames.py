@@ -14,9 +14,9 @@ from workbench.dataframe import TextFrame
 from workbench.errors import InputError
 from workbench.evaluation.judgments import questions_of
 from workbench.progress import track
-from workbench.protocol.derive import derive_snapshot
 from workbench.protocol.draft import Draft
 from workbench.protocol.lookup import ProtocolLike, find_draft
+from workbench.protocol.unit_changes import draft_snapshot
 from workbench.ranking.arms import arm_inputs
 from workbench.ranking.kinds.external import External
 from workbench.ranking.registry import kind_of
@@ -40,8 +40,8 @@ class Frames(NamedTuple):
 
 def input_frames(protocol: ProtocolLike = None, *, study: StudyLike = None) -> Frames:
     """The units and questions of a protocol file, frozen or not, for another system to rank."""
-    draft = find_draft(protocol, study)[1]
-    snapshot = derive_snapshot(PendingStore(), draft)
+    home, draft = find_draft(protocol, study)
+    snapshot = draft_snapshot(PendingStore(home.store), draft)
     corpus = {"docno": snapshot.unit_ids, "text": [text.decode() for text in snapshot.search_texts()]}
     return Frames(TextFrame(corpus), _topics(draft))
 
@@ -72,7 +72,7 @@ def write_external_run(
     `ranker` is a frame with `qid`, `docno` and `score`, a PyTerrier transformer, or a function of a question's text.
     If it raises `InputError`, the file is as it was.
     """
-    draft = find_draft(protocol, study)[1]
+    home, draft = find_draft(protocol, study)
     if not any(each.name == arm and issubclass(kind_of(each), External) for each in draft.arms):
         raise InputError(f'{draft.file.at(["arms"])}: add an arm with name = "{arm}", kind = "external" and a path.')
     topics = _topics(draft)
@@ -86,7 +86,7 @@ def write_external_run(
     [path] = arm_inputs(draft.spec.arms, draft.base)[arm]["path"]
     rankings = [Ranking(arm, key, _in_order(key, found), ()) for key, found in hits.items()]
     # Freezing would refuse such a run, but only after it had replaced a good one.
-    units, questions = derive_snapshot(PendingStore(), draft).positions, set(topics["qid"])
+    units, questions = draft_snapshot(PendingStore(home.store), draft).positions, set(topics["qid"])
     found = (unit for ranking in rankings if ranking.question_id in questions for unit in ranking.unit_ids)
     if not any(unit in units for unit in found):
         raise InputError(
