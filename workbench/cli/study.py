@@ -24,7 +24,7 @@ def demo(
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the study goes.")],
-    example: Annotated[str | None, typer.Option(help="dwp: the real study, in place of the fictional sample.")] = None,
+    example: Annotated[str | None, typer.Option(help="A real study: dwp, doc2dial, privacyqa or contractnli.")] = None,
     origin: Annotated[
         str | None, typer.Option("--from", metavar="FOLDER", help="The example's sources, or a mirror's address.")
     ] = None,

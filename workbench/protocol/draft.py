@@ -14,7 +14,7 @@ from workbench.corpus.source_files import source_files, source_names
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.protocol import datasets
-from workbench.protocol.grid import check_grid
+from workbench.protocol.grid import check_grid, for_sweep
 from workbench.protocol.groups import check_groups
 from workbench.protocol.opened import STAGES
 from workbench.protocol.question_columns import read_question_columns
@@ -60,6 +60,9 @@ class Draft:
         self.name = self.spec.name
         self.base = self.file.path.parent
         self.arms = resolve_arms(self.spec.arms, self.file.at)
+        if self.spec.sweep:
+            self.spec = self.spec.model_copy(update={"arms": for_sweep(self.spec.sweep, self.spec.arms)})
+            self.arms = resolve_arms(self.spec.arms, self.file.at)
 
     def try_out(self) -> None:
         """Tries each measure, file and point of a sweep. That is slow, and only needed before freezing."""
@@ -146,7 +149,7 @@ class Draft:
         """Every setting by dotted key, defaults included, without the paths."""
         values = self.spec.model_dump(mode="json")
         values["arms"] = [{"name": a.name, "kind": a.kind, "builds_on": a.builds_on} | a.settings for a in self.arms]
-        for arm, table in zip(values["arms"], self.spec.arms, strict=True):
+        for arm, table in zip(values["arms"], self.file.values["arms"], strict=True):
             arm["version"] = table.get("version")
         return _by_key(values)
 

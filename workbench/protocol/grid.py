@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from workbench.errors import InputError, did_you_mean
 from workbench.protocol.toml_file import TomlFile
 from workbench.ranking.arms import resolve_arms
-from workbench.ranking.registry import kind_of
+from workbench.ranking.registry import KINDS, kind_of
 from workbench.store.arms import FrozenArm
 from workbench.store.protocols import SweepPlan
 
@@ -22,6 +22,18 @@ def grid_points(plan: SweepPlan) -> list[dict[str, JsonValue]]:
     """Every combination, with the settings in the order of their names and the last one changing fastest."""
     names = sorted(plan.grid)
     return [dict(zip(names, values, strict=True)) for values in product(*(plan.grid[name] for name in names))]
+
+
+def for_sweep(plan: SweepPlan | None, arms: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The stated arms. Where the grid varies a setting that only an older version has, the arm states that version."""
+    tables = list(arms)
+    for index, arm in enumerate(arms):
+        if plan and arm["name"] == plan.arm and "version" not in arm:
+            names, versions = {name.partition(".")[0] for name in plan.grid}, KINDS.versions(arm["kind"])
+            fitting = [v for v in versions if names <= KINDS.get(arm["kind"], v).settings_type.model_fields.keys()]
+            if fitting and fitting[-1] != versions[-1]:
+                tables[index] = arm | {"version": fitting[-1]}
+    return tables
 
 
 def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) -> None:
@@ -43,8 +55,6 @@ def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) 
         changed = changed_settings(frozen[plan.arm], point)
         varied = [arm | changed if arm["name"] == plan.arm else arm for arm in arms]
         tried = next(arm for arm in resolve_arms(varied, lambda _: where) if arm.name == plan.arm)
-        if tried.version != frozen[plan.arm].version:
-            raise InputError(f"{where}: it varies a setting of version {tried.version}. State that version in the arm.")
         if "cut" in changed and cast(Any, tried.settings.get("cut", {})).get("call"):
             raise InputError(f"{where}: a sweep runs none of your code, so it cannot try a python cut. Use more arms.")
 

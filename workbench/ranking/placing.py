@@ -33,6 +33,8 @@ class Hit(NamedTuple):
     text: str = ""
     document: str = ""
     score: float | None = None
+    #: The id of a unit that the text is a part of.
+    within: str = ""
 
 
 class Placer:
@@ -88,7 +90,8 @@ class Placer:
         if unit_id:
             unit = self._snapshot.unit(self._snapshot.positions[unit_id])
             part, whole = fold(text), fold(unit.text)
-            unit_id, document = ("", unit.document_id) if part and part != whole and part in whole else (unit_id, "")
+            if part and part != whole and part in whole:
+                return Hit("", (), text, unit.document_id, _score(metadata.get("score")), within=unit_id)
         return Hit(unit_id, (), text or " ", document, _score(metadata.get("score")))
 
     def _places(self, hit: Hit) -> Sequence[Placed]:
@@ -100,6 +103,8 @@ class Placer:
             return [spans] if all(spans) else []
         if hit.text:
             places = self._quotes.find(hit.text, document or None, most=_PLACES)
+            own = self._snapshot.positions.get(hit.within)
+            places = [place for place in places if self._snapshot.position_at(*place[0][:3]) == own] or places
             return [[self._span(*span) for span in place] for place in places]
         if not document or hit.unit_id not in ("", hit.document):
             return []

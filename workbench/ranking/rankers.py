@@ -18,6 +18,7 @@ from workbench.ranking.rankings import Reach, rankings_of
 from workbench.ranking.registry import kind_of
 from workbench.store.analysis import Chunks
 from workbench.store.arms import FrozenArm, Ranking
+from workbench.store.cuts import Cut
 from workbench.store.questions import Question
 
 
@@ -45,9 +46,12 @@ class Rankers:
     def seconds_at_freezing(self, arm: FrozenArm | str, questions: Sequence[Question]) -> list[float] | None:
         return self._arm(arm).seconds_at_freezing(questions)
 
+    def searched_cut(self, arm: FrozenArm | str) -> Cut | None:
+        return self._arm(arm).searched_cut()
+
     def chunks(self, arm: FrozenArm | str) -> Chunks | None:
         """Those that an arm searches, without signposts; `None` for an arm that does not search the text itself."""
-        cut = self._arm(arm).searched_cut()
+        cut = self.searched_cut(arm)
         sizes = () if cut is None else np.sort(cut.sizes[self.collection.over(cut, []).is_passage]).tolist()
         if not sizes:
             return None

@@ -57,6 +57,10 @@ class Cut:
             places.append((document_id, 0 if row == NOWHERE else int(pages[row, 1]), start, end))
         return places
 
+    def in_document(self, document_id: str) -> list[int]:
+        number = [document.document_id for document in self.snapshot.documents].index(document_id)
+        return list(np.unique(self.spans[self.snapshot.pages[self.spans[:, 1], 0] == number, 0]).tolist())
+
     def text(self, chunk: int) -> bytes:
         """A line break joins its spans, so that words never run together."""
         ranges = self.ranges[self._offsets[chunk] : self._offsets[chunk + 1]].tolist()

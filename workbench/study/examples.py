@@ -1,4 +1,4 @@
-"""The real study behind the README's figures. Its third-party sources are fetched, never shipped."""
+"""The real studies behind the README's figures. Their third-party sources are fetched, never shipped."""
 
 import tomllib
 from importlib.util import find_spec
@@ -12,13 +12,32 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 ORIGIN = "https://raw.githubusercontent.com/chris-page-gov/okf-dwp"
 #: Third-party files that a folder of sources may have beside them.
 COMPANIONS = ("vocabulary.csv", "stopwords.txt", "profiles.json", "staff-questions.csv", "staff-leads.csv")
+#: Collections that people labelled on exact spans, and the tables that each has beside its sources.
+LABELLED = ("doc2dial", "privacyqa", "contractnli")
+LABELLED_TABLES = ("documents.csv", "questions.csv", "judgments.csv")
 
 
 def example_folder(name: str) -> Path:
     known = [folder.name for folder in EXAMPLES.iterdir() if folder.is_dir()]
     if name not in known:
-        raise InputError(f'There is no example "{name}".{did_you_mean(name, known) or f" There is: {known[0]}."}')
+        advice = did_you_mean(name, [*known, *LABELLED]) or f" There are: {', '.join([*known, *LABELLED])}."
+        raise InputError(f'There is no example "{name}".{advice}')
     return EXAMPLES / name
+
+
+def labelled_collection(name: str, origin: Path | str | None) -> Path:
+    """The folder of one of `LABELLED`, which is `origin` or lies in it."""
+    places = [] if origin is None else [Path(origin, name), Path(origin, "people", name), Path(origin)]
+    for place in places:
+        if (place / "sources").is_dir() and all((place / table).is_file() for table in LABELLED_TABLES):
+            return place
+    raise InputError(
+        f'The example "{name}" is not downloaded. Give --from a folder with sources/ and {", ".join(LABELLED_TABLES)}.'
+    )
+
+
+def cuts_protocol(name: str) -> str:
+    return (EXAMPLES / "cuts.toml").read_text(encoding="utf-8").replace("{name}", name)
 
 
 def third_party_files(example: Path, origin: Path | str | None, downloads: Path) -> dict[str, Path]:

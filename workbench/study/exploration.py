@@ -31,6 +31,7 @@ from workbench.store.snapshot import Unit
 from workbench.store.study import StudyLike, open_study
 from workbench.study.ask import typed_question
 from workbench.study.export import find_findings
+from workbench.study.pages import Stretch, stretches_around
 from workbench.study.sides import Answer, Side, side_of
 
 Order = Literal["gains", "losses", "file"]
@@ -138,6 +139,13 @@ class Exploration(Result):
             fields = {str(name): field.text for name, field in card.fields.items()}
             cards.append(CardText("semantic", WRITERS[card.producer.written_by], fields))
         return cards
+
+    def page(self, question: Question, side: Side, unit_id: str) -> dict[int, list[Stretch]]:
+        """By page number, the text around a unit, with an arm's chunks and hits and the question's labelled text."""
+        unit, cut = self.unit(unit_id), self.opened.retriever.rankers.searched_cut(side.arm)
+        labelled = self.opened.scorer.labelled.get(question.question_id)
+        chunks = () if cut is None else (cut.places(chunk)[0] for chunk in cut.in_document(unit.document_id))
+        return stretches_around(self.opened.snapshot, unit, side.hits, chunks, labelled.places if labelled else ())
 
     def marks(self, arm: str, question: Question, text: str) -> list[tuple[int, int]]:
         return self.opened.retriever.rankers.marks(arm, question, text)

@@ -12,7 +12,14 @@ from workbench.packaged import PACKAGE, packaged_notebooks
 from workbench.store.files import write_atomically
 from workbench.store.runs import SEALED_AREAS
 from workbench.store.study import Study
-from workbench.study.examples import example_folder, third_party_files
+from workbench.study.examples import (
+    LABELLED,
+    LABELLED_TABLES,
+    cuts_protocol,
+    example_folder,
+    labelled_collection,
+    third_party_files,
+)
 
 SAMPLE = PACKAGE / "sample"
 
@@ -42,8 +49,8 @@ class NewStudy(Result):
 def init(folder: Path | str, *, example: str | None = None, origin: Path | str | None = None) -> NewStudy:
     """Makes a study. It adds to a folder, and never replaces a file there.
 
-    The study holds the fictional sample, or the real `example` "dwp". The example's sources are taken from `origin`,
-    a folder or a mirror's address, or else downloaded from their public repository.
+    The study holds the fictional sample, or a real `example`. The sources of "dwp" are taken from `origin`, a folder
+    or a mirror's address, or else downloaded. "doc2dial", "privacyqa" and "contractnli" need their folder as `origin`.
     """
     study = Study(Path(folder).resolve())
     if example is None:
@@ -52,12 +59,25 @@ def init(folder: Path | str, *, example: str | None = None, origin: Path | str |
         files = {study.protocols / "sample.toml": SAMPLE / "sample.toml"}
         _lay_out(study, files | _files_under(SAMPLE / "data", study.root / "data" / "sample"))
         return NewStudy(study, study.protocols / "sample.toml")
-    own = example_folder(example)
-    files = _files_under(own / "protocols", study.protocols) | _files_under(own / "data", study.root / "data")
-    with TemporaryDirectory() as downloads:
-        fetched = third_party_files(own, origin, Path(downloads))
-        _lay_out(study, files | {study.root / "data" / name: path for name, path in fetched.items()})
+    with TemporaryDirectory() as scratch:
+        files = (_labelled if example in LABELLED else _pinned)(example, origin, Path(scratch))
+        _lay_out(study, {study.root / name: path for name, path in files.items()})
     return NewStudy(study, study.protocols / f"{example}.toml")
+
+
+def _pinned(example: str, origin: Path | str | None, scratch: Path) -> dict[Path, Path]:
+    own = example_folder(example)
+    fetched = {Path("data", name): path for name, path in third_party_files(own, origin, scratch).items()}
+    return _files_under(own / "protocols", Path("protocols")) | _files_under(own / "data", Path("data")) | fetched
+
+
+def _labelled(example: str, origin: Path | str | None, scratch: Path) -> dict[Path, Path]:
+    folder, protocol = labelled_collection(example, origin), scratch / f"{example}.toml"
+    protocol.write_bytes(cuts_protocol(example).encode())
+    tables = {Path("data", name): folder / name for name in LABELLED_TABLES}
+    return (
+        {Path("protocols", protocol.name): protocol} | tables | _files_under(folder / "sources", Path("data/sources"))
+    )
 
 
 def _lay_out(study: Study, files: dict[Path, Path]) -> None:

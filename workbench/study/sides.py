@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from workbench.display import Block, Heading, Result, Table
+from workbench.evaluation.judgments import unit_places
 from workbench.evidence.package import REASONS, Package
-from workbench.store.arms import Ranking
+from workbench.store.arms import Place, Ranking
 from workbench.store.packages import Step
 from workbench.store.questions import Judgment, Question
 from workbench.store.snapshot import Snapshot
@@ -40,6 +41,8 @@ class Side(NamedTuple):
     package: Package
     #: The candidates in their order, then the linked units, then the missed ones.
     placings: list[Placing]
+    #: The spans of each hit, best first.
+    hits: Sequence[Sequence[Place]] = ()
 
     def placing(self, unit_id: str) -> Placing | None:
         return next((each for each in self.placings if each.unit_id == unit_id), None)
@@ -84,7 +87,8 @@ def side_of(
         grade, role = (judgment.grade, judgment.role) if judgment else (None, "")
         fate = fates.get(unit_id, ("missed", "Missed: it is judged relevant, and was not delivered.", "", ()))
         placings.append(Placing(unit_id, heading, ranks.get(unit_id), grade, role, *fate))
-    return Side(ranking.arm, measures, package, placings)
+    hits = ranking.spans or [list(unit_places(snapshot, unit_id)) for unit_id in ranking.unit_ids]
+    return Side(ranking.arm, measures, package, placings, hits)
 
 
 def _fates(package: Package) -> dict[str, tuple[Fate, str, str, Sequence[Step]]]:

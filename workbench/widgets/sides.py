@@ -1,6 +1,7 @@
 """What the explorer shows of an answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from markupsafe import Markup
 
@@ -12,12 +13,14 @@ from workbench.report.privacy import described
 from workbench.store.questions import Question
 from workbench.store.study import Study
 from workbench.study.exploration import Exploration, FieldScore
+from workbench.study.pages import Stretch
 from workbench.study.sides import Answer, Placing, Side
-from workbench.widgets.markup import MAX_SHOWN, Content, badge, card_title, highlighted, tag, unit_view
+from workbench.widgets.markup import MAX_SHOWN, Content, badge, card_title, highlighted, shown, tag, unit_view
 
 #: Rows of one arm's list, and lines under it. `Answer.to_frame` has them all.
 SHOWN_PLACINGS = 60
 _SHOWN_TERMS = 8
+_SHOWN_PAGES = 3
 _STATUSES = {"sufficient": "good", "insufficient": "warn", "conflicting": "bad"}
 _FATES = {"linked": "", "superseded": "warn", "left out": "warn", "missed": "bad"}
 
@@ -60,6 +63,9 @@ def side_foot(side: Side, question: Question, study: Study) -> Iterator[Markup]:
 
 def unit_reasons(exploration: Exploration, answer: Answer, unit_id: str) -> Iterator[Markup]:
     """Words are marked as the right-hand arm reads the question, and in a card only where they score."""
+    if unit_id not in exploration.opened.snapshot.positions:
+        yield tag("p", "This hit could not be found in the sources. It keeps its rank, and earns nothing.")
+        return
     unit, arm, question = exploration.unit(unit_id), answer.sides[-1].arm, answer.question
     scores = [exploration.score_by_field(side.arm, question, unit_id) for side in answer.sides]
     scoring = {each.field for each in scores[-1]}
@@ -79,6 +85,24 @@ def unit_reasons(exploration: Exploration, answer: Answer, unit_id: str) -> Iter
     yield tag("div.beside", whole, tag("div", cards))
     whys = (_why(side, unit_id, own) for side, own in zip(answer.sides, scores, strict=True))
     yield tag("div.columns", (tag("div", why) for why in whys))
+    key = "A hit is shaded, after its rank; ¦ begins any other chunk; labelled text is underlined."
+    yield tag("p.muted", key)
+    pages = ((side.arm, exploration.page(question, side, unit_id)) for side in answer.sides)
+    yield tag("div.columns", (tag("div", _pages(*each)) for each in pages))
+
+
+def _pages(arm: str, pages: Mapping[int, Sequence[Stretch]]) -> Iterator[Markup]:
+    for number, stretches in islice(pages.items(), _SHOWN_PAGES):
+        yield tag("h4", f"Page {number}, as {arm} cuts it")
+        whole = "".join(stretch.text for stretch in stretches)
+        # Marks would split a private path into pieces that no longer look like one.
+        yield tag("div.page", map(_stretch, stretches) if shown(whole) == whole else whole)
+
+
+def _stretch(stretch: Stretch) -> Content:
+    text = tag("u", stretch.text) if stretch.is_labelled else stretch.text
+    opening = [badge(str(rank)) for rank in stretch.opens] or (tag("span.muted", "¦") if stretch.opens_chunk else None)
+    return opening, tag("span.hit", text) if stretch.hits else text
 
 
 def _row(placing: Placing, other: Side, chosen: bool) -> Markup:

@@ -137,7 +137,9 @@ class _Groups:
 
 
 def card_settings_of(settings: type[CardSettings]) -> frozenset[str]:
-    return frozenset(settings.model_fields) - {*LengthAwareSettings.model_fields, *CardsArm.refinements}
+    """A context counts among them, since it is a plain way of giving an arm the cards."""
+    ranking = {*LengthAwareSettings.model_fields, *CardsArm.refinements} - {"context"}
+    return frozenset(settings.model_fields) - ranking
 
 
 class CardsSettings(CardSettings):
