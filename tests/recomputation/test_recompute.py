@@ -143,7 +143,7 @@ def test_a_changed_file_shows_its_difference_and_leaves_no_review(run, cli):
 def test_a_sample_is_seeded_and_declared(run):
     checked = workbench.recompute(run, sample=5, seed=3)
     assert checked.to_json()["sample"] == {"size": 5, "of": 30, "seed": 3}
-    assert "20 rankings" in repr(checked)
+    assert "30 rankings" in repr(checked)
     assert "5 of 30 questions, seed 3" in repr(checked)
 
 

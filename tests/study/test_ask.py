@@ -27,5 +27,5 @@ def test_a_question_without_known_words_gets_no_evidence(sample_run, question):
 
 
 def test_an_unknown_arm_is_refused_with_the_known_ones(sample_run):
-    with pytest.raises(workbench.InputError, match="baseline, length-aware, stemmed, cards"):
+    with pytest.raises(workbench.InputError, match="baseline, length-aware, stemmed, headings, windows, cards"):
         workbench.ask("sample", "rates", arm="card", study=sample_run.study)

@@ -20,7 +20,7 @@ def widget(sample_run):
 
 
 def test_it_opens_on_the_last_arms_greatest_gain_and_can_turn_to_its_greatest_loss(widget, sample_run):
-    assert [side.arm for side in widget.answer.sides] == ["stemmed", "cards"]
+    assert [side.arm for side in widget.answer.sides] == ["headings", "cards"]
     assert widget.answer.question.question_id == sample_run.record.analysis.comparison("cards").gained[0]
     widget.arm.value = "length-aware"
     widget.order.value = "losses"
@@ -33,7 +33,7 @@ def test_a_chosen_row_shows_its_unit_beside_a_card_that_says_what_it_is(widget):
     unit = widget.exploration.unit(widget.answer.sides[0].placings[2].unit_id)
     assert texts(widget.reasons, "text") == [" ".join(unit.text.split())]
     assert "It is not evidence." in texts(widget.reasons, "card")[0]
-    assert "In stemmed: rank 3" in words(widget.reasons)
+    assert "In headings: rank 3" in words(widget.reasons)
     assert unit.unit_id in texts(widget.columns[0].rows, "chosen")[0]
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import JsonValue
+from pydantic_core import to_jsonable_python
 
 from workbench.ranking.collection import Collection
 from workbench.ranking.kind import Freezing
@@ -64,7 +65,7 @@ def arm_notices(store: Store, arms: Sequence[FrozenArm]) -> list[str]:
 
 def differences(arm: FrozenArm, parent: FrozenArm) -> Differences:
     kind, parent_kind = kind_of(arm), kind_of(parent)
-    before, after = ({"kind": each.kind, **each.settings} for each in (parent, arm))
+    before, after = _settings_beside(parent, arm), _settings_beside(arm, parent)
     changed = {key: (before.get(key), after.get(key)) for key in after | before if before.get(key) != after.get(key)}
     card_settings = kind.card_settings | parent_kind.card_settings
     cards_changed = kind.cards != parent_kind.cards or any(
@@ -74,6 +75,13 @@ def differences(arm: FrozenArm, parent: FrozenArm) -> Differences:
     ranking_changed = bool(changed.keys() - card_settings - with_the_kind)
     # An arm that reads no cards itself, such as a fusion, has no gain to credit to them.
     return Differences(changed, bool(kind.cards) and cards_changed and ranking_changed)
+
+
+def _settings_beside(arm: FrozenArm, other: FrozenArm) -> dict[str, Any]:
+    """With the default of a setting, such as the cut, that is frozen only where it is used and that the other uses."""
+    fields = kind_of(arm).settings_type.model_fields
+    unused = [key for key in other.settings if key in fields and key not in arm.settings]
+    return {"kind": arm.kind, **arm.settings, **{key: to_jsonable_python(fields[key].default) for key in unused}}
 
 
 def _added_refinements(arm: FrozenArm, parent: FrozenArm) -> list[str]:

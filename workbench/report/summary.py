@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from workbench.display import Block, Table, cell_text, plural
+from workbench.display import Block, Table, plural
 from workbench.display import signed as signed
 from workbench.evaluation.decision import p_text
 from workbench.evaluation.delivery import CONTROL_KINDS, SIZES, TALLIES
@@ -168,12 +168,20 @@ def settings_line(comparison: Comparison) -> str:
     """`analyzer plain → english; heading_weight 2`."""
     changes = []
     for change in comparison.settings:
-        old, new = (cell_text(value) if isinstance(value, list) else value for value in (change.parent, change.arm))
+        old, new = _setting(change.parent), _setting(change.arm)
         if change.arm is None:
             changes.append(f"{change.setting} no longer applies")
         else:
             changes.append(f"{change.setting} {new}" if change.parent is None else f"{change.setting} {old} → {new}")
     return "; ".join(changes) or "nothing"
+
+
+def _setting(value: object) -> str:
+    """A cut reads `window (bytes 500)`."""
+    if isinstance(value, dict):
+        details = ", ".join(f"{key} {_setting(each)}" for key, each in value.items() if key != "kind" and each)
+        return " ".join(filter(None, (value.get("kind"), details and f"({details})"))) or "none"
+    return ", ".join(map(str, value)) or "none" if isinstance(value, list) else str(value)
 
 
 def interval(change: Difference) -> str:
