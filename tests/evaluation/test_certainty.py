@@ -115,6 +115,11 @@ def test_recomputing_catches_a_forged_certainty(tmp_path):
     assert [each.stage for each in workbench.recompute(forged, study=tmp_path).review.differing] == ["decision"]
 
 
+def test_the_sample_with_its_several_comparisons_recomputes(sample_run):
+    assert all(each.certainty for each in sample_run.record.analysis.comparisons)
+    assert workbench.recompute(sample_run).agrees("decision")
+
+
 def test_the_stated_number_of_questions_gives_the_stated_power():
     random = np.random.default_rng(0)
     seen = np.repeat([0.6, 0.3, 0, -0.3, -0.6], [8, 10, 20, 7, 5])

@@ -23,7 +23,7 @@ def in_certainty(check: AnalysisCheck) -> Iterator[FirstDifference]:
     recorded = {each.arm: each.certainty for each in check.recorded.comparisons if each.certainty}
     if not recorded:
         return
-    yield from differs("the arms with a certainty", list(recorded), list(check.deciding_tests))
+    yield from differs("the arms with a certainty", sorted(recorded), sorted(check.deciding_tests))
     name = check.deciding
     condensed = replace(check, rankings={key: _judged_hits(check, one) for key, one in check.rankings.items()})
     on_judged = condensed.test(name, condensed.measure(name), check.parents)

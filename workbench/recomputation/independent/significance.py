@@ -1,4 +1,4 @@
-"""The permutation test, the bootstrap interval and Holm's correction, one draw at a time."""
+"""The permutation test, the bootstrap interval and Holm's correction, by their definitions."""
 
 import hashlib
 import math
@@ -19,11 +19,12 @@ def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: 
     count, totals = table.shape[1], table.sum(axis=1)
     exact = 2**count <= permutations
     extreme = np.zeros(len(table), np.int64)
-    for draw in range(2**count if exact else permutations):
-        size = (count + 7) // 8
-        pattern = draw.to_bytes(size, "little") if exact else _bytes(f"permutation:{seed}:{draw}", size)
-        negated = np.unpackbits(np.frombuffer(pattern, np.uint8), count=count, bitorder="little")
-        extreme += np.abs(totals - 2 * (table @ negated)) >= np.abs(totals)
+    size = (count + 7) // 8
+    for draws in _blocks(2**count if exact else permutations):
+        patterns = [d.to_bytes(size, "little") if exact else _bytes(f"permutation:{seed}:{d}", size) for d in draws]
+        bits = np.frombuffer(b"".join(patterns), np.uint8).reshape(-1, size)
+        negated = np.unpackbits(bits, axis=1, count=count, bitorder="little")
+        extreme += (np.abs(totals - 2 * (negated @ table.T)) >= np.abs(totals)).sum(axis=0)
     sums = np.sort([_resampled(table, f"bootstrap:{seed}:{draw}") for draw in range(RESAMPLES)], axis=0)
     return [
         {
@@ -88,6 +89,10 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
         highest = max(highest, (len(p_values) - place) * p_values[name])
         corrected[name] = min(1.0, highest)
     return corrected
+
+
+def _blocks(draws: int) -> list[range]:
+    return [range(first, min(first + 100, draws)) for first in range(0, draws, 100)]
 
 
 def _bytes(label: str, size: int) -> bytes:
