@@ -18,7 +18,7 @@ from workbench.corpus.structure import units
 from workbench.store.links import Link
 from workbench.store.snapshot import Snapshot
 
-SEED, SIZE = "16", 100
+SEED, SIZE = "17", 100
 LABELS = Path(__file__).with_suffix(".csv")
 Drawn = tuple[str, Snapshot, int, Link]
 

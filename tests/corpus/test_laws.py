@@ -50,6 +50,7 @@ def written(tmp_path, text, name="law.txt"):
         ("cfr-sections.md", "77.1(a)|77.1(b)|77.1(c)|77.2(a)|77.2(b)|77.3(a)|77.3(b)", "§ 77.3 Exemptions."),
         ("cfr-sections.txt", "77.1(a)|77.1(b)|77.1(c)|77.2(a)|77.2(b)|77.3(a)|77.3(b)", "§ 77.3 Exemptions."),
         ("us-code.md", "501|502(a)|502(b)|503(a)|503(b)|503a-1", "§503a–1. Refunds"),
+        ("cfr-appendix.txt", "77.1|77.2(a)|77.2(b)|77.10", "§ 77.10 Bins."),
         ("us-act.txt", "1|2(a)|2(b)|3", "SEC. 3. FEES."),
         ("by-laws.md", "1|2|Article II, 1|Article II, 2", "Section 2. Dues."),
         (
@@ -197,3 +198,13 @@ def test_the_real_contract_and_decree(data):
     assert "(a) Except as provided" in contract["8.1"].text
     assert {unit.heading for label, unit in contract.items() if label.startswith("13.")} == {"13. Definitions."}
     assert list(provisions(data / "laws/downloads/fi-safety.pdf")) == [str(number) for number in range(1, 28)]
+
+
+def test_a_definition_holds_only_where_it_says(tmp_path):
+    law = (
+        "Section 1 Fees\n\n(1) In this section “berth” means a place at the quay.\n\n(2) A berth costs a fee.\n\n"
+        "Section 2 Terms\n\n(1) The term “Board” means the harbour board.\n\n(2) The Board inspects each berth.\n\n"
+        "(3) Dogs stay on board.\n"
+    )
+    rows = workbench.links(written(tmp_path, law)).to_json()
+    assert [(row["source"], row["cited"]) for row in rows] == [("law:1(2)", "berth"), ("law:2(2)", "Board")]

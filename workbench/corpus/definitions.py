@@ -13,6 +13,8 @@ from workbench.store.links import Link
 #: A term in more than this share of a document's units is its everyday language ("claimant"). Linking it
 #: would bring one definition into every package. A short document is held to the count instead.
 COMMON_SHARE, COMMON_COUNT = 0.15, 20
+#: Units on either side of a local definition in which it holds, besides those under its heading.
+NEARBY = 5
 #: Words. A longer phrase before "means" is a clause.
 MAX_TERM = 6
 
@@ -23,6 +25,8 @@ _UNQUOTED = re.compile(
     rf"(?P<term>[^\W\d][\w’'-]*?(?: [\w’'-]+?){{0,{MAX_TERM - 1}}}?)\d?(?: \([A-Z]+\))?\s+$"
 )
 _NOT_IN_TERM = frozenset(manuals.NOT_IN_TERM.split("|"))
+_GLOSSARY = re.compile(rf"\b(?:{manuals.GLOSSARY_HEADING})\b", re.I)
+_LIMITED = re.compile(rf"\b{manuals.LIMITED_TO}")
 _HEADING = re.compile(rf"{manuals.DEFINITION_HEADING}(.+?)(?: [-–(\[].*|\s+[A-Z]?\d[\d\s.A-Z–-]*)?$", re.I)
 
 
@@ -31,25 +35,28 @@ class Term(NamedTuple):
     #: Its capitals count: it is an abbreviation, or quotes or a glossary show that it is written so.
     exact: bool
     definitions: list[int]
+    #: Those of its definitions that hold only near themselves.
+    local: set[int]
 
 
 #: By their words.
 Terms = Mapping[bytes, Term]
 
 
-def defined_in(text: str) -> Iterator[tuple[str, bool]]:
-    """The terms of `“X” means`, and of `X means` at the start of a sentence, and whether their capitals count."""
+def defined_in(text: str) -> Iterator[tuple[str, bool, int]]:
+    """The terms of `“X” means`, and of `X means` at a sentence's start: whether their capitals count, and where."""
     for match in _MEANS.finditer(text):
         end = match.start() - match[0].startswith("eans")
         before = text[max(0, end - 100) : end]
         if quoted := _QUOTED.search(before):
             term = quoted[1].strip()
-            yield term, not term[1:].islower()
+            in_sentence = before[: quoted.start()].rstrip()[-1:].islower()
+            yield term, not term[1:].islower() or (term[0].isupper() and in_sentence), end
         elif found := _UNQUOTED.search(before, max(0, before.rstrip().rfind("\n"))):
             term = found["term"]
             opens = found["clause"] or not found[0].lstrip("\n\t ).:]0123456789")[:1].islower()
             if opens and _NOT_IN_TERM.isdisjoint(term.lower().split()):
-                yield term, term.isupper() or (before.endswith("\t") and not term.islower())
+                yield term, term.isupper() or (before.endswith("\t") and not term.islower()), end
 
 
 def find_terms(texts: Mapping[int, bytes], directory: Directory) -> Terms:
@@ -60,15 +67,37 @@ def find_terms(texts: Mapping[int, bytes], directory: Directory) -> Terms:
     for position, text in texts.items():
         heading = directory.paths[position][-1] if directory.paths[position] else ""
         if heading != above and (match := _HEADING.match(heading)):
-            headed.append(Term(match[1].strip("“”\"‘’' "), match[1].isupper(), [position]))
+            headed.append(Term(match[1].strip("“”\"‘’' "), match[1].isupper(), [position], set()))
         above = heading
-        for written, exact in defined_in(text.decode()) if b"eans" in text or b"meaning" in text else ():
-            definitions = terms.setdefault(_key(written), Term(written, exact, [])).definitions
-            if position not in definitions[-1:]:
-                definitions.append(position)
+        for written, exact, at in defined_in(words := text.decode()) if b"eans" in text or b"meaning" in text else ():
+            term = terms.setdefault(_key(written), Term(written, exact, [], set()))
+            if position not in term.definitions[-1:]:
+                term.definitions.append(position)
+            # Its own sentence may limit it, or the words that lead into a list of definitions.
+            limits = (words[:120].partition("\n")[0], words[max(0, at - 160) : at].rpartition(". ")[2])
+            if any(map(_LIMITED.search, limits)) or _is_everyday(term, position, directory):
+                term.local.add(position)
     for term in headed:
+        if _is_everyday(term, term.definitions[0], directory):
+            term.local.update(term.definitions)
         terms.setdefault(_key(term.written), term)
     return {key: term for key, term in terms.items() if len(key) > 1}
+
+
+def _is_everyday(term: Term, position: int, directory: Directory) -> bool:
+    """One plain word, such as "benefit", has other senses elsewhere, unless a law or a glossary defines it."""
+    is_listed = directory.in_law[position] or any(map(_GLOSSARY.search, directory.paths[position]))
+    return term.written.isalpha() and not (term.exact or is_listed)
+
+
+def _holds_at(term: Term, definition: int, position: int, directory: Directory) -> bool:
+    if definition not in term.local:
+        return True
+    if directory.documents[definition] != directory.documents[position]:
+        return False
+    if directory.in_law[position]:
+        return directory.section_of(definition) == directory.section_of(position)
+    return abs(definition - position) <= NEARBY or directory.paths[definition] == directory.paths[position]
 
 
 def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Directory) -> Iterator[tuple[int, Link]]:
@@ -81,10 +110,11 @@ def definition_links(texts: Mapping[int, bytes], terms: Terms, directory: Direct
         definitions = tuple(terms[key].definitions[:MAX_TARGETS])
         link = Link("definition", "term", "resolved", terms[key].written, definitions)
         for position in sorted(uses[key]):
-            if len(definitions) == 1:
+            holding = [each for each in definitions if _holds_at(terms[key], each, position, directory)]
+            if len(holding) == len(definitions) == 1:
                 yield position, link
-            else:
-                targets = directory.nearest(position, definitions)
+            elif holding:
+                targets = directory.nearest(position, holding)
                 yield position, link._replace(targets=targets, status="ambiguous" if targets[1:] else "resolved")
 
 

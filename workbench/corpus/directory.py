@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice, takewhile
 from operator import eq
 
-from workbench.store.snapshot import Snapshot
+from workbench.store.snapshot import Provision, Snapshot
 
 #: Units that one link may name. A citation of more than this is one of a whole part of the manual.
 MAX_TARGETS = 100
@@ -55,6 +55,8 @@ class Directory:
         self.roles: Sequence[str] = snapshot.column("role")
         self.labels: Sequence[str] = snapshot.column("label")
         self.paths: Sequence[Sequence[str]] = snapshot.column("section_path")
+        self._provisions: Sequence[Sequence[str]] = snapshot.column("provision")
+        self.in_law = list(map(bool, self._provisions))
         self.documents: list[int] = snapshot.unit_documents.tolist()
         self._filled: list[bool] = (snapshot.unit_sizes > 0).tolist()
         self.units: dict[int, list[int]] = defaultdict(list)
@@ -73,6 +75,11 @@ class Directory:
     def holders(self, key: str) -> dict[int, tuple[int, ...]]:
         """By document, where a number opens. It may open twice, as an appendix can number anew."""
         return self._openings.get(key, {})
+
+    def section_of(self, position: int) -> tuple[str, str]:
+        """Of a unit of a law, its scope and its section's number."""
+        place = Provision(*self._provisions[position])
+        return place.scope, place.number
 
     def annex_of(self, position: int) -> str:
         """The appendix or schedule that a unit lies in, if any."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby, islice
 
 from workbench.corpus.directory import MAX_TARGETS, Directory
 from workbench.corpus.segmentation.openings import BARE
@@ -78,7 +79,9 @@ class ProvisionIndex:
         return self.first_of_section(position) == position
 
     def schedule(self, document: int, name: str) -> Readings:
-        return [self._readable(units)] if (units := self._scoped.get((document, name))) else []
+        """Several sections of a code may each have an Appendix A."""
+        runs = groupby(enumerate(self._scoped.get((document, name), ())), lambda pair: pair[1] - pair[0])
+        return [self._readable([unit for _, unit in run]) for _, run in islice(runs, MAX_TARGETS)]
 
     def divisions(self, document: int, noun: str, number: str) -> list[int]:
         return self._divisions.get((document, noun), {}).get(number, [])[:MAX_TARGETS]

@@ -36,14 +36,26 @@ class LawResolver:
         self.lexicon = lexicon_with(snapshot.words)
         self.numerals = numerals_of(self.lexicon)
         self.index = ProvisionIndex(snapshot, directory)
+        self._pages: dict[tuple[str, int], bytes] = {}
         self._amending: dict[int, bool] = {}
+
+    def own_words(self, position: int) -> str:
+        """What a unit says in this law's terms: no editor's notes, and nothing of an amendment to another law."""
+        text, _ = self._text(position)
+        return "" if self._amends(position, text) else text
+
+    def _text(self, position: int) -> tuple[str, list[Marked]]:
+        document = self.snapshot.documents[self.directory.documents[position]].document_id
+        pages, spans = self._pages, self.snapshot.spans(position)
+        for page, _, _ in spans:
+            if (document, page) not in pages:
+                pages[document, page] = self.snapshot.page_bytes(document, page) or b""
+        text = b"\n".join(pages[document, page][start:end] for page, start, end in spans)
+        return _without_asides(text, [Marked(*each) for each in self.snapshot.column("markup")[position]])
 
     def links(self, position: int) -> Iterator[Found]:
         """The links of one unit of a law, to itself too."""
-        markup = [Marked(*each) for each in self.snapshot.column("markup")[position]]
-        document = self.snapshot.documents[self.directory.documents[position]].document_id
-        pages = ((self.snapshot.page_bytes(document, page) or b"")[a:b] for page, a, b in self.snapshot.spans(position))
-        text, stated = _without_asides(b"\n".join(pages), markup)
+        text, stated = self._text(position)
         place = self.index.places[position]
         found: list[tuple[Cited, Link]] = []
         previous: Cited | None = None
@@ -73,7 +85,10 @@ class LawResolver:
     ) -> Iterator[Found]:
         """The markup decides, except where the words are as sure: they name another law, or a section by its number."""
         overruled = set()
+        own = self.directory.documents[position]
         for marked in stated:
+            if not marked.citation and (not marked.document or own in self.names.at(marked.document)):
+                continue  # The law's own name.
             same = [at for at, (cited, _) in enumerate(found) if cited.start < marked.end and marked.start < cited.end]
             link = self._stated(marked, " ".join(text[marked.start : marked.end].split()), position)
             if any(_is_surer(*found[at], link, marked) for at in same):

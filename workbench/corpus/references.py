@@ -105,7 +105,8 @@ class _Finder:
 
     def _rules(self, document: int) -> dict[int, bytes]:
         roles = self.directory.roles
-        return {p: text for p, text in self._texts[document].items() if roles[p] not in ("heading", "front matter")}
+        rules = {p: text for p, text in self._texts[document].items() if roles[p] not in ("heading", "front matter")}
+        return rules | {p: self.laws.own_words(p).encode() for p in rules if self.directory.in_law[p]}
 
     def _read(self, document: int) -> _Found:
         rules = self._rules(document)
@@ -182,8 +183,11 @@ class _Finder:
         for document, terms in enumerate(own):
             for key, term in terms.items():
                 if b" " in key and self.names.of[document].series:
-                    merged = shared[self._series_and_scope(document)].setdefault(key, term._replace(definitions=[]))
+                    merged = shared[self._series_and_scope(document)].setdefault(
+                        key, term._replace(definitions=[], local=set())
+                    )
                     merged.definitions.extend(term.definitions)
+                    merged.local.update(term.local)
         return shared
 
     def _series_and_scope(self, document: int) -> tuple[str, Sequence[str]]:

@@ -54,6 +54,13 @@ EXCEPTIONS_HEADING = "exceptions?"
 # Definitions, in laws too.
 
 DEFINITION_HEADING = "(?:the )?(?:meaning|definition) of (?:an? |the )?"
+#: Under such a heading, a term holds throughout its document.
+GLOSSARY_HEADING = "definitions?|interpretation|glossary|terms"
+#: Each opens a definition that holds only nearby: "In this section", "For the purposes of DMG 85066".
+LIMITED_TO = (
+    r"(?:[Ii]n|purposes? of) (?:this (?:section|subsection|paragraph|regulation|rule|article)\b"
+    r"|(?:(?:sub)?sections?|paragraphs?) [\d(]|(?:[A-Z]{2,4} )?[A-Z]?\d{4,6}\b)"
+)
 #: Before "means", a phrase with one of these is a clause and no term.
 NOT_IN_TERM = (
     "this|that|these|those|which|what|it|they|he|she|there|by|other|any|such|all|also|now|only|is|are|was|were|be"

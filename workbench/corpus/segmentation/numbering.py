@@ -109,6 +109,8 @@ def provision_numbers(blocks: Sequence[Block], listed: Container[int], search: b
         and not (at and blocks[at - 1].provision is block.provision)
     ]
     for start, stop in pairwise([*schedules, len(blocks)] if search else []):
+        # In a code, sections go on after an appendix.
+        stop = next((at for at in range(start, stop) if (own := blocks[at].provision) and not own.scope), stop)
         if not any(block.provision and block.provision.order for block in blocks[start:stop]):
             body = [
                 at

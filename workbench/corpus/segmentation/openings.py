@@ -152,6 +152,12 @@ class Openings:
         return None
 
 
+def in_a_code(opening: Opening) -> bool:
+    """Whether it is a section whose number starts with that of its part, as in the CFR: § 77.1, 203.070."""
+    is_dotted = opening.head.startswith("§") and "." in opening.number
+    return opening.noun.level == "section" and (is_dotted or re.fullmatch(CODE_NUMBER, opening.number) is not None)
+
+
 @cache
 def openings_of(lexicon: Lexicon) -> Openings:
     return Openings(lexicon)

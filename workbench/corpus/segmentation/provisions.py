@@ -4,14 +4,13 @@ Each line of a provision gets its `Address`, and each line of a heading a mark w
 The steps that cut and name a manual's paragraphs then do the same for the law.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from workbench.corpus.languages.words import SECTION_LEVELS, Lexicon
 from workbench.corpus.segmentation.lines import Address, Line
-from workbench.corpus.segmentation.openings import CODE_NUMBER, Marker, Openings, openings_of
+from workbench.corpus.segmentation.openings import Marker, Openings, in_a_code, openings_of
 from workbench.corpus.segmentation.sections import find_openings
 from workbench.corpus.segmentation.stated import Stated, read_stated
 from workbench.corpus.segmentation.subsections import (
@@ -27,6 +26,8 @@ from workbench.corpus.source import Content, Mark
 TITLE, SCHEDULE, DIVISION, CROSS_HEADING, SECTION = 1, 2, 10, 100, 10_000
 #: Titles in a row above a section that may be cross-headings. More are a list.
 MOST_CROSS_HEADINGS = 3
+
+_BODY = Address("schedule", "", "", "")
 
 
 def place_provisions(lines: Sequence[Line], content: Content, lexicon: Lexicon) -> bool:
@@ -47,16 +48,18 @@ def place_provisions(lines: Sequence[Line], content: Content, lexicon: Lexicon) 
 class _Law:
     def __init__(self, lines: Sequence[Line], stated: Stated, grammar: Openings, is_stated: bool) -> None:
         self.lines, self.stated, self.grammar, self.is_stated = lines, stated, grammar, is_stated
-        self.schedule = Address("schedule", "", "", "")
+        self.schedule = _BODY
         self.divisions: list[Address] = []
         self.taken: set[tuple[str, str]] = set()
         self.restarted = False
+        self.is_code = any(in_a_code(head.opening) for head in stated.heads[:20])
 
     def place(self) -> None:
         heads = self.stated.heads
         self._level_marked_headings(heads[0].heading.start)
         stops = [head.heading.start for head in heads[1:]] + [len(self.lines)]
-        bodies = [self._body(head, stop) for head, stop in zip(heads, stops, strict=True)]
+        lasts = [head.opening.noun.level == "schedule" for head in heads[1:]] + [True]
+        bodies = [self._body(*each) for each in zip(heads, stops, lasts, strict=True)]
         markers = [
             markers_in(self.lines, self._before_notes(body), head.inline, self.grammar)
             if head.opening.noun.level in SECTION_LEVELS
@@ -67,6 +70,8 @@ class _Law:
         if not self.is_stated:
             self._recitals(heads[0])
         for head, body, found in zip(heads, bodies, markers, strict=True):
+            if self.is_code and (in_a_code(head.opening) or head.opening.noun.name in ("part", "subpart")):
+                self.schedule = _BODY
             if head.opening.noun.level in ("division", "schedule"):
                 self._division(head, body)
             elif head.opening.noun.level == "recital":
@@ -88,7 +93,7 @@ class _Law:
                 line.mark = line.mark._replace(level=level if in_front or not at else CROSS_HEADING + line.mark.level)
                 level = SECTION
 
-    def _body(self, head: Head, stop: int) -> range:
+    def _body(self, head: Head, stop: int, is_last: bool) -> range:
         """A provision's text ends at the cross-headings above the next one, or at the law's closing words."""
         lines, start = self.lines, head.heading.stop
         own = start + (head.inline is not None)
@@ -99,7 +104,7 @@ class _Law:
             if not lines[at].mark:
                 lines[at].mark = Mark("heading", lines[at].page, 0, 0, 2 * CROSS_HEADING - height, lines[at].words)
         closings = (at for at in range(own + 1, end) if self.grammar.closing.match(lines[at].words))
-        return range(start, end if self.is_stated else next(closings, end))
+        return range(start, next(closings, end) if is_last and not self.is_stated else end)
 
     def _is_cross_heading(self, at: int) -> bool:
         line, above = self.lines[at], self.lines[at - 1]
@@ -128,7 +133,9 @@ class _Law:
         citation = " ".join([word.capitalize() for word in citation.split()[:1]] + citation.split()[1:])
         if opening.noun.level == "schedule":
             address = self.schedule = Address("schedule", opening.noun.name, name, citation)
-            self.divisions, self.restarted, level = [], False, SCHEDULE
+            # In a code an appendix belongs to a section or a part, and ends where the next one starts.
+            self.divisions, level = (self.divisions, SECTION) if self.is_code else ([], SCHEDULE)
+            self.restarted = False
             if head.inline is not None and not head.heading and not self.is_stated:
                 self._assign(body, replace(address, title=head.title, order=(0, body.start, 0)))
         else:
@@ -186,7 +193,7 @@ class _Law:
             return [(at, marker) for at, marker in stated if at in body]
         if head.opening.noun.language.unnumbered:
             return unnumbered_subsections(self.lines, body)
-        if re.fullmatch(CODE_NUMBER, head.opening.number):
+        if in_a_code(head.opening):
             usual = {"(a)"}
         # Where the markup states subsections, what it leaves unmarked are items.
         if self.stated.subsections:
@@ -197,17 +204,10 @@ class _Law:
         """A subsection starts at its marginal note, if it has one."""
         if at - 1 < body.start or (self.is_stated and self.lines[at - 1].kind != "heading"):
             return at
-        above = self.lines[at - 2]
+        above, note = self.lines[at - 2], self.lines[at - 1]
         apart = at - 1 == body.start or above.mark or not (above.text[-1:].isalpha() or above.text[-1:] in ",:—")
-        return (
-            at - 1
-            if apart
-            and reads_as_title(self.lines[at - 1], self.grammar)
-            and self.lines[at - 1].provision is None
-            and not self.grammar.numbered(self.lines[at - 1].words)
-            and not self.grammar.worded(self.lines[at - 1].words)
-            else at
-        )
+        is_note = apart and reads_as_title(note, self.grammar) and not self.grammar.worded(note.words)
+        return at - 1 if is_note else at
 
     def _recitals(self, first: Head) -> None:
         """Numbered paragraphs before the first article, up to the enacting words."""
@@ -233,7 +233,7 @@ class _Law:
         for at in span:
             line = self.lines[at]
             if line.kind == "heading":
-                if at > span.start + 1 and not goes_on and not self.is_stated:
+                if at > span.start + 1 and not (goes_on or self.is_stated or self.grammar.marker(line.words)):
                     return
                 line.mark = None
             line.provision = address

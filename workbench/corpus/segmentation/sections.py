@@ -11,9 +11,10 @@ from itertools import islice, pairwise
 from statistics import median
 
 from workbench.corpus.languages.words import SECTION_LEVELS
+from workbench.corpus.segmentation.candidates import find_schedules, may_open, runs_on, worded_openings
 from workbench.corpus.segmentation.lines import Line
 from workbench.corpus.segmentation.numbering import OPENS_LINE, RUNS_ON, Number, best_sequence
-from workbench.corpus.segmentation.openings import BARE, CODE_NUMBER, Opening, Openings
+from workbench.corpus.segmentation.openings import BARE, CODE_NUMBER, Opening, Openings, in_a_code
 from workbench.corpus.segmentation.schemes import SECTIONS
 from workbench.corpus.segmentation.wording import ends_sentence, is_finished, is_title
 
@@ -23,8 +24,6 @@ NOT_MARKED = -1.2
 LEAST_DIVIDED = 0.15
 #: Characters. Where the usual "Section" is longer, it is a chapter of a handbook, with headings of its own.
 LONGEST_USUAL_SECTION = 8000
-#: Of a document's lines, the opening share in which a list of contents may name its schedules.
-FRONT = 0.25
 #: So many paragraphs with serial numbers make a manual.
 SERIAL_PARAGRAPHS = 10
 
@@ -38,18 +37,20 @@ def find_openings(lines: Sequence[Line], grammar: Openings) -> tuple[dict[int, O
     """By line, all that opens a provision, and the lines that list the sections. Nothing, unless the text is a law."""
     if _is_serial_manual(lines, grammar):
         return {}, range(0)
-    texts = {at: line.words for at, line in enumerate(lines) if _may_open(lines, at)}
-    worded = {at: opening for at, text in texts.items() if (opening := grammar.worded(text))}
-    schedules = _schedules(lines, worded)
-    found: dict[int, Opening] = {}
-    listed = range(0)
-    for start, stop in pairwise([0, *schedules, len(lines)]):
-        stretch = _Stretch(lines, range(start + bool(start), stop), worded, grammar)
+    worded = worded_openings(lines, grammar)
+    schedules = find_schedules(lines, worded)
+    bounds = pairwise([0, *schedules, len(lines)])
+    body, *others = (_Stretch(lines, range(start + bool(start), stop), worded, grammar) for start, stop in bounds)
+    if not (found := body.sections()):
+        return {}, range(0)
+    if others and in_a_code(found[min(found)]):
+        # Its appendices stand between its sections.
+        body, others = _Stretch(lines, range(len(lines)), worded, grammar), []
+        found = body.sections() or found
+    listed = body.contents(found)
+    found = body.divisions(found, listed) | found
+    for stretch in others:
         sections = stretch.sections()
-        if not start:
-            if not sections:
-                return {}, listed
-            listed = stretch.contents(sections)
         found |= stretch.divisions(sections, listed) | sections
     return dict(sorted((found | {at: worded[at] for at in schedules}).items())), listed
 
@@ -65,44 +66,6 @@ def _is_serial_manual(lines: Sequence[Line], grammar: Openings) -> bool:
         each.noun.level in SECTION_LEVELS if isinstance(each, Opening) else each[:2] == ("(1)", "1")
         for each in before
         if each
-    )
-
-
-def _may_open(lines: Sequence[Line], at: int) -> bool:
-    """Plain text, or the first line of a heading."""
-    mark = lines[at].mark
-    return mark is None or (mark.kind == "heading" and not (at and lines[at - 1].mark is mark))
-
-
-def _schedules(lines: Sequence[Line], worded: Mapping[int, Opening]) -> list[int]:
-    places = defaultdict(list)
-    for at, opening in worded.items():
-        if at and opening.noun.level == "schedule" and not _runs_on(lines, at):
-            places[opening.noun.name, opening.number].append(at)
-
-    def is_entry(at: int) -> bool:
-        return at <= FRONT * len(lines) or not any(is_finished(line.text) for line in lines[max(0, at - 5) : at])
-
-    # The list may also name a schedule that the file lacks. Then the sections just above it are still to come.
-    last = {opening.number + opening.noun.name: at for at, opening in worded.items()}
-
-    def is_lacking(at: int) -> bool:
-        above = (worded[other] for other in range(at - 8, at) if other in worded)
-        nearest = [each for each in above if each.noun.level in SECTION_LEVELS][-1:]
-        return is_entry(at) and any(last[each.number + each.noun.name] > at for each in nearest)
-
-    chosen = (next((at for at in found if not is_entry(at)), found[-1]) for found in places.values())
-    return sorted(at for at in chosen if not is_lacking(at))
-
-
-def _runs_on(lines: Sequence[Line], at: int) -> bool:
-    """The line above breaks off in the middle of a sentence."""
-    line, above = lines[at], lines[at - 1]
-    if not at or line.gap or line.mark or above.mark or above.page != line.page or is_finished(above.text):
-        return False
-    last = above.text.rpartition(" ")[2]
-    return last[-1:] == "," or (
-        last.islower() and (len(last) <= 3 or not is_title(above.text)) and len(above.text) > 40
     )
 
 
@@ -122,7 +85,7 @@ class _Stretch:
                 by_word[opening.noun.name][at] = opening
         for at in self.span:
             line = self.lines[at]
-            if line.words[:1].isdigit() and _may_open(self.lines, at) and (bare := self.grammar.numbered(line.words)):
+            if line.words[:1].isdigit() and may_open(self.lines, at) and (bare := self.grammar.numbered(line.words)):
                 by_word["code" if _CODE_NUMBER.fullmatch(bare.number) else BARE][at] = bare
         readings = [self._sequence(word, found) for word, found in by_word.items() if self._may_be_law(word, found)]
         return max(filter(self._is_law, readings), key=lambda found: len(self._with_text(found)), default={})
@@ -153,7 +116,7 @@ class _Stretch:
                 and any(below in sections for below in range(at + 1, at + 5))
                 and not self.lines[at].words.endswith((").", ")"))
             )
-            if is_division and at not in listed and not _runs_on(self.lines, at):
+            if is_division and at not in listed and not runs_on(self.lines, at):
                 found[at] = opening._replace(noun=opening.noun._replace(level="division"))
         return found
 
@@ -172,7 +135,7 @@ class _Stretch:
         numbers = []
         for at, opening in found.items():
             if at not in entries and not _LEADER.search(opening.rest[-40:]):
-                weight = OPENS_LINE + RUNS_ON * _runs_on(lines, at) + NOT_MARKED * (styled and not lines[at].mark)
+                weight = OPENS_LINE + RUNS_ON * runs_on(lines, at) + NOT_MARKED * (styled and not lines[at].mark)
                 key = self.grammar.numerals.order(opening.number)
                 if word == BARE and "." in opening.number:
                     # In Canada the part after the stop is a fraction: 5.11 lies between 5.1 and 5.2.
@@ -224,7 +187,7 @@ class _Stretch:
             return divided >= LEAST_DIVIDED * len(found) and 2 * (dotted + others) < len(found)
         if len(found) == 1:
             # One section of a code, saved by itself.
-            return places[0] < 3 and (first.head.startswith("§") or not first.number.isalnum())
+            return places[0] < 8 and (first.head.startswith("§") or not first.number.isalnum())
         sizes = [sum(len(line.text) for line in self.lines[a:b]) for a, b in pairwise([*places, self.span.stop])]
         return (
             others <= len(found)

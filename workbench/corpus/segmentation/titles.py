@@ -141,7 +141,10 @@ class _Titles:
         below = self._wrapped(at)
         marker = self.grammar.marker(self.lines[below].words) if self._is_free(below) else None
         is_divided = marker is not None and marker.number in ("1", "a")
-        has_text = is_divided or (self._is_free(below) and not has_verb(rest) and not self._run_in(rest))
+        is_like_others = self.stopped and len(rest.split()) <= 2 * USUAL_TITLE
+        has_text = is_divided or (
+            self._is_free(below) and (is_like_others or not has_verb(rest)) and not self._run_in(rest)
+        )
         if self.lines[at].kind == "heading" or self.beside:
             return has_text or not is_sentence(rest)
         return False
@@ -172,4 +175,4 @@ class _Titles:
     def _is_short_line(self, at: int) -> bool:
         """A title, but for its full stop."""
         text = self.lines[at].words if self._is_free(at) else ""
-        return is_title(text.rstrip(".")) and len(text.split()) <= USUAL_TITLE and not self.grammar.marker(text)
+        return is_title(text.strip("().")) and len(text.split()) <= USUAL_TITLE and not self.grammar.marker(text)

@@ -80,12 +80,12 @@ def _segments(document_id: str, layout: Layout) -> Iterator[Segment]:
     blocks, pieces = layout.blocks, cut(layout, find_headings(layout))
     places = list(place_pieces(layout, pieces))
     names = name_pieces(blocks, pieces, places)
-    schedule = Address("schedule", "", "", "")
+    schedule = body = Address("schedule", "", "", "")
     for index, start in with_captions(blocks, pieces):
         piece, address = pieces[index], blocks[pieces[index].start].provision
         unit = _segment(f"{document_id}:{names[index]}", piece, places[index], blocks[start : piece.stop])
         if address:
-            schedule = address if address.kind == "schedule" else schedule
+            schedule = address if address.kind == "schedule" else schedule if address.scope else body
             place = Provision(address.kind, address.noun, address.scope, address.section, address.subsection)
             unit = unit._replace(citation=address.citation, provision=place)
         elif layout.is_law:
