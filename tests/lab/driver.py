@@ -28,7 +28,8 @@ class Lab:
     @property
     def outputs(self):
         """The output areas of the open notebook: look for widgets and results in here."""
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-OutputArea-child:not(:has(.wb-static))")
+        notebook = self.page.evaluate(f"{NOTEBOOK}.id")
+        return self.page.locator(f'[id="{notebook}"] .jp-OutputArea-child:not(:has(.wb-static))')
 
     def perform(self, statements):
         """Awaits JavaScript in the page. Playwright itself would wait for ever."""
@@ -76,7 +77,7 @@ class Lab:
 
     def settle(self):
         """Waits until every widget shows the outcome of the clicks and keys so far."""
-        expect(self.page.locator(".wb[aria-busy]:visible")).to_have_count(0)
+        expect(self.outputs.locator(".wb[aria-busy]:visible")).to_have_count(0)
 
     def press(self, name):
         """Clicks a button, as a person does who has seen the outcome of the last step."""
