@@ -8,8 +8,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from workbench.errors import InputError
 from workbench.judging.assessing import Assessor, Judging
+from workbench.judging.labelling import plan_import
 from workbench.judging.labels import agreements
-from workbench.judging.pool_sheet import read_sheet, sheet_bytes
+from workbench.judging.pool_sheet import sheet_bytes
 from workbench.judging.pooling import draw_pool
 from workbench.store.arms import Ranking
 from workbench.store.pools import Pool, PoolRequest
@@ -200,6 +201,10 @@ def filled(sheet, cells):
     return path.with_suffix(".csv")
 
 
+def read_sheet(path, judging, assessor):
+    return plan_import(path, judging, assessor).opinions
+
+
 def test_the_sheet_holds_each_unit_whole_as_text_and_names_no_arm(sheet):
     path, rows = sheet
     assert {unit: "".join(row["text"] for row in rows if row["unit_id"] == unit) for unit in UNITS} == UNITS
@@ -241,3 +246,42 @@ def test_two_grades_for_one_item_are_refused(judging, sheet):
     [row for row in sheet[1] if row["unit_id"] == "Part 6.(a)"][-1]["grade"] = "1"
     with pytest.raises(InputError, match="labels the same item differently"):
         read_sheet(filled(sheet, {"Part 6.(a)": {"grade": "2"}}), judging, ANN)
+
+
+def test_a_note_or_a_role_on_a_continued_row_belongs_to_the_items_grade(judging, sheet):
+    rows = [row for row in sheet[1] if row["unit_id"] == "Part 6.(a)"]
+    rows[1]["note"], rows[2]["role"] = "the exception is here", "requires"
+    path = filled(sheet, {"Part 6.(a)": {"grade": "2"}})
+    assert read_sheet(path, judging, ANN) == {("01", "Part 6.(a)"): (2, "requires", "the exception is here")}
+
+
+def test_a_sheet_that_names_its_assessor_is_saved_as_nobody_elses(judging, sheet):
+    path = filled(sheet, {"u1": {"grade": "1"}, "u2": {"your_name": "ben"}})
+    judging.label(BEN, ("01", "u3"), 0)
+    with pytest.raises(InputError, match='says that it is "ben"\'s, not "Ann"\'s'):
+        plan_import(path, judging, ANN)
+    assert plan_import(path, judging, None).assessor == BEN
+    with pytest.raises(InputError, match="does not say whose"):
+        plan_import(filled(sheet, {"u1": {"grade": "1"}}), judging, None)
+    with pytest.raises(InputError, match="a sheet for each assessor"):
+        plan_import(filled(sheet, {"u1": {"your_name": "Ann"}, "u2": {"your_name": "Ben"}}), judging, None)
+
+
+def test_a_name_in_another_case_is_the_same_assessor_also_from_another_clone(judging, tmp_path):
+    clone = Judging(Store(shutil.copytree(judging.store.root, tmp_path / "clone")), judging.digest)
+    first, second = judging.pairs[:2]
+    judging.label(Assessor("Zoë Ash"), first, 2)
+    clone.label(Assessor("zoe\u0308  ash"), second, 1)
+    shutil.copytree(clone.store.root, judging.store.root, dirs_exist_ok=True)
+    judging.label(Assessor("ZOË ASH"), second, 0)
+    assert judging.assessors == [Assessor("Zoë Ash")]
+    assert sorted((label.assessor, label.grade) for label in judging.labels().values()) == [
+        ("Zoë Ash", 0),
+        ("Zoë Ash", 2),
+    ]
+
+
+def test_a_label_replaces_one_that_another_process_saved_meanwhile(judging):
+    reopened(judging).label(ANN, judging.pairs[0], 2)
+    judging.label(ANN, judging.pairs[0], 0)
+    assert [label.grade for label in reopened(judging).labels().values()] == [0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,8 @@ app.add_typer(commands, name="pool")
 InPool = Annotated[str | None, typer.Option("--pool", help="The pool's id. Default: the study's only pool.")]
 Name = Annotated[str, typer.Option("--assessor", help="Who is judging.")]
 ByModel = Annotated[bool, typer.Option("--model", help="The assessor is a model.")]
+Role = Annotated[str, typer.Option(help="answers, helps, requires or trap.")]
+Note = Annotated[str, typer.Option(help="Why. It never goes into a brief.")]
 
 
 @commands.command()
@@ -74,8 +77,8 @@ def label_or_settle(
     grade: Annotated[str, typer.Argument(help="A whole number. A label may also be not-sure.")],
     assessor: Name,
     model: ByModel = False,
-    role: Annotated[str, typer.Option(help="answers, helps, requires or trap.")] = "",
-    note: Annotated[str, typer.Option(help="Why. It never goes into a brief.")] = "",
+    role: Role = "",
+    note: Note = "",
     pool: InPool = None,
     study: InStudy = None,
     as_json: AsJson = False,
@@ -91,6 +94,61 @@ def label_or_settle(
 
 
 @commands.command()
+def search(
+    question_id: str,
+    words: Annotated[list[str] | None, typer.Argument(help="Words, a phrase or an id. Default: the question.")] = None,
+    limit: Annotated[int, typer.Option(help="Units to show.")] = 10,
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search the whole corpus for an answer that the pool missed."""
+    from workbench.judging.missed import search_corpus
+
+    show(search_corpus(question_id, " ".join(words or ()), limit=limit, pool=pool, study=study), as_json)
+
+
+@commands.command()
+def add(
+    question_id: str,
+    grade: Annotated[int, typer.Option(help="On the pool's scale.")],
+    assessor: Name,
+    unit: Annotated[str, typer.Option(help="The id of any unit of the corpus.")] = "",
+    quote: Annotated[str, typer.Option(help="The words that answer, copied from one unit.")] = "",
+    model: ByModel = False,
+    role: Role = "",
+    note: Note = "",
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Label a unit or a quotation that the pool missed."""
+    from workbench.judging.missed import add_to_pool
+
+    by = _assessor(assessor, model)
+    show(
+        add_to_pool(by, question_id, grade, unit_id=unit, quote=quote, role=role, note=note, pool=pool, study=study),
+        as_json,
+    )
+
+
+@commands.command("no-answer")
+def no_answer(
+    question_id: str,
+    assessor: Name,
+    model: ByModel = False,
+    note: Note = "",
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record that the corpus does not answer a question."""
+    from workbench.judging.missed import record_no_answer
+
+    show(record_no_answer(_assessor(assessor, model), question_id, note=note, pool=pool, study=study), as_json)
+
+
+@commands.command()
 def undo(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
     """Withdraw an assessor's latest label."""
     from workbench.judging.labelling import undo_label
@@ -101,6 +159,7 @@ def undo(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: As
 @commands.command("export")
 def export_sheet(
     output: Annotated[Path, typer.Option("--output", "-o", help="A new .xlsx file.")],
+    assessor: Annotated[str, typer.Option(help="Whose sheet it is. Default: the sheet asks.")] = "",
     pool: InPool = None,
     study: InStudy = None,
     as_json: AsJson = False,
@@ -108,22 +167,29 @@ def export_sheet(
     """Write the pool as a spreadsheet to fill in."""
     from workbench.judging.labelling import export_pool
 
-    show(export_pool(output, pool=pool, study=study), as_json)
+    show(export_pool(output, assessor=assessor, pool=pool, study=study), as_json)
 
 
 @commands.command("import")
 def import_sheet(
     file: Annotated[Path, typer.Argument(help="The filled sheet: a workbook or CSV.")],
-    assessor: Name,
+    assessor: Annotated[str | None, typer.Option(help="Who filled it in. Default: the name in the sheet.")] = None,
     model: ByModel = False,
+    yes: Annotated[bool, typer.Option("--yes", help="At a terminal, replace earlier labels without asking.")] = False,
     pool: InPool = None,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Save the labels of a filled spreadsheet."""
-    from workbench.judging.labelling import import_pool
+    from workbench.judging.labelling import plan_import
+    from workbench.judging.pools import open_pool
 
-    show(import_pool(file, _assessor(assessor, model), pool=pool, study=study), as_json)
+    if model and assessor is None:
+        raise typer.BadParameter("Name the model too.", param_hint="--assessor")
+    plan = plan_import(file, open_pool(pool, study), None if assessor is None else _assessor(assessor, model))
+    if plan.replacing() and sys.stdin.isatty() and not yes:
+        typer.confirm(f"{plan.sentence()} Go on?", abort=True, err=True)
+    show(plan.save(), as_json)
 
 
 @commands.command()

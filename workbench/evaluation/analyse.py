@@ -12,6 +12,7 @@ from workbench.evaluation.delivery import CONTROL_KINDS, GATES, SIZES, TALLIES, 
 from workbench.evaluation.measures import judged_beside, spelling_among
 from workbench.evaluation.scoring import Measured, Output, Scorer
 from workbench.evaluation.stages import REGISTRY, STAGES
+from workbench.evaluation.usability import unscored_questions, unscored_warnings
 from workbench.ranking.arms import differences
 from workbench.store.analysis import (
     Analysis,
@@ -71,6 +72,7 @@ def analyse(
     comparisons = with_certainty(
         comparisons, deciding, scorer, by_name, rule, lambda some: {one.arm: one.verdict for one in decide(some)}
     )
+    unscored = unscored_questions(scorer.questions, scorer.judgments)
     analysis = Analysis(
         bindings=list(bindings),
         measures=list(judged),
@@ -80,7 +82,8 @@ def analyse(
         comparisons=comparisons,
         decisions=decide(comparisons),
         provisional=list(provisional),
-        warnings=list(warnings),
+        warnings=[*warnings, *unscored_warnings(unscored, len(scorer.questions))],
+        unscored=unscored,
         grouping=Grouping(column=rule.group_by, groups=len(set(deciding.group_numbers))) if rule.group_by else None,
     )
     return analysis, rows

@@ -9,7 +9,7 @@ from workbench.evaluation.span_measures import LabelledText
 from workbench.lineage.views import entries_of
 from workbench.store.arms import Place
 from workbench.store.digests import digest_bytes
-from workbench.store.questions import Judgment, Question
+from workbench.store.questions import NO_ANSWER, Judgment, Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 from workbench.store.views import Binding, Extent, JudgmentReport, LabelProblem
@@ -163,7 +163,7 @@ def judge_units(
         units = places.units_of(label, extent)
         if not units and places.is_stale(label):
             stale.append(_problem(label, f"The page is now {places.page_digest(label.document_id, label.page)}."))
-        elif not units:
+        elif not units and (label.unit_id, label.outcome) != (NO_ANSWER, "0"):
             unknown_units.append(_problem(label))
         elif uncredited := [unit_id for unit_id, _ in places.overlaps(label) if unit_id not in units]:
             crossing.append(_problem(label, f'It credits "{units[0]}" and not "{uncredited[0]}". {_TO_CREDIT_ALL}'))

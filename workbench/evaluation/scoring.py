@@ -82,6 +82,10 @@ class Scorer:
         #: The ids of the questions with a positive judgment.
         self.scored = [key for key in self._kinds if any(judgment.grade > 0 for judgment in self._judged[key])]
 
+    @property
+    def judgments(self) -> list[Judgment]:
+        return list(chain(*self._judged.values()))
+
     @cached_property
     def labelled(self) -> Mapping[str, LabelledText]:
         return self._find_labelled()
@@ -103,7 +107,7 @@ class Scorer:
                 texts[key] = texts[key].plus(chain.from_iterable(unit_places(self.snapshot, j.unit_id) for j in own))
             return texts
 
-        judgments = chain(*self._judged.values(), further)
+        judgments = chain(self.judgments, further)
         return type(self)(self.questions, judgments, labelled, (), self.snapshot, self.candidates, self.groups)
 
     def question_ids(self, name: str) -> list[str]:

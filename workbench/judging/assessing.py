@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple, get_args
 
 from workbench.display import page_range
 from workbench.errors import InputError, did_you_mean
-from workbench.judging.labels import Labels, Outcome, Pair, outcome, standing
-from workbench.judging.related import related_pools
-from workbench.store.pools import AssessorKind, Label, Pool, Undo
+from workbench.evaluation.judgments import questions_of
+from workbench.judging.label_log import LabelLog
+from workbench.judging.labels import Labels, Outcome, Pair, name_key, outcome, quotations
+from workbench.judging.pooling import lot
+from workbench.store.pools import AssessorKind, Label, Pool, QuotedSpan
+from workbench.store.protocols import FrozenProtocol
+from workbench.store.questions import NO_ANSWER
 from workbench.store.records import now
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
@@ -36,6 +38,9 @@ class Assessor:
         if self.kind not in get_args(AssessorKind):
             raise InputError(f'An assessor is a "person" or a "model", not "{self.kind}".')
 
+    def gave(self, label: Label) -> bool:
+        return name_key(label.assessor) == name_key(self.name)
+
 
 class BlindUnit(NamedTuple):
     """All that an assessor sees of a pair: nothing of arm, rank, score, card or other assessors."""
@@ -55,6 +60,14 @@ class BlindUnit(NamedTuple):
         return f"{self.document}, {page_range(self.pages[0], self.pages[-1])}" if self.pages else self.document
 
 
+class Opinion(NamedTuple):
+    """What a label says. A grade of `None` is "not sure"."""
+
+    grade: int | None
+    role: str = ""
+    note: str = ""
+
+
 class Progress(NamedTuple):
     """One assessor's share of a pool."""
 
@@ -67,43 +80,67 @@ class Judging:
     """A pool and its labels. Every act is in the store when its method returns.
 
     Pools that close into the same judgments are *related*. A pair has one judgment, so its labels in all of them decide
-    it together. Records are read once; `refresh` takes in what others have written since.
+    it together. Every act reads the store first; `refresh` does that for a caller who only looks.
     """
 
     def __init__(self, store: Store, digest: str, titles: Mapping[str, str] | None = None) -> None:
         self.store = store
         self.digest = digest
         self.pool = store.record(Pool, digest)
-        #: In the blind order.
-        self.pairs: list[Pair] = [(q.question_id, unit) for q in self.pool.questions for unit in q.unit_ids]
-        self._questions = {question.question_id: question for question in self.pool.questions}
+        self._texts = {question.question_id: question.text for question in self.pool.questions}
+        #: The pairs that came from the arms' rankings.
+        self.drawn = dict.fromkeys((q.question_id, unit) for q in self.pool.questions for unit in q.unit_ids)
         self._titles = titles or {}
-        self.refresh()
+        self._log = LabelLog(store, self.pool)
 
     def refresh(self) -> None:
-        self._labels: defaultdict[Pair, dict[str, Label]] = defaultdict(dict)
-        self._kinds: dict[str, AssessorKind] = {}
-        self._undone = {undo.label for undo in self.store.records(Undo).values()}
-        self._latest = now()
-        #: The digests of this pool and of those that are related to it.
-        self.related = related_pools(self.store, self.pool)
-        for digest, label in self.store.records(Label).items():
-            if label.pool in self.related:
-                self._remember(digest, label)
+        self._log.refresh()
+
+    @property
+    def related(self) -> set[str]:
+        """The digests of this pool and of those that are related to it."""
+        return self._log.related
 
     @cached_property
     def snapshot(self) -> Snapshot:
         return Snapshot(self.store, self.pool.snapshot)
 
+    @cached_property
+    def questions(self) -> dict[str, str]:
+        """By id, the text of each question that the pool was drawn for, also of those that gave it no unit."""
+        frozen, only = self.store.record(FrozenProtocol, self.pool.protocol), self.pool.request.only
+        asked = questions_of(self.store, frozen.questions.binding)
+        return {key: text for key, text, _ in asked if key in only or not only}
+
+    @property
+    def added(self) -> list[Pair]:
+        """The pairs that an assessor found outside the drawn ones."""
+        return [pair for pair in self._beyond_drawn() if pair[1] != NO_ANSWER]
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """In the blind order, which does not show whether a pair was drawn or added."""
+        if not (added := self.added):
+            return list(self.drawn)
+        order, seed = {key: number for number, key in enumerate(self.questions)}, self.pool.request.seed
+        return sorted([*self.drawn, *added], key=lambda pair: (order[pair[0]], lot(seed, *pair)))
+
+    def question(self, question_id: str) -> str:
+        if question_id not in self._texts and question_id not in self.questions:
+            raise InputError(f'This pool has no question "{question_id}".{did_you_mean(question_id, self.questions)}')
+        return (self._texts if question_id in self._texts else self.questions)[question_id]
+
     def show(self, pair: Pair) -> BlindUnit:
-        """The whole unit under its headings."""
-        self._check_pair(pair)
-        position = self.snapshot.positions[pair[1]]
+        """The whole unit under its headings. It may be any unit of the corpus."""
+        question, position = self.question(pair[0]), self.snapshot.positions.get(pair[1])
+        if position is None:
+            advice = did_you_mean(pair[1], self.snapshot.unit_ids) or " `workbench pool search` finds units."
+            raise InputError(f'The corpus has no unit "{pair[1]}".{advice}')
         unit = self.snapshot.unit(position)
         document = self.snapshot.documents[self.snapshot.unit_documents[position]]
         return BlindUnit(
             question_id=pair[0],
-            question=self._questions[pair[0]].text,
+            question=question,
             unit_id=unit.unit_id,
             document=self._titles.get(unit.document_id) or document.title or unit.document_id,
             heading_path=[heading for heading in dict.fromkeys([*unit.section_path, unit.heading]) if heading],
@@ -115,17 +152,29 @@ class Judging:
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
         """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's."""
         if pair is not None:
-            return standing(self._labels.get(pair, {}), self._undone)
-        return {digest: label for each in self._labels for digest, label in self._here(each).items()}
+            return self._log.standing(pair)
+        return {digest: label for each in self._log.by_pair for digest, label in self._here(each).items()}
+
+    def own(self, assessor: Assessor, pair: Pair) -> dict[str, Label]:
+        """The assessor's standing labels of the pair in this pool, settlements aside. Only a merge makes several."""
+        return {digest: one for digest, one in self._here(pair).items() if assessor.gave(one) and not one.settles}
 
     def label_by(self, assessor: Assessor, pair: Pair) -> Label | None:
         """What this assessor last said of the pair, settlements aside."""
-        return max(self._own(assessor, pair).values(), key=lambda label: label.labelled_at, default=None)
+        return max(self.own(assessor, pair).values(), key=lambda label: label.labelled_at, default=None)
+
+    def latest(self, assessor: Assessor) -> str | None:
+        """The digest of the label or settlement that `undo` would withdraw."""
+        own = {digest: label for digest, label in self.labels().items() if assessor.gave(label)}
+        return max(own, key=lambda digest: own[digest].labelled_at, default=None)
 
     def outcomes(self) -> dict[Pair, Outcome]:
-        """A pair that has no grade in this pool is still to be judged here, whatever a related pool says."""
+        """Of the pairs, and of each record of no answer.
+
+        A pair that has no grade in this pool is still to be judged here, whatever a related pool says.
+        """
         found = {}
-        for pair in self.pairs:
+        for pair in dict.fromkeys([*self.pairs, *self._beyond_drawn()]):
             here = self._here(pair)
             found[pair] = outcome(self.labels(pair) if any(one.grade is not None for one in here.values()) else here)
         return found
@@ -136,64 +185,92 @@ class Judging:
 
     def next_pair(self, assessor: Assessor) -> Pair | None:
         """The first pair that this assessor has not labelled; `None` when there is none."""
-        return next((pair for pair in self.pairs if not self._own(assessor, pair)), None)
+        return next((pair for pair in self.pairs if not self.own(assessor, pair)), None)
 
     def next_unsure(self, assessor: Assessor, after: Pair | None = None) -> Pair | None:
         """The next pair that this assessor was not sure of, starting again at the end; `None` when there is none."""
-        start = 0 if after is None else self.pairs.index(after) + 1
-        said = ((pair, self.label_by(assessor, pair)) for pair in self.pairs[start:] + self.pairs[:start])
+        pairs = self.pairs
+        start = pairs.index(after) + 1 if after in pairs else 0
+        said = ((pair, self.label_by(assessor, pair)) for pair in pairs[start:] + pairs[:start])
         return next((pair for pair, label in said if label and label.grade is None), None)
 
     def progress(self, assessor: Assessor) -> Progress:
-        given = [label for pair in self._labels if (label := self.label_by(assessor, pair))]
-        unsure = sum(label.grade is None for label in given)
-        return Progress(len(given) - unsure, unsure, len(self.pairs) - len(given))
+        said = [self.label_by(assessor, pair) for pair in self.pairs]
+        unsure, left = sum(label is not None and label.grade is None for label in said), said.count(None)
+        return Progress(len(said) - unsure - left, unsure, left)
 
     @property
     def assessors(self) -> list[Assessor]:
-        return [Assessor(name, kind) for name, kind in sorted(self._kinds.items())]
+        """Each under the spelling of their first label."""
+        firsts = sorted(self._log.first[self.digest].values(), key=lambda label: label.assessor)
+        return [Assessor(label.assessor, label.assessor_kind) for label in firsts]
+
+    def known(self, name: str) -> Assessor | None:
+        """Whoever has labelled under this name, in any spelling: in this pool, or else in a related one."""
+        firsts = (self._log.first[pool].get(name_key(name)) for pool in [self.digest, *sorted(self.related)])
+        return next((Assessor(label.assessor, label.assessor_kind) for label in firsts if label), None)
 
     def label(self, assessor: Assessor, pair: Pair, grade: int | None, role: str = "", note: str = "") -> bool:
         """Saves a label, in place of the assessor's earlier one. A grade of `None` is "not sure".
 
         Returns False, and writes nothing, where the assessor has already said just this.
         """
-        self.check(assessor, pair, grade, role, note)
-        own = self._own(assessor, pair)
-        if [(label.grade, label.role, label.note) for label in own.values()] == [(grade, role, note)]:
+        return bool(self.label_all(assessor, {pair: Opinion(grade, role, note)}))
+
+    def label_all(self, assessor: Assessor, opinions: Mapping[Pair, Opinion]) -> int:
+        """Saves them all, or none if one is wrong. Returns how many were not the assessor's labels already."""
+        self.refresh()
+        for pair, opinion in opinions.items():
+            self.check(assessor, pair, *opinion)
+        return sum(self.record(assessor, pair, opinion) for pair, opinion in opinions.items())
+
+    def record(self, assessor: Assessor, pair: Pair, opinion: Opinion, quoted: Iterable[QuotedSpan] = ()) -> bool:
+        """As `label`, for a pair that need not be in the pool. The caller has refreshed, and has checked the pair."""
+        self.check_opinion(assessor, *opinion)
+        own = self.own(assessor, pair)
+        spans = _quoted(opinion, own, quoted)
+        if [(one.grade, one.role, one.note, one.quoted) for one in own.values()] == [(*opinion, spans)]:
             return False
-        self._save(assessor, pair, grade, role, note, replaces=own, settles={})
+        self._save(assessor, pair, opinion, spans, replaces=own, settles={})
         return True
 
     def settle(self, assessor: Assessor, pair: Pair, grade: int | None, role: str = "", note: str = "") -> None:
         """Rules on the labels that stand on a pair. They stay as they are, and still count towards agreement."""
+        self.refresh()
         self.check(assessor, pair, grade, role, note)
         if grade is None:
             raise InputError('A settlement needs a grade, and cannot be "not sure".')
-        labels = self.labels(pair)
+        labels, opinion = self.labels(pair), Opinion(grade, role, note)
         rulings = {digest: label for digest, label in labels.items() if label.settles}
         given = {digest: label for digest, label in labels.items() if not label.settles}
         if not labels:
             raise InputError(f'Nobody has labelled "{pair[1]}" for "{pair[0]}", so there is nothing to settle.')
-        self._save(assessor, pair, grade, role, note, replaces=rulings, settles=given or rulings)
+        self._save(assessor, pair, opinion, _quoted(opinion, labels), replaces=rulings, settles=given or rulings)
 
     def undo(self, assessor: Assessor) -> Label | None:
         """Withdraws the assessor's latest label or settlement, and returns it; `None` where there is none."""
-        own = {digest: label for digest, label in self.labels().items() if label.assessor == assessor.name}
-        if not own:
+        self.refresh()
+        if (digest := self.latest(assessor)) is None:
             return None
-        digest = max(own, key=lambda digest: own[digest].labelled_at)
-        self.store.append(Undo(label=digest, undone_at=now()))
-        self._undone.add(digest)
-        return own[digest]
+        self._log.undo(digest)
+        return self.store.record(Label, digest)
 
     def check(self, assessor: Assessor, pair: Pair, grade: int | None, role: str = "", note: str = "") -> None:
         """Raises `InputError` for a label that could not be saved."""
-        self._check_pair(pair)
-        if self._kinds.get(assessor.name, assessor.kind) != assessor.kind:
-            kind = self._kinds[assessor.name]
+        self.question(pair[0])
+        if pair not in self.drawn and (pair[1] == NO_ANSWER or not self._here(pair)):
+            units = [unit_id for question_id, unit_id in self.pairs if question_id == pair[0]]
+            advice = did_you_mean(pair[1], units) or " `workbench pool add` adds a unit that the pool missed."
+            raise InputError(f'This pool has no unit "{pair[1]}" for "{pair[0]}".{advice}')
+        self.check_opinion(assessor, grade, role, note)
+
+    def check_opinion(self, assessor: Assessor, grade: int | None, role: str = "", note: str = "") -> None:
+        """As `check`, whatever the pair."""
+        first = self._log.first[self.digest].get(name_key(assessor.name))
+        if first and first.assessor_kind != assessor.kind:
             raise InputError(
-                f'"{assessor.name}" has labelled this pool as a {kind}. Label as that, or use another name.'
+                f'"{first.assessor}" has labelled this pool as a {first.assessor_kind}. Label as that, or use another '
+                "name."
             )
         if grade is not None and grade not in range(self.pool.top_grade + 1):
             raise InputError(f"The grade {grade} is not on this pool's scale, from 0 to {self.pool.top_grade}.")
@@ -204,42 +281,37 @@ class Judging:
         if len(note) > MAX_NOTE:
             raise InputError(f"The note has {len(note):,} characters. Shorten it to {MAX_NOTE:,}.")
 
-    def _check_pair(self, pair: Pair) -> None:
-        question_id, unit_id = pair
-        if question_id not in self._questions:
-            raise InputError(f'This pool has no question "{question_id}".{did_you_mean(question_id, self._questions)}')
-        units = self._questions[question_id].unit_ids
-        if unit_id not in units:
-            raise InputError(f'This pool has no unit "{unit_id}" for "{question_id}".{did_you_mean(unit_id, units)}')
+    def _beyond_drawn(self) -> list[Pair]:
+        return sorted(pair for pair in self._log.by_pair if pair not in self.drawn and self._here(pair))
 
     def _here(self, pair: Pair) -> dict[str, Label]:
         return {digest: label for digest, label in self.labels(pair).items() if label.pool == self.digest}
 
-    def _own(self, assessor: Assessor, pair: Pair) -> dict[str, Label]:
-        labels = self._here(pair).items()
-        return {digest: label for digest, label in labels if label.assessor == assessor.name and not label.settles}
-
     def _save(
-        self, by: Assessor, pair: Pair, grade: int | None, role: str, note: str, *, replaces: Labels, settles: Labels
+        self,
+        by: Assessor,
+        pair: Pair,
+        opinion: Opinion,
+        quoted: tuple[QuotedSpan, ...],
+        *,
+        replaces: Labels,
+        settles: Labels,
     ) -> None:
         label = Label(
             pool=self.digest,
             question_id=pair[0],
             unit_id=pair[1],
-            grade=grade,
-            role=role,
-            note=note,
-            assessor=by.name,
+            **opinion._asdict(),
+            quoted=quoted,
+            assessor=(self.known(by.name) or by).name,
             assessor_kind=by.kind,
-            # Undo goes by this time, so it must rise even where the clock does not.
-            labelled_at=max(now(), self._latest + timedelta(microseconds=1)),
+            labelled_at=now(),
             replaces=sorted(replaces),
             settles=sorted(settles),
         )
-        self._remember(self.store.append(label), label)
+        self._log.save(label)
 
-    def _remember(self, digest: str, label: Label) -> None:
-        self._labels[label.question_id, label.unit_id][digest] = label
-        if label.pool == self.digest:
-            self._kinds[label.assessor] = label.assessor_kind
-        self._latest = max(self._latest, label.labelled_at)
+
+def _quoted(opinion: Opinion, earlier: Labels, new: Iterable[QuotedSpan] = ()) -> tuple[QuotedSpan, ...]:
+    """A label keeps the quotations of those that it follows, unless it finds the unit not relevant."""
+    return () if opinion.grade == 0 else quotations(earlier, new)

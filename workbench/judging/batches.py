@@ -10,7 +10,7 @@ from workbench.errors import InputError
 from workbench.evaluation.judgments import LabelEntry, Places
 from workbench.judging import appending
 from workbench.judging.assessing import Judging
-from workbench.judging.labels import Labels, Pair, outcome
+from workbench.judging.labels import Labels, Pair, outcome, quotations
 from workbench.judging.related import destination, destination_lineage
 from workbench.lineage.appending import changes_of
 from workbench.lineage.graph import Lineage
@@ -57,7 +57,7 @@ def pending(judging: Judging) -> Pending:
     ledger.require_complete(destination(store, judging.pool)[0])
     lineage, closed = destination_lineage(ledger, judging.pool), _closed(store, batches)
     here = [pair for pair, by in closed.items() if any(batches[digest].pool == judging.digest for digest in by)]
-    done = set(here) - (_lost_in_merging(store, lineage) if lineage else set())
+    done = set(here) - (_lost_in_merging(judging, lineage) if lineage else set())
     decided = {pair: _deciding(judging, pair) for pair, found in judging.outcomes().items() if found.grade is not None}
     new = {
         pair: labels
@@ -69,6 +69,12 @@ def pending(judging: Judging) -> Pending:
         return Pending(new, [pair for pair in here if pair not in decided], 0, [], {})
     disputed, against_corrections = [], {}
     batched = {digest for batch in batches.values() for digest in batch.labels}
+    # A quotation and its unit are different entries, so the manifests alone show no conflict between them.
+    for pair in [pair for pair, by in closed.items() if _quotes(by) and len(_last_closed(by, batches)) > 1]:
+        if labels := _deciding(judging, pair):
+            new[pair] = labels
+        else:
+            disputed.append(pair)
     for pair, conflict, by_pools in _conflicts(judging, lineage, closed):
         labels = _deciding(judging, pair)
         if not by_pools and not any(label.settles and digest not in batched for digest, label in labels.items()):
@@ -76,7 +82,7 @@ def pending(judging: Judging) -> Pending:
             new.pop(pair, None)
         elif labels:
             new[pair] = labels
-        else:
+        elif pair not in disputed:
             disputed.append(pair)
     return Pending(new, [pair for pair in here if pair not in decided], sides, disputed, against_corrections)
 
@@ -111,6 +117,8 @@ def close_batch(judging: Judging, waiting: Pending) -> Binding:
     labels = {digest: label for deciding in waiting.new.values() for digest, label in deciding.items()}
     # Not whoever happens to merge, so that two clones that merge the same sides make the same version.
     names = {label.assessor for label in labels.values()} or {assessor.name for assessor in judging.assessors}
+    batches = _related_batches(judging)
+    quoted = {pair: by for pair, by in _closed(store, batches).items() if _quotes(by)}
     binding = appending.append_labels(
         store,
         filter(None, (_judgment(pair, deciding) for pair, deciding in waiting.new.items())),
@@ -119,8 +127,10 @@ def close_batch(judging: Judging, waiting: Pending) -> Binding:
         snapshot=judging.snapshot,
         by=", ".join(sorted(names)) or "pool close",
         note=f"Judged blind in the pool {short(judging.digest)}.",
+        earlier=[label for by in quoted.values() for label in by.values() if label],
+        disputed=quoted.keys() & waiting.disputed,
     )
-    parents = sorted(_related_batches(judging))
+    parents = sorted(batches)
     store.append(Batch(pool=judging.digest, labels=sorted(labels), manifest=binding.digest, parents=parents))
     return binding
 
@@ -147,19 +157,23 @@ def _last_closed(by: Mapping[str, appending.Label | None], batches: Mapping[str,
     return {judgment for digest, judgment in by.items() if digest not in earlier}
 
 
-def _lost_in_merging(store: Store, lineage: Lineage) -> set[Pair]:
+def _quotes(by: Mapping[str, appending.Label | None]) -> bool:
+    """Whether any batch closed the pair with a quotation."""
+    return any(label and label.quoted for label in by.values())
+
+
+def _lost_in_merging(judging: Judging, lineage: Lineage) -> set[Pair]:
     """Pairs whose judgment a resolving version left out, though nobody withdrew it."""
     if all(len(version.manifest.supersedes) < 2 for version in lineage.versions.values()):
         return set()
     lost: dict[str, Pair] = {}
-    withdrawn = set()
+    withdrawn, places = set(), Places(judging.snapshot)
     for version in lineage.versions.values():
-        for change in changes_of(store, version):
+        for change in changes_of(judging.store, version):
             if change.before is None or change.after is not None:
                 lost.pop(change.occurrence_id, None)
             elif change.reason in _OF_MERGING:
-                entry = LabelEntry._make(change.before)
-                lost[change.occurrence_id] = entry.question_id, entry.unit_id
+                lost[change.occurrence_id] = appending.pair_of(LabelEntry._make(change.before), places)
             else:
                 withdrawn.add(change.occurrence_id)
     return {pair for key, pair in lost.items() if key not in withdrawn}
@@ -181,7 +195,10 @@ def _conflicts(judging: Judging, lineage: Lineage, closed: Closed) -> Iterator[t
             for version, state in conflict.sides
             if key not in merged[version.digest]
         ]
-        by_pools = all(one and (one.outcome, one.role, one.labelled_by) in given for one in entries)
+        by_pools = all(
+            (one.outcome, one.role, one.labelled_by) in given if one else _quotes(closed.get(pair, {}))
+            for one in entries
+        )
         yield pair, conflict, bool(given) and by_pools
 
 
@@ -206,4 +223,4 @@ def _judgment(pair: Pair, deciding: Labels) -> appending.Label | None:
     if found.grade is None:
         return None
     by_person = any(label.assessor_kind == "person" for label in deciding.values())
-    return appending.Label(*pair, found.grade, found.role, "people" if by_person else "model")
+    return appending.Label(*pair, found.grade, found.role, "people" if by_person else "model", quotations(deciding))

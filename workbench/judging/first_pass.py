@@ -55,7 +55,7 @@ def model_judges(
 ) -> FirstPass | Estimate:
     """Labels each pair that this model has not. It sees what a person would, and so nothing of arm, rank or card."""
     judging, assessor = open_pool(pool, study), Assessor(endpoint.model, "model")
-    judging.check(assessor, judging.pairs[0], None)
+    judging.check_opinion(assessor, None)
     pairs = [pair for pair in judging.pairs if judging.label_by(assessor, pair) is None]
     units, top = [judging.show(pair) for pair in pairs], judging.pool.top_grade
     instructions = (

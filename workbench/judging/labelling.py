@@ -1,18 +1,19 @@
 """Labelling a pool without a widget: one pair at a time, or through a spreadsheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from workbench.display import Block, Heading, Passage, Result, plural
-from workbench.errors import InputError
-from workbench.judging.assessing import Assessor, BlindUnit, Judging, Progress
-from workbench.judging.labels import Pair
+from workbench.errors import InputError, at
+from workbench.judging.assessing import Assessor, BlindUnit, Judging, Opinion, Progress
+from workbench.judging.labels import Pair, name_key
 from workbench.judging.pool_sheet import read_sheet, sheet_bytes
 from workbench.judging.pools import PoolLike, open_pool
 from workbench.judging.status import PoolStatus
 from workbench.runs.destinations import Exported, write_outputs
+from workbench.store.questions import NO_ANSWER
 from workbench.store.study import StudyLike
 
 
@@ -23,11 +24,14 @@ class NextUnit(Result):
     #: `None` when the assessor has labelled every pair.
     unit: BlindUnit | None
     progress: Progress
+    #: What was undone, in a sentence.
+    undone: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return {"next": self.unit and self.unit._asdict(), **self.progress._asdict()}
 
     def blocks(self) -> Iterator[Block]:
+        yield from filter(None, [self.undone])
         if unit := self.unit:
             yield Heading(f"{unit.question_id}: {unit.question}")
             yield f"{unit.unit_id} in {unit.place}"
@@ -43,17 +47,59 @@ class ImportedLabels(Result):
     saved: int
     #: Those that the assessor had already given.
     unchanged: int
+    assessor: str = ""
+    #: Those of the saved labels that took the place of an earlier one.
+    replaced: int = 0
 
     def to_json(self) -> dict[str, Any]:
-        return {"saved": self.saved, "unchanged": self.unchanged, **self.status.to_json()}
+        own = {"assessor": self.assessor, "saved": self.saved, "unchanged": self.unchanged, "replaced": self.replaced}
+        return own | self.status.to_json()
+
+    def sentence(self) -> str:
+        replaced = f", {self.replaced:,} in place of earlier ones" if self.replaced else ""
+        return f"Saved {plural(self.saved, 'label')} for {self.assessor}{replaced}; {self.unchanged:,} unchanged."
 
     def blocks(self) -> Iterator[Block]:
-        yield f"Saved {plural(self.saved, 'label')}; {self.unchanged:,} unchanged."
+        yield self.sentence()
         yield from self.status.blocks()
+
+
+@dataclass(frozen=True)
+class SheetImport:
+    """A filled sheet that has been read and checked, and of which nothing is saved yet."""
+
+    judging: Judging
+    assessor: Assessor
+    #: Whether the sheet itself names its assessor.
+    named: bool
+    opinions: Mapping[Pair, Opinion]
+
+    def replacing(self) -> set[str]:
+        """The digests of the assessor's labels that it would replace with others."""
+        return {
+            digest
+            for pair, opinion in self.opinions.items()
+            for digest, label in self.judging.own(self.assessor, pair).items()
+            if (label.grade, label.role, label.note) != opinion
+        }
+
+    def sentence(self) -> str:
+        name, replacing = self.assessor.name, len(self.replacing())
+        whose = f"The sheet is {name}'s." if self.named else "The sheet does not say whose it is."
+        replaced = f" That replaces {plural(replacing, 'label')} that {name} gave before." if replacing else ""
+        labels = plural(len(self.opinions), "label")
+        return f"{whose} Its {labels} will be saved as given by {name}, a {self.assessor.kind}.{replaced}"
+
+    def save(self) -> ImportedLabels:
+        judging, replaced = self.judging, len(self.replacing())
+        in_order = {pair: self.opinions[pair] for pair in judging.pairs if pair in self.opinions}
+        saved = judging.label_all(self.assessor, in_order)
+        return ImportedLabels(PoolStatus(judging), saved, len(in_order) - saved, self.assessor.name, replaced)
 
 
 def next_unit(assessor: Assessor, *, pool: PoolLike = None, study: StudyLike = None) -> NextUnit:
     judging = open_pool(pool, study)
+    judging.refresh()
     return _showing(judging, assessor, judging.next_pair(assessor))
 
 
@@ -79,7 +125,10 @@ def undo_label(assessor: Assessor, *, pool: PoolLike = None, study: StudyLike = 
     label = judging.undo(assessor)
     if label is None:
         raise InputError(f'"{assessor.name}" has no label in this pool to undo.')
-    return _showing(judging, assessor, (label.question_id, label.unit_id))
+    if label.unit_id == NO_ANSWER:
+        return NextUnit(None, judging.progress(assessor), f"Withdrew the record of no answer to {label.question_id}.")
+    pair, what = (label.question_id, label.unit_id), "settlement" if label.settles else "label"
+    return NextUnit(judging.show(pair), judging.progress(assessor), f"Withdrew your {what} of {label.unit_id}.")
 
 
 def settle_pair(
@@ -97,26 +146,49 @@ def settle_pair(
     return PoolStatus(judging)
 
 
-def export_pool(output: Path | str, *, pool: PoolLike = None, study: StudyLike = None) -> Exported:
-    """Writes the pool as a blind, unlabelled XLSX file. It replaces no file, since one may be half filled in."""
+def export_pool(output: Path | str, *, assessor: str = "", pool: PoolLike = None, study: StudyLike = None) -> Exported:
+    """Writes the pool as a blind, unlabelled XLSX file. It replaces no file, since one may be half filled in.
+
+    The sheet says that it is the `assessor`'s, or else asks for a name.
+    """
     path = Path(output)
     if path.suffix.lower() != ".xlsx" or path.exists():
         raise InputError(
             f'"{path.name}" {"exists already" if path.exists() else "does not end in .xlsx"}. Name a new .xlsx file.'
         )
     judging = open_pool(pool, study)
-    advice = f"When it is filled in: workbench pool import FILE --pool {PoolStatus(judging).pool_id} --assessor NAME"
-    return Exported("xlsx", write_outputs({path: sheet_bytes(judging)}, judging.store), [advice])
+    judging.refresh()
+    if not judging.pairs:
+        raise InputError("This pool has no unit to put in a sheet. `workbench pool search` finds units to add.")
+    advice = f"When it is filled in: workbench pool import FILE --pool {PoolStatus(judging).pool_id}"
+    return Exported("xlsx", write_outputs({path: sheet_bytes(judging, assessor.strip())}, judging.store), [advice])
 
 
 def import_pool(
-    file: Path | str, assessor: Assessor, *, pool: PoolLike = None, study: StudyLike = None
+    file: Path | str, assessor: Assessor | None = None, *, pool: PoolLike = None, study: StudyLike = None
 ) -> ImportedLabels:
-    """Saves the labels of a filled sheet as this assessor's. One wrong row refuses them all."""
-    judging = open_pool(pool, study)
-    labels = read_sheet(Path(file), judging, assessor)
-    saved = sum(judging.label(assessor, pair, *labels[pair]) for pair in judging.pairs if pair in labels)
-    return ImportedLabels(PoolStatus(judging), saved, len(labels) - saved)
+    """Saves the labels of a filled sheet as this assessor's, by default the one that it names.
+
+    One wrong row refuses them all, and so does a sheet that names someone else.
+    """
+    return plan_import(Path(file), open_pool(pool, study), assessor).save()
+
+
+def plan_import(path: Path, judging: Judging, assessor: Assessor | None, *, insist: bool = True) -> SheetImport:
+    """Unless told to `insist` on the assessor, a sheet that names someone else is taken as theirs."""
+    judging.refresh()
+    sheet = read_sheet(path, judging)
+    if sheet.name and (assessor is None or name_key(sheet.name) != name_key(assessor.name)):
+        if assessor and insist:
+            raise InputError(
+                f'{at(path)}: the sheet says that it is "{sheet.name}"\'s, not "{assessor.name}"\'s, so nothing was '
+                "saved. Import it under that name, or correct its column your_name."
+            )
+        assessor = judging.known(sheet.name) or Assessor(sheet.name)
+    if assessor is None:
+        raise InputError(f"{at(path)}: the sheet does not say whose it is. Name the assessor who filled it in.")
+    assessor = Assessor((judging.known(assessor.name) or assessor).name, assessor.kind)
+    return SheetImport(judging, assessor, bool(sheet.name), sheet.opinions(judging, assessor))
 
 
 def _showing(judging: Judging, assessor: Assessor, pair: Pair | None) -> NextUnit:

@@ -1,13 +1,15 @@
 """What labels come to: which of them stand, each pair's outcome, and how far assessors agree."""
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from workbench.store.pools import Label
+from workbench.store.pools import Label, QuotedSpan
+from workbench.store.questions import NO_ANSWER
 
 #: A question id and a unit id.
 Pair = tuple[str, str]
@@ -37,6 +39,11 @@ class Agreement(NamedTuple):
     weighted_kappa: float | None
 
 
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name: case, spacing and the encoding of accents do not count."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+
+
 def standing(labels: Labels, undone: Collection[str]) -> dict[str, Label]:
     """The labels that are neither undone nor replaced by one that is not undone."""
     live = {digest: label for digest, label in labels.items() if digest not in undone}
@@ -63,12 +70,20 @@ def outcome(labels: Labels) -> Outcome:
     return Outcome("settled" if settled else "agreed", grades.pop(), roles.pop() if roles else "", sorted(deciding))
 
 
+def quotations(labels: Labels, more: Iterable[QuotedSpan] = ()) -> tuple[QuotedSpan, ...]:
+    """Each quoted span once, in reading order."""
+    spans = {*more, *(span for label in labels.values() for span in label.quoted)}
+    return tuple(sorted(spans, key=lambda span: (span.page, span.start, span.end, span.page_digest)))
+
+
 def agreements(labels: Labels) -> Iterator[Agreement]:
     """For each two assessors who graded a pair in common. Settlements and "not sure" are left out."""
     grades: defaultdict[str, dict[Pair, int]] = defaultdict(dict)
+    names: dict[str, str] = {}
     for label in sorted(labels.values(), key=lambda label: label.labelled_at):
-        if label.grade is not None and not label.settles:
-            grades[label.assessor][label.question_id, label.unit_id] = label.grade
+        name = names.setdefault(name_key(label.assessor), label.assessor)
+        if label.grade is not None and not label.settles and label.unit_id != NO_ANSWER:
+            grades[name][label.question_id, label.unit_id] = label.grade
     for first, second in combinations(sorted(grades), 2):
         both = [(grade, grades[second][pair]) for pair, grade in grades[first].items() if pair in grades[second]]
         if both:

@@ -32,11 +32,16 @@ def draw_pool(
     pooled = []
     for question in questions:
         key = question.question_id
-        lots = {hashlib.sha256(bulk_json([seed, key, unit])).digest(): unit for unit in found[key]}
+        lots = {lot(seed, key, unit): unit for unit in found[key]}
         units = [unit for _, unit in sorted(lots.items()) if (key, unit) not in judged]
         if units:
             pooled.append(PooledQuestion(question_id=key, text=question.text, unit_ids=units))
     return pooled
+
+
+def lot(seed: int, question_id: str, unit_id: str) -> bytes:
+    """What a question's units are sorted by."""
+    return hashlib.sha256(bulk_json([seed, question_id, unit_id])).digest()
 
 
 def decisive_units(run: RunFiles, scorer: Scorer, analysis: Analysis) -> Iterator[Ranking]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.errors import CheckError, InputError, did_you_mean
+from workbench.evaluation.usability import unscored_questions
 from workbench.judging.assessing import Judging
 from workbench.judging.batches import close_batch, pending
 from workbench.judging.pooling import decisive_units, draw_pool
@@ -141,7 +142,8 @@ def _draw(run: RunFiles, request: PoolRequest) -> Pool:
     pooled = draw_pool(chosen, rankings, depth=request.depth, seed=request.seed, judged=judged)
     if not pooled and request.decisive:
         raise InputError("No unjudged unit could change a verdict, so there is nothing to pool with --decisive.")
-    if not pooled:
+    # Once all is judged, a pool of no pairs still serves to search for the answers that every arm missed.
+    if not pooled and not (judgments and unscored_questions(chosen, judgments).unanswered):
         raise InputError(f"No unjudged unit is among the top {request.depth}. Go deeper, or use --rejudge.")
     return Pool(
         request=request,

@@ -1,7 +1,7 @@
 """What a pool shows of itself: progress, agreement, differences, and what closing did."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -9,10 +9,15 @@ from workbench.display import Block, Heading, Result, Table, plural
 from workbench.judging.assessing import Judging
 from workbench.judging.batches import batches_of, corrected_since, differences, pending
 from workbench.judging.labels import Pair, State, agreements
+from workbench.judging.unanswered import unanswered
 from workbench.store.digests import short
 from workbench.store.pools import Label
+from workbench.store.questions import NO_ANSWER
 from workbench.store.seals import Seal, sealed_id
 from workbench.store.views import Binding
+
+#: The questions that a sentence names. The JSON has them all.
+_LISTED = 12
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,13 +32,14 @@ class PoolStatus(Result):
 
     def to_json(self) -> dict[str, Any]:
         judging = self.judging
-        states = Counter(found.state for found in judging.outcomes().values())
-        waiting = pending(judging)
+        states = Counter(found.state for pair, found in judging.outcomes().items() if pair[1] != NO_ANSWER)
+        waiting, lacking = pending(judging), unanswered(judging)
         return {
             "pool_id": self.pool_id,
-            "run_id": _run_id(judging),
+            "run_id": run_id_of(judging),
             "questions": len(judging.pool.questions),
             "pairs": len(judging.pairs),
+            "added": [list(pair) for pair in judging.added],
             "top_grade": judging.pool.top_grade,
             "states": {state: states[state] for state in get_args(State)},
             "assessors": [
@@ -49,6 +55,9 @@ class PoolStatus(Result):
             "reopened": [list(pair) for pair in waiting.reopened],
             "corrected_since": [list(pair) for pair in corrected_since(judging, waiting)],
             "sides_to_merge": waiting.sides,
+            "unanswered": lacking.open,
+            "no_answer": lacking.no_answer,
+            "no_answer_contradicted": lacking.contradicted,
         }
 
     def blocks(self) -> Iterator[Block]:
@@ -64,6 +73,7 @@ class PoolStatus(Result):
         yield Table("Differences to settle", facts["differences"])
         if facts["differences"]:
             yield f"To decide one: workbench pool settle QUESTION UNIT GRADE --assessor NAME --pool {self.pool_id}"
+        yield from _on_missed(facts)
         if facts["sides_to_merge"]:
             yield (
                 f"The judgments have a fork with {facts['sides_to_merge']} sides, as after a merge in git. "
@@ -125,14 +135,29 @@ class ClosedBatch(Result):
             f"{merged}{closed} into {self.binding}, which has {plural(self.binding.entry_count, 'judgment')}. "
             "Pairs that are unjudged, not sure or differing stay open."
         )
-        yield f"To score the run with them: workbench reanalyse {_run_id(self.status.judging)} --corrected-as-of now"
+        yield f"To score the run with them: workbench reanalyse {run_id_of(self.status.judging)} --corrected-as-of now"
         yield (
             f'To use them in a protocol: cohort = "{self.binding.cohort}", version = {self.binding.version} and '
             'labelled_by = "people" or "model" under [judgments], with no path.'
         )
 
 
-def _run_id(judging: Judging) -> str:
+def _on_missed(facts: Mapping[str, Any]) -> Iterator[str]:
+    if facts["added"]:
+        yield f"Found by an assessor's own search: {plural(len(facts['added']), 'pair')}."
+    sentences = {
+        "unanswered": "With no relevant unit so far, and so left out of the means: {}. Look for an answer with "
+        "`workbench pool search QUESTION WORDS`, then use `pool add` or `pool no-answer`.",
+        "no_answer": "Recorded as having no answer: {}.",
+        "no_answer_contradicted": "Recorded as having no answer, but with a positive grade, which counts: {}.",
+    }
+    for key, sentence in sentences.items():
+        if ids := facts[key]:
+            listed = ", ".join(ids[:_LISTED]) + (", …" if len(ids) > _LISTED else "")
+            yield sentence.format(f"{plural(len(ids), 'question')} ({listed})")
+
+
+def run_id_of(judging: Judging) -> str:
     digest = judging.pool.request.run
     return sealed_id(digest, judging.store.record(Seal, digest))
 
@@ -151,4 +176,6 @@ def opinions(judging: Judging, pair: Pair, sides: str = "", *, notes: bool = Fal
 def _said(label: Label) -> str:
     """`Ann: 2 answers`, `bot (model): not sure`."""
     who = label.assessor + " (model)" * (label.assessor_kind == "model") + " (settling)" * bool(label.settles)
-    return f"{who}: {'not sure' if label.grade is None else label.grade} {label.role}".rstrip()
+    return f"{who}: {'not sure' if label.grade is None else label.grade} {label.role}".rstrip() + " (quoting)" * bool(
+        label.quoted
+    )

@@ -9,7 +9,7 @@ from workbench.store.snapshot import Snapshot
 from workbench.tables.rows import Row
 
 #: The places among which a row's page or passage may choose.
-_MOST_PLACES = 1000
+MOST_PLACES = 1000
 #: The places that a message lists, and the characters that it shows of a text.
 _LISTED, _SHOWN = 3, 100
 
@@ -29,7 +29,7 @@ class QuotedLabels:
         `source` is a document, a ready-cut passage, or empty for the whole corpus.
         """
         quote, (document_id, passage) = row["quote"], self._scope(row, source)
-        everywhere = self._quotes.find(quote, document_id, most=_MOST_PLACES)
+        everywhere = self._quotes.find(quote, document_id, most=MOST_PLACES)
         found = [place for place in everywhere if passage is None or self._position(place) == passage]
         where = f'"{source}"' if source else "the sources"
         if not found:
@@ -39,19 +39,13 @@ class QuotedLabels:
             if len(found) > 1:
                 found = [place for place in found if place[0][index] == row.optional_integer(column)] or found
         if len(found) > 1:
-            times = f"{len(found):,} times{' or more' if len(found) == _MOST_PLACES else ''}"
+            times = f"{len(found):,} times{' or more' if len(found) == MOST_PLACES else ''}"
             listed = "".join(f"\n  {_name(place)}: {_shown(self._in_context(place))}" for place in found[:_LISTED])
             raise row.error(
                 f"the quote {_shown(quote)} occurs {times} in {where}. Quote more of the text, or choose one with "
                 f"the columns page and start:{listed}"
             )
-        key = short(digest_bytes(b"%d %s" % (everywhere.index(found[0]), fold(quote))))
-        return [
-            LabelEntry("", row.text("question_id"), "", document, str(page), str(start), str(end))._replace(
-                page_digest=f"{self._places.page_digest(document, str(page))}{QUOTE_MARK}{key}.{number}"
-            )
-            for number, (document, page, start, end) in enumerate(found[0], 1)
-        ]
+        return quotation_entries(self._places, row.text("question_id"), quote, everywhere, found[0])
 
     def _scope(self, row: Row, source: str) -> tuple[str | None, int | None]:
         """The document to search, and the position of the passage if `source` names one."""
@@ -77,6 +71,19 @@ class QuotedLabels:
         document_id, page, start, _ = place[0]
         text = self._snapshot.page_bytes(document_id, page) or b""
         return text[max(0, start - _SHOWN // 3) : start + _SHOWN].decode(errors="ignore")
+
+
+def quotation_entries(
+    places: Places, question_id: str, quote: str, everywhere: list[Place], chosen: Place
+) -> list[LabelEntry]:
+    """A label without a grade for each span of the chosen one among a quotation's places."""
+    key = short(digest_bytes(b"%d %s" % (everywhere.index(chosen), fold(quote))))
+    return [
+        LabelEntry("", question_id, "", document, str(page), str(start), str(end))._replace(
+            page_digest=f"{places.page_digest(document, str(page))}{QUOTE_MARK}{key}.{number}"
+        )
+        for number, (document, page, start, end) in enumerate(chosen, 1)
+    ]
 
 
 def _name(place: Place) -> str:

@@ -201,5 +201,5 @@ def _figures(analysis: Analysis) -> dict[str, Any]:
         "arms": analysis.means,
         "counts": {arm.name: arm.counts.model_dump() for arm in analysis.arms},
         "manifests": [binding.model_dump(mode="json") for binding in analysis.bindings],
-        **analysis.model_dump(mode="json", include={"warnings", "grouping", "comparisons", "decisions"}),
+        **analysis.model_dump(mode="json", include={"warnings", "unscored", "grouping", "comparisons", "decisions"}),
     }

@@ -32,7 +32,7 @@ class Run(RunFiles, Result):
             "arms": self.arms,
             "counts": {arm.name: arm.counts.model_dump() for arm in self.record.analysis.arms},
             **self.record.analysis.model_dump(
-                mode="json", include={"warnings", "grouping", "comparisons", "decisions"}
+                mode="json", include={"warnings", "unscored", "grouping", "comparisons", "decisions"}
             ),
             "manifests": [binding.model_dump(mode="json") for binding in self.record.manifests],
             "exposure": self.record.exposure.model_dump(mode="json"),

@@ -127,6 +127,17 @@ class Grouping(Model):
     groups: int
 
 
+class Unscored(Model):
+    """The ids of the questions without a positive judgment, which the means leave out."""
+
+    #: They may have an answer that nobody has found.
+    unanswered: list[str]
+    #: An assessor recorded that the corpus has none.
+    no_answer: list[str]
+    #: Their kind expects a gap.
+    controls: list[str]
+
+
 class Comparison(Extended):
     added = ("qualifications_dropped", "certainty")
 
@@ -172,10 +183,12 @@ class Analysis(Model):
     decisions: list[Decision]
     #: Why the verdicts are provisional; empty where they are not.
     provisional: list[str]
-    #: Whole sentences on judgments that no arm can earn, where they are so many that the means mislead.
+    #: Whole sentences on what makes the means mislead: judgments that no arm can earn, and questions left out.
     warnings: list[str] = Field(default_factory=list)
     #: Where tests and intervals take groups of questions, and not single ones, to be independent.
     grouping: Grouping | None = None
+    #: `None` in an older analysis.
+    unscored: Unscored | None = None
 
     @property
     def means(self) -> dict[str, dict[str, float | None]]:

@@ -46,10 +46,21 @@ class Pool(Record):
     questions: list[PooledQuestion]
 
 
-class Label(Record):
-    """One assessor's word on one pair."""
+class QuotedSpan(Model):
+    """A span of a quotation, in the columns of a manifest of judgments. It holds none of the sources' words."""
+
+    document_id: str
+    page: int
+    start: int
+    end: int
+    page_digest: str
+
+
+class Label(Record, Extended):
+    """One assessor's word on one pair. The unit need not have been drawn, and may be `NO_ANSWER`."""
 
     folder = "labels"
+    added = ("quoted",)
 
     pool: Digest
     question_id: str
@@ -65,6 +76,8 @@ class Label(Record):
     replaces: list[Digest]
     #: The labels that this one rules on. Only a settlement has any.
     settles: list[Digest]
+    #: The words of the unit that are relevant; empty for all of it.
+    quoted: tuple[QuotedSpan, ...] = ()
 
 
 class Undo(Record):

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+#: In place of a unit's id, with the grade 0: someone searched the corpus, and it has no answer to the question.
+NO_ANSWER = "(no answer)"
+
 
 class Question(NamedTuple):
     question_id: str

@@ -13,6 +13,7 @@ from workbench.recomputation.independent.measures import (
     PackageLine,
     breaks_a_gate,
     delivery,
+    is_gap_control,
     library_measure,
     own_measure,
 )
@@ -64,6 +65,8 @@ class AnalysisCheck:
     def in_measures(self) -> Iterator[FirstDifference]:
         yield from differs("the arms", [arm.name for arm in self.recorded.arms], [arm.name for arm in self.frozen.arms])
         yield from differs("the number of rows", len(self.rows), len(self.frozen.arms) * len(self._asked))
+        if self.recorded.unscored:
+            yield from differs("the questions left out", self.recorded.unscored.model_dump(), self._unscored())
         for summary in self.recorded.arms:
             arm, scored = summary.name, len(self._scored)
             for key in self._asked:
@@ -203,6 +206,15 @@ class AnalysisCheck:
         rows = [[whole[arm, key] - whole[parent, key] for key in weights] for arm, parent in parents.items()]
         groups: list[Hashable] = [(self.groups or {}).get(key, number) for number, key in enumerate(weights)]
         return rows, groups, len(weights) / sum(weights.values())
+
+    def _unscored(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {"unanswered": [], "no_answer": [], "controls": []}
+        scored = set(self._scored)
+        for key, kind in self._asked.items():
+            if key not in scored:
+                recorded = "(no answer)" in self.denominator.labels[key]
+                found["no_answer" if recorded else "controls" if is_gap_control(kind) else "unanswered"].append(key)
+        return found
 
     def _dropped(self, arm: str) -> list[tuple[str, str]]:
         """The question and unit of each qualification that only the parent delivered."""

@@ -111,6 +111,10 @@ def delivery(
     }
 
 
+def is_gap_control(kind: str) -> bool:
+    return re.sub("[ _]", "-", kind.strip().lower()) in _GAP_CONTROLS
+
+
 def _control(package: PackageLine, kind: str, answers: set[str], traps: set[str]) -> tuple[int, int]:
     gaps = {"missing-benefit" if gap["kind"] == "missing-scope" else gap["kind"] for gap in package["gaps"]}
     if kind in _GAP_CONTROLS:
