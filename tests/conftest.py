@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 import workbench
-from workbench.ranking.encoder import hub_encoder
+from workbench.ranking.neural.files import find_model
 from workbench.runs.view import Run
 from workbench.store.study import Study
 
@@ -68,7 +68,7 @@ def embedding_model():
     """The name of a small sentence model that the hub, or its cache, gives."""
     name = "Xenova/all-MiniLM-L6-v2"
     try:
-        hub_encoder(name, "mean")
+        find_model(name, {})
     except workbench.InputError as error:
         needs(False, str(error))
     return name

@@ -86,8 +86,10 @@ def test_a_sweep_gives_the_same_points(dask, sample_run):
 def test_embedding_work_gives_the_same_vectors(dask, tmp_path, embedding_model):
     arm = f'\n[[arms]]\nname = "embedding"\nkind = "embedding"\nmodel = "{embedding_model}"\n'
     here, there = (tiny_study(tmp_path / name, protocol=PROTOCOL + arm) for name in ("here", "there"))
-    derived = workbench.freeze(there, scheduler=dask[0]).protocol.arms[-1].derived
-    assert derived == workbench.freeze(here).protocol.arms[-1].derived
+    spread, local = (
+        each.protocol.arms[-1].derived for each in (workbench.freeze(there, scheduler=dask[0]), workbench.freeze(here))
+    )
+    assert spread | {"question_times": None} == local | {"question_times": None}
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

@@ -34,7 +34,7 @@ def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> lis
     )
     inputs = draft.inputs if fetch else draft.inputs_at_hand(frozen.inputs)
     settings = list(setting_changes(then, now))
-    unread = _newly_readable(draft, frozen, inputs)
+    unread = [*_newly_readable(draft, frozen, inputs), *_read_by_newer_arms(draft, frozen, inputs)]
     if not settings and not any(input_changes(frozen.inputs, [file for file in inputs if file not in unread])):
         return []
     return [*settings, *input_changes(frozen.inputs, inputs)]
@@ -146,6 +146,13 @@ def _newly_readable(draft: Draft, frozen: FrozenProtocol, inputs: Sequence[Input
         and Path(file.name).suffix.lower() not in _FIRST_SUFFIXES
         and not draft.names_source(file.name)
     ]
+
+
+def _read_by_newer_arms(draft: Draft, frozen: FrozenProtocol, inputs: Sequence[InputFile]) -> list[InputFile]:
+    """Files, such as a model's configuration, that the frozen version of an arm's kind did not read."""
+    versions, keys = {arm.name: arm.version for arm in frozen.arms}, {file.key for file in frozen.inputs}
+    newer = tuple(f"arms.{arm.name}." for arm in draft.arms if arm.version > versions.get(arm.name, arm.version))
+    return [file for file in inputs if file.key.startswith(newer) and file.key not in keys]
 
 
 def _lacking(files: Sequence[InputFile], others: Sequence[InputFile]) -> list[InputFile]:

@@ -65,7 +65,7 @@ class Collection:
 
     def over(self, cut: Cut, context: Context) -> Collection:
         """The same text in other chunks, or with a context before each."""
-        fields = _fields(context)
+        fields = context_fields(context)
         if (cut, fields) not in self._others:
             self._others[cut, fields] = _Chunks(self, cut, fields)
         return self._others[cut, fields]
@@ -80,7 +80,7 @@ class Collection:
         return "\n".join(filter(None, dict.fromkeys(values[unit] for unit in owners)))
 
     def text_in_context(self, cut: Cut, chunk: int, context: Context) -> str:
-        lines = (self.card_of(name, self.owners(cut, chunk)) for name in _fields(context))
+        lines = (self.card_of(name, self.owners(cut, chunk)) for name in context_fields(context))
         return "\n".join([*filter(None, lines), cut.text(chunk).decode()])
 
     def cut_by(self, settings: UnitCut | SectionCut | WindowCut | SentenceCut) -> Cut:
@@ -227,5 +227,5 @@ class _Chunks(Collection):
         )
 
 
-def _fields(context: Context) -> tuple[str, ...]:
+def context_fields(context: Context) -> tuple[str, ...]:
     return tuple(field for name, own in _CONTEXT_FIELDS.items() if name in context for field in own)

@@ -168,6 +168,11 @@ class Arm(ABC, Generic[S]):
     def keep(self, **derived: str) -> None:
         self.frozen = self.frozen.model_copy(update={"derived": self.frozen.derived | derived})
 
+    def restate(self, **settings: Any) -> None:
+        """Writes out settings that only deriving could tell, such as a model's own prompts."""
+        self.settings = self.settings.model_copy(update=settings)
+        self.frozen = self.frozen.model_copy(update={"settings": self.settings.model_dump(mode="json")})
+
     def keep_json(self, name: str, value: Any) -> None:
         self.keep(**{name: self.collection.store.put_json(value, f"{name.replace('_', ' ')} of an arm")})
 

@@ -8,6 +8,7 @@ from workbench.ranking.kinds.aliases import Aliases
 from workbench.ranking.kinds.baseline import Baseline
 from workbench.ranking.kinds.cards import Cards, CardsV1
 from workbench.ranking.kinds.embedding import Embedding
+from workbench.ranking.kinds.embedding_1 import Embedding1
 from workbench.ranking.kinds.external import External, ExternalInDoubles
 from workbench.ranking.kinds.fusion import Fusion
 from workbench.ranking.kinds.length_aware import LengthAware
@@ -24,6 +25,7 @@ _KINDS: list[type[Arm[Any]]] = [
     Cards,
     SemanticCardsV1,
     SemanticCards,
+    Embedding1,
     Embedding,
     Fusion,
     External,

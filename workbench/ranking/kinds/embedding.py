@@ -1,157 +1,224 @@
-"""`embedding`: the cosine of the question and a unit's nearest passage, from vectors that were frozen."""
+"""`embedding`: vectors from a model on this machine, from a served one, or from a file."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
-from pathlib import Path, PurePath
-from typing import Any
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
-from workbench.errors import CheckError, InputError
-from workbench.ranking.collection import Collection
-from workbench.ranking.encoder import SCALE, VECTOR, Encoder, Pooling, folder_encoder, hub_encoder, model_files
-from workbench.ranking.kind import Freezing, Part
-from workbench.ranking.passages import spelt_out, unit_passages
-from workbench.ranking.searcher import Scores, Searcher, SearchSettings
-from workbench.ranking.terms import SLICE_CELLS
-from workbench.ranking.vectors import embed
-from workbench.store.digests import digest_bytes
+from workbench.display import plural
+from workbench.errors import InputError
+from workbench.models.endpoint import KEY_VARIABLE
+from workbench.pipeline.answers import Answer, Request, timed
+from workbench.progress import say
+from workbench.ranking.kind import Arm, Freezing
+from workbench.ranking.nearest import Nearest
+from workbench.ranking.neural.cache import embed
+from workbench.ranking.neural.configuration import Pooling, Prompts
+from workbench.ranking.neural.files import ModelFiles, changed, find_model, frozen_files, model_inputs
+from workbench.ranking.neural.model import Encoder, Role
+from workbench.ranking.neural.onnx_model import OnnxModel
+from workbench.ranking.neural.served_model import ServedModel
+from workbench.ranking.neural.torch_model import TorchModel
+from workbench.ranking.neural.vector_file import keep_from_file
+from workbench.ranking.passages import chunk_passages, unit_passages, within_limit
+from workbench.ranking.searcher import SearchSettings
+from workbench.store.arms import FrozenArm
+from workbench.store.files import expanded
 from workbench.store.questions import Question
+from workbench.store.store import Store
 
-_INT = np.dtype("<i4")
+#: Small enough for a laptop's processor, and it needs no PyTorch.
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+#: Characters: about 200 tokens, near the length that small sentence models are trained on.
+UNIT_WINDOW = 800
+#: Characters: about 512 tokens, where many served models stop reading.
+_LONG_TO_SERVE = 2000
+_OF_A_MODEL = ("model", "endpoint_variable", "key_variable", "pooling", "window", "question_prefix", "passage_prefix")
+#: Each count that freezing keeps, with its noun and the sentence that reports it.
+_NOTICES = {
+    "split": ("chunk", "splits {} that the model would have cut short, and scores each by its nearest piece"),
+    "cut": ("question", "reads only the beginning of {} past the model's limit of tokens"),
+    "long": (
+        "chunk",
+        f"sends {{}} of over {_LONG_TO_SERVE:,} characters, which a server may cut short. A `window` splits them",
+    ),
+    "no chunk": ("chunk", "has no vector for {}, which it never returns"),
+    "no question": ("question", "has no vector for {}, which get no hits"),
+    "unused": ("vector", "leaves out {} of nothing that it searches or is asked"),
+    "reworded": ("question", "keeps the old vector of {} whose words have changed since. Write the file again"),
+}
+
+
+def _variable(name: str) -> str:
+    # The message must not repeat it: it may be an address or a key.
+    if name and not (name.isidentifier() and name.isupper()):
+        raise ValueError('name an environment variable, in capitals, such as "EMBEDDINGS_URL". Put the value in that')
+    return name
 
 
 class EmbeddingSettings(SearchSettings):
-    #: A name on the hub, or a folder. This one is small enough for a laptop's processor.
-    model: str = Field("Xenova/all-MiniLM-L6-v2", min_length=1)
-    pooling: Pooling = "mean"
-    #: Characters: about 200 tokens, near the length that small sentence models are trained on.
-    window: int = Field(800, ge=100, le=1600)
-    #: Some models want their inputs marked, as in "query: " and "passage: ".
-    question_prefix: str = ""
-    passage_prefix: str = ""
+    added = (*SearchSettings.added, *_OF_A_MODEL, "vectors")
+
+    #: A name on the hub, a folder, or the name that a server knows.
+    model: str | None = Field(None, min_length=1)
+    #: The environment variables that hold a server's address and its key, so that neither is stored.
+    endpoint_variable: Annotated[str, AfterValidator(_variable)] = ""
+    key_variable: Annotated[str, AfterValidator(_variable)] = ""
+    #: A file of vectors, in place of a model. Frozen as its name alone.
+    vectors: Annotated[str, AfterValidator(lambda path: PureWindowsPath(path).name)] = ""
+    #: Characters. Unless it is stated, `UNIT_WINDOW` for units, and other chunks stay whole.
+    window: int | None = Field(None, ge=100, le=100_000)
+    #: Unless they are stated, the model's own.
+    pooling: Pooling | None = None
+    question_prefix: str | None = None
+    passage_prefix: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_model(cls, stated: Any) -> Any:
+        return stated if stated.get("vectors") or stated.get("endpoint_variable") else {"model": DEFAULT_MODEL} | stated
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.vectors and (key := next((key for key in _OF_A_MODEL if getattr(self, key)), None)):
+            raise ValueError(f'"{key}" has no effect on a file of vectors. Leave one of them out')
+        if self.endpoint_variable and (self.pooling or not self.model):
+            raise ValueError('a served model needs "model", as the server knows it, and takes no "pooling"')
+        return self
 
 
-class Embedding(Searcher[EmbeddingSettings]):
+class Embedding(Nearest[EmbeddingSettings]):
     kind = "embedding"
+    version = 2
     settings_type = EmbeddingSettings
-    cards = ("structural", "semantic")
     fixed_settings = tuple(EmbeddingSettings.model_fields.keys() - {"deliver"})
 
-    def scorer(self, texts: Sequence[str]) -> Callable[[int], Scores]:
-        chunks, starts = np.unique(self._passages[:, 0], return_index=True)
-        asked, step = np.array([self._vector(text) for text in texts]), max(1, SLICE_CELLS // len(self._passages))
-        # One product for many questions is far quicker than one for each.
-        products = lru_cache(2)(lambda batch: asked[batch * step : (batch + 1) * step] @ self._vectors.T)
-
-        def score(index: int) -> Scores:
-            scores = np.zeros(len(self.chunks))
-            scores[chunks] = _cosines(np.maximum.reduceat(products(index // step)[index % step], starts))
-            return scores
-
-        return score
-
-    def chunk_parts(self, text: str, chunk: int) -> list[Part]:
-        cosine, window = self._nearest(self._vector(text), chunk)
-        return [Part("meaning", f"text, window {window}" if window else "semantic card", cosine)] if cosine > 0 else []
-
-    def similarities(self, question: Question, positions: Sequence[int]) -> list[float] | None:
-        if not self.chunks.cut.is_units:
-            return None
-        vector = self._vector(self.asked(question))
-        return [self._nearest(vector, position)[0] for position in positions]
+    @classmethod
+    def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
+        """A file of vectors replaces a model, and a model a file."""
+        replaced = ("vectors" in stated and key in _OF_A_MODEL) or ("model" in stated and key == "vectors")
+        return super().inherits(parent, key, stated) and (key in stated or not replaced)
 
     @classmethod
     def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:
-        name = stated.get("model")
-        is_folder = name and (Path(base, name).is_dir() or PurePath(name).is_absolute() or name.startswith("."))
-        return super().input_files(stated, base) | {
-            "path": model_files(Path(base, stated["model"])) if is_folder else []
-        }
+        files = super().input_files(stated, base)
+        if stated.get("vectors"):
+            return files | {"vectors": [base / expanded(stated["vectors"])]}
+        return files if stated.get("endpoint_variable") else files | model_inputs(stated.get("model"), base)
 
     def derive(self, freezing: Freezing) -> None:
         super().derive(freezing)
-        frozen, settings, collection = self.frozen, self.settings, self.chunks
-        store, paths = collection.store, freezing.files["path"]
-        passages = list(unit_passages(collection, settings.window))
-        if not passages:
-            raise InputError(f'The arm "{frozen.name}" has nothing to embed: no unit of the corpus has a rule\'s text.')
-        encoder = folder_encoder(paths, settings.pooling) if paths else hub_encoder(settings.model, settings.pooling)
-        asked = _question_texts([self.asked(question) for question in freezing.asked], settings, collection)
-        texts = [*(settings.passage_prefix + passage.text for passage in passages), *asked.values()]
-        vectors = embed(encoder, texts, store.cache, freezing.map)
-        index = {"model": encoder.digests, "dimensions": vectors.shape[1], "questions": list(asked)}
-        derived = {
-            "index": store.put_json(index, "index of vectors"),
-            "passages": store.put(np.array([passage[:2] for passage in passages], _INT).tobytes(), "passages of units"),
-            "passage_vectors": store.put(vectors[: len(passages)].tobytes(), "vectors of passages"),
-            "question_vectors": store.put(vectors[len(passages) :].tobytes(), "vectors of questions"),
+        if self.settings.vectors:
+            keep_from_file(self, freezing)
+        else:
+            self._keep_from_model(freezing)
+
+    def new_vector(self, text: str) -> NDArray[np.int16] | None:
+        if self.settings.vectors:
+            say(f'The arm "{self.frozen.name}" finds nothing: its file of vectors has none for this question.')
+            return None
+        if self._is_cut(self._encoder, text):
+            say(f'The arm "{self.frozen.name}" reads only the beginning of a question of this length.')
+        return np.asarray(self._encoder.vectors(self._question_role, [text])[0])
+
+    def requests(self, questions: Sequence[Question]) -> dict[str, list[Request]]:
+        return super().requests(questions) | {"question_times": [Request(q, [self.asked(q)]) for q in questions]}
+
+    def seconds_at_freezing(self, questions: Sequence[Question]) -> list[float] | None:
+        """A file does not say how long its model took."""
+        return None if self.settings.vectors else super().seconds_at_freezing(questions)
+
+    @classmethod
+    def notices(cls, frozen: FrozenArm, store: Store) -> list[str]:
+        found = store.get_json(frozen.derived["index"], "index of vectors")["notices"]
+        return super().notices(frozen, store) + [
+            f'The arm "{frozen.name}" {wording.format(plural(len(ids), noun))} (first: {ids[0]}).'
+            for key, (noun, wording) in _NOTICES.items()
+            if (ids := found.get(key))
+        ]
+
+    def _keep_from_model(self, freezing: Freezing) -> None:
+        store, settings = self.collection.store, self.settings
+        window = settings.window or (UNIT_WINDOW if self.chunks.cut.is_units else None)
+        if self.chunks.cut.is_units:
+            whole = list(unit_passages(self.collection, window or UNIT_WINDOW, settings.context))
+        else:
+            whole = list(chunk_passages(self.chunks, window, settings.context))
+        self.require_passages(whole)
+        encoder, model, prompts = self._find_model(freezing)
+        role = Role(False, prompts.passage if settings.passage_prefix is None else settings.passage_prefix)
+        asking = prompts.question if settings.question_prefix is None else settings.question_prefix
+        self.restate(model=encoder.name, window=window, question_prefix=asking, passage_prefix=role.prefix)
+        if max(encoder.fullness([asking, role.prefix])) > 1 / 2:
+            raise InputError(f'A prefix of the arm "{self.frozen.name}" fills most of its model\'s limit. Shorten it.')
+        passages = list(within_limit(whole, lambda texts: encoder.fullness([role.prefix + text for text in texts])))
+        texts = [passage.lead + passage.text for passage in passages]
+        # Workers would need the key, and a server is not made quicker by them.
+        vectors = embed(encoder, role, texts, store.cache, map if settings.endpoint_variable else freezing.map)
+        questions = self._embed_questions(encoder, freezing)
+        pieces = Counter(passage.position for passage in passages) - Counter(passage.position for passage in whole)
+        long = (passage.position for passage in passages if len(passage.lead + passage.text) > _LONG_TO_SERVE)
+        notices = {
+            "split": self.chunk_names(pieces),
+            "long": self.chunk_names(long) if settings.endpoint_variable else [],
+            "cut": [q.question_id for q in freezing.asked if self._is_cut(encoder, self.model_text(self.asked(q)))],
         }
-        if paths:  # The folder is an input like any other, and no hub can give it back.
-            derived["weights"] = store.put(encoder.weights, "model weights")
-            derived["tokenizer"] = store.put(encoder.tokenizer, "model tokenizer")
-        self.frozen = frozen.model_copy(update={"settings": frozen.settings | {"model": encoder.name}})
-        self.keep(**derived)
+        self.keep_vectors(passages, vectors, questions, model=model, notices=notices)
 
-    @cached_property
-    def _index(self) -> Any:
-        return self.collection.store.get_json(self.frozen.derived["index"], "index of vectors")
+    def _embed_questions(self, encoder: Encoder, freezing: Freezing) -> dict[str, bytes]:
+        """One at a time, as a search system would, so that the arm's latency is the real one."""
+        role, fresh = self._question_role, {}
 
-    @cached_property
-    def _passages(self) -> NDArray[np.int32]:
-        """A row for each vector: the unit's position and the window's number. Sorted."""
-        return np.asfortranarray(np.frombuffer(self._object("passages"), _INT).reshape(-1, 2))
+        def answerer() -> Callable[[Request], Answer]:
+            encoder.vectors(role, ["The first call also loads the model."])
 
-    @cached_property
-    def _vectors(self) -> NDArray[np.float32]:
-        return self._matrix("passage_vectors")
+            def answer(request: Request) -> Answer:
+                if not (text := self.model_text(*request.texts)):
+                    return Answer(None, 0)
+                [fresh[text]], seconds = timed(lambda _: encoder.vectors(role, [text]), request)
+                return Answer(None, seconds)
 
-    @cached_property
-    def _question_vectors(self) -> dict[str, NDArray[np.float32]]:
-        return dict(zip(self._index["questions"], self._matrix("question_vectors"), strict=True))
+            return answer
+
+        requests = self.requests(freezing.asked)["question_times"]
+        self.keep_answers("question_times", freezing, requests, answerer, [encoder.identity, *role])
+        asked = {text: given for text in map(self.asked, freezing.asked) if (given := self.model_text(text))}
+        vectors = embed(encoder, role, list(asked.values()), self.collection.store.cache, at_hand=fresh)
+        return dict(zip(asked, vectors, strict=True))
+
+    def _find_model(self, freezing: Freezing) -> tuple[Encoder, Any, Prompts]:
+        """The model, what is frozen of it, and its own prompts."""
+        if self.settings.endpoint_variable:
+            return (served := self._served()), served.identity, Prompts()
+        files = find_model(str(self.settings.model), freezing.files)
+        return self._local(files), files.freeze(self.collection.store), files.configuration.prompts
 
     @cached_property
     def _encoder(self) -> Encoder:
-        name, pooling = self.settings.model, self.settings.pooling
-        if "weights" in self.frozen.derived:
-            return Encoder(name, self._object("weights"), self._object("tokenizer"), pooling)
-        encoder = hub_encoder(name, pooling)
-        if encoder.digests != self._index["model"]:
-            raise CheckError(f'The hub\'s "{name}" is no longer the model that was frozen. Freeze with --refresh.')
-        return encoder
+        """The model as it was frozen."""
+        name, frozen = str(self.settings.model), self.index["model"]
+        if not self.settings.endpoint_variable:
+            return self._local(frozen_files(name, frozen, self.collection.store))
+        if not (served := self._served()).gives(frozen["probe"]):
+            raise changed(name)
+        return served
 
-    def _vector(self, text: str) -> NDArray[np.float32]:
-        """Only a question that was not frozen needs the model, so a run never loads it."""
-        key = digest_bytes(text.encode())
-        if key not in self._question_vectors:
-            asked = list(_question_texts([text], self.settings, self.collection).values())
-            vector = self._encoder(asked)[0] if asked else np.zeros(self._index["dimensions"])
-            self._question_vectors[key] = vector.astype(np.float32)
-        return self._question_vectors[key]
+    def _local(self, files: ModelFiles) -> Encoder:
+        return (OnnxModel if files.is_onnx else TorchModel)(files, self.settings.pooling)
 
-    def _nearest(self, vector: NDArray[np.float32], position: int) -> tuple[float, int]:
-        """The cosine of a unit's nearest passage, and the number of its window."""
-        first, end = self._passages[:, 0].searchsorted(np.array([position, position + 1], _INT))
-        cosines = _cosines(self._vectors[first:end] @ vector)
-        return (float(cosines.max()), int(self._passages[first + cosines.argmax(), 1])) if first < end else (0.0, 0)
+    def _served(self) -> ServedModel:
+        settings = self.settings
+        key_variable = settings.key_variable or KEY_VARIABLE
+        return ServedModel(str(settings.model), settings.endpoint_variable, key_variable, self.collection.store.cache)
 
-    def _matrix(self, name: str) -> NDArray[np.float32]:
-        return np.frombuffer(self._object(name), VECTOR).reshape(-1, self._index["dimensions"]).astype(np.float32)
+    @property
+    def _question_role(self) -> Role:
+        return Role(True, self.settings.question_prefix or "")
 
-    def _object(self, name: str) -> bytes:
-        return self.collection.store.get(self.frozen.derived[name], name.replace("_", " "))
-
-
-def _question_texts(texts: Sequence[str], settings: EmbeddingSettings, collection: Collection) -> dict[str, str]:
-    """What the model is given, by the digest of the question. One that has only stop words asks nothing."""
-    return {
-        digest_bytes(text.encode()): settings.question_prefix + spelt_out(text, collection.vocabulary)
-        for text in texts
-        if collection.asks_something(text)
-    }
-
-
-def _cosines(products: NDArray[np.float32]) -> NDArray[np.float64]:
-    return products.astype(np.float64) / SCALE**2
+    def _is_cut(self, encoder: Encoder, question: str) -> bool:
+        return encoder.fullness([self._question_role.prefix + question])[0] > 1

@@ -2,36 +2,60 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
+from workbench.display import plural
 from workbench.errors import InputError
-from workbench.pipeline.answers import Answer, Request, timed
+from workbench.pipeline.answers import Answer, Answers, Request, timed
 from workbench.pipeline.hits import Hits, Ranked
 from workbench.pipeline.user_code import file_of
 from workbench.plugins import CallName
 from workbench.ranking.collection import Context
 from workbench.ranking.kind import Arm, Freezing, Part
+from workbench.ranking.neural.files import ModelFiles, find_model, frozen_files, model_inputs
+from workbench.ranking.neural.onnx_model import OnnxModel
+from workbench.ranking.neural.torch_model import TorchCrossEncoder
 from workbench.ranking.order import in_order
+from workbench.store.arms import FrozenArm
 from workbench.store.cuts import Cut
 from workbench.store.questions import Question
-from workbench.store.records import Model
+from workbench.store.records import Extended
+from workbench.store.store import Store
+
+DEFAULT_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
-class RerankSettings(Model):
+class RerankSettings(Extended):
+    added = ("model", "call")
+
     of: str = Field(min_length=1)
     top: int = Field(20, ge=1, le=1000)
-    call: CallName
+    #: A cross-encoder: a name on the hub, or a folder. Or else a function.
+    model: str | None = Field(None, min_length=1)
+    call: CallName | None = None
     #: Keyword arguments for the function.
     options: dict[str, JsonValue] = {}  # noqa: RUF012
     #: The reranker's share of the score. The rest is that of `of`.
     weight: float = Field(1.0, ge=0, le=1)
     #: What the reranker reads before each hit's own text.
     context: Context = []  # noqa: RUF012
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_model(cls, stated: Any) -> Any:
+        return stated if "call" in stated else {"model": DEFAULT_MODEL} | stated
+
+    @model_validator(mode="after")
+    def _one_reranker(self) -> Self:
+        if self.model and (self.call or self.options):
+            raise ValueError('give either "model", or "call" with its "options"')
+        return self
 
 
 class Rerank(Arm[RerankSettings]):
@@ -62,8 +86,9 @@ class Rerank(Arm[RerankSettings]):
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
-        """One function's options are not another's."""
-        return parent is cls and (key != "options" or "call" not in stated)
+        """A stated model or function replaces the parent's, with its options."""
+        replaced = key in ("model", "call", "options") and ("model" in stated or "call" in stated)
+        return parent is cls and not replaced
 
     @classmethod
     def defaults(cls, earlier: Sequence[str]) -> dict[str, Any]:
@@ -75,11 +100,31 @@ class Rerank(Arm[RerankSettings]):
 
     @classmethod
     def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:
-        return {"call": [file_of(stated["call"], base)]}
+        return (
+            {"call": [file_of(stated["call"], base)]} if "call" in stated else model_inputs(stated.get("model"), base)
+        )
 
     def derive(self, freezing: Freezing) -> None:
-        source = [*self.keep_function("call", self.settings.call, freezing), self.settings.options]
+        source: list[Any]
+        if self.settings.call:
+            source = [*self.keep_function("call", self.settings.call, freezing), self.settings.options]
+        else:
+            self._files = find_model(str(self.settings.model), freezing.files)
+            self.keep_json("model", self._files.freeze(self.collection.store))
+            self.restate(model=self._files.name)
+            source = [self._files.digests]
         self.keep_answers("scores", freezing, self.requests(freezing.asked)["scores"], self._reranker, source)
+
+    @classmethod
+    def notices(cls, frozen: FrozenArm, store: Store) -> list[str]:
+        given = Answers.load(store, frozen.derived["scores"]).values.values()
+        if not (truncated := sum(each["truncated"] for each in given)):
+            return []
+        pairs = plural(sum(len(each["scores"]) for each in given), "pair")
+        return [
+            f'The arm "{frozen.name}" read only the beginning of {truncated:,} of {pairs} of a question and a hit, '
+            f'which passed its model\'s limit of tokens. A `cut` on "{frozen.settings["of"]}" gives shorter hits.'
+        ]
 
     def _requests(self, questions: Sequence[Question], hits: Hits) -> Iterator[Request]:
         """The question, and then the text of each of its first hits. One that lies nowhere has none."""
@@ -92,14 +137,32 @@ class Rerank(Arm[RerankSettings]):
         """Reranked hits score from 1 to 2, and later ones less. A hit that lies nowhere keeps its rank."""
         top, weight = self.settings.top, self.settings.weight
         places = np.flatnonzero([cut.is_placed(chunk) for chunk in ranked.chunks[:top].tolist()])
-        given = np.array(self.answer("scores", request, self._reranker), np.float64)
+        given = np.array(self.answer("scores", request, self._reranker)["scores"], np.float64)
         order = in_order(places, 1 + weight * _scaled(given) + (1 - weight) * _scaled(ranked.scores[places]), top)
         chunks, ranks = ranked.chunks.copy(), np.arange(1, len(ranked.chunks) + 1)
         scores = np.where(ranks <= top, 2.0, top / ranks)
         chunks[places], scores[places] = ranked.chunks[order.chunks], order.scores
         return Ranked(chunks, np.minimum.accumulate(scores))
 
+    @cached_property
+    def _files(self) -> ModelFiles:
+        return frozen_files(str(self.settings.model), self.kept_json("model"), self.collection.store)
+
     def _reranker(self) -> Callable[[Request], Answer]:
+        return self._by_function() if self.settings.call else self._by_model()
+
+    def _by_model(self) -> Callable[[Request], Answer]:
+        model = (OnnxModel if self._files.is_onnx else TorchCrossEncoder)(self._files)
+        model.scores([("The first call", "also loads the model.")])
+
+        def answer(request: Request) -> Answer:
+            pairs = [(request.texts[0], text) for text in request.texts[1:]]
+            scores, seconds = timed(lambda _: model.scores(pairs), request) if pairs else Answer([], 0)
+            return Answer({"scores": scores, "truncated": sum(full > 1 for full in model.fullness(pairs))}, seconds)
+
+        return answer
+
+    def _by_function(self) -> Callable[[Request], Answer]:
         function = self.function("call", self.settings.options)
 
         def answer(request: Request) -> Answer:
@@ -110,7 +173,7 @@ class Rerank(Arm[RerankSettings]):
                     f"{self.settings.call} gave {given!r:.60} for {request.occasion}. "
                     f"Return a finite number for each of the {len(texts)} texts, in their order."
                 )
-            return Answer(scores, seconds)
+            return Answer({"scores": scores, "truncated": 0}, seconds)
 
         return answer
 

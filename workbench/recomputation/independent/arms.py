@@ -102,7 +102,10 @@ def _rerank(arms: Arms, arm: FrozenArm) -> Scorer:
         moved = [hit for hit in order[:top] if pieces.is_placed(hit)]
         contexts = (material.context(settings["context"], material.owners(pieces, hit)) for hit in moved)
         texts = ["\n".join([*context, pieces.text(hit)]) for context, hit in zip(contexts, moved, strict=True)]
-        own, old = _from_0_to_1(answer([question.text, *texts])), _from_0_to_1([before.scores[hit] for hit in moved])
+        own, old = (
+            _from_0_to_1(answer([question.text, *texts])["scores"]),
+            _from_0_to_1([before.scores[hit] for hit in moved]),
+        )
         blended = {hit: 1 + weight * a + (1 - weight) * b for hit, a, b in zip(moved, own, old, strict=True)}
         best_first = iter(sorted(moved, key=lambda hit: -round(blended[hit] * 1e9)))
         order = [next(best_first) if hit in blended else hit for hit in order]
@@ -157,6 +160,8 @@ _KINDS: dict[tuple[str, int], Callable[[Arms, FrozenArm], Scorer]] = {
     ("semantic-cards", 1): _searching(Cards),
     ("semantic-cards", 2): _searching(CardsV2),
     ("embedding", 1): lambda arms, arm: Search(arms.material, arm, _Embedding),
+    # Version 2 makes its vectors differently, and stores and compares them in the same way.
+    ("embedding", 2): lambda arms, arm: Search(arms.material, arm, _Embedding),
     ("fusion", 1): lambda arms, arm: partial(_fusion, arms, arm),
     ("external", 1): _external,
     ("external", 2): _external,
