@@ -24,7 +24,15 @@ from workbench.protocol.unit_changes import describe_moves, kept_snapshot, requi
 from workbench.ranking.kind import Freezing
 from workbench.ranking.scripts import script_notices
 from workbench.store.files import write_atomically
-from workbench.store.protocols import FrozenJudgments, FrozenProtocol, FrozenQuestions, describe, heads_of, versions_of
+from workbench.store.protocols import (
+    FrozenJudgments,
+    FrozenProtocol,
+    FrozenQuestions,
+    current_objects,
+    describe,
+    heads_of,
+    versions_of,
+)
 from workbench.store.records import now
 from workbench.store.seals import uuid_of
 from workbench.store.snapshot import Snapshot
@@ -100,7 +108,7 @@ def freeze(
         with mapping_on(scheduler) as spread:
             frozen = _prepare(pending, draft, (reason or "").strip(), refresh, Freezing((), (), asker, map=spread))
         # It fails only if someone else froze or corrected something meanwhile, which the next pass then sees.
-        if not (frozen.created or refresh) or pending.commit():
+        if not (frozen.created or refresh) or pending.commit(current_objects(home.store)):
             asker.finish()
             _keep_copy(home, frozen.digest, draft.name)
             return frozen

@@ -16,7 +16,7 @@ from workbench.store.bundle_guide import RESTRICTION, guide_of, place_of
 from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, BundleIndex, lacks_text
 from workbench.store.files import replacing
 from workbench.store.runs import SEALED_AREAS, RunFiles, RunLike, find_run
-from workbench.store.seals import Seal
+from workbench.store.seals import Seal, SealedInput
 from workbench.store.store import record_file
 from workbench.store.study import StudyLike
 
@@ -57,21 +57,26 @@ def bundle(
     if path.is_file() and path.suffix.lower() != ".zip":
         raise InputError(f"{path.name} exists and is not a .zip, so it is left alone. Choose another name with -o.")
     index = BundleIndex(seal=digest, without_text=without_text)
-    members = dict(sorted(_members(files, digest, seal, without_text)))
+    members = dict(sorted(_members(files, digest, seal, without_text), key=lambda member: member[0]))
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr(GUIDE_FILE, guide_of(digest, seal, without_text))
         archive.writestr(INDEX_FILE, index.to_bytes())
         for name, source in members.items():
-            archive.write(source, name)
+            if isinstance(source, Path):
+                archive.write(source, name)
+            else:
+                archive.writestr(name, files.store.get(source.digest, source.name))
     return Bundle(path, index, len(members) + 2, givers_among(files.store, seal.inputs))
 
 
-def _members(files: RunFiles, digest: str, seal: Seal, without_text: bool) -> Iterator[tuple[str, Path]]:
+def _members(files: RunFiles, digest: str, seal: Seal, without_text: bool) -> Iterator[tuple[str, Path | SealedInput]]:
     """Each file by its name in the zip: only what was sealed. A reanalysis or a trial brings its run along."""
     for bag in [Bag(files.folder, digest, seal), *bound_runs(files.study, seal)]:
         for name in bag_files(files.store, bag):
             if not (without_text and name in QUOTING_FILES):
                 yield f"{place_of(bag.digest, bag.seal)}/{name}", bag.folder / name
-    kept = [item.path for item in seal.inputs if not (without_text and item.holds_source_text)]
-    for name in (record_file(Seal, digest), *kept):
-        yield f"store/{name}", files.store.root / name
+    yield f"store/{record_file(Seal, digest)}", files.store.record_path(Seal, digest)
+    for item in seal.inputs:
+        if not (without_text and item.holds_source_text):
+            # An object that is kept as a delta goes in whole, so that nothing of an earlier text comes along.
+            yield f"store/{item.path}", item if files.store.is_delta(item.path) else files.store.root / item.path

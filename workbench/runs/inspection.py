@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import CheckError
-from workbench.runs.sealing import file_state, tag_files
+from workbench.runs.sealing import delta_fault, file_state, tag_files
 from workbench.store.bundle_guide import guide_of
 from workbench.store.bundles import GUIDE_FILE, INDEX_FILE, QUOTING_FILES, BundleIndex, bundle_index
 from workbench.store.clutter import is_clutter
@@ -68,12 +68,17 @@ def inspect(study: Study, bag: Bag, *, zipped: bool) -> Inspection:
     def name_of(path: Path) -> str:
         return path.relative_to(bag.folder if path.is_relative_to(bag.folder) else study.root).as_posix()
 
+    # A bundle holds whole objects only.
+    deltas = {study.store.root / item.path: item for item in bag.seal.inputs if study.store.is_delta(item.path)}
     for path, due in listed.items():
         if without_text and due.quotes_source and not path.exists():
             found.left_out.append(name_of(path))
             continue
         found.checked += 1
-        if state := file_state(path, due.digest):
+        if path in deltas and not zipped:
+            if fault := delta_fault(study.store, deltas[path]):
+                found.problems.append(Problem(name_of(path), "changed", f"{due.holds}, kept as a delta: {fault}"))
+        elif state := file_state(path, due.digest):
             found.problems.append(Problem(name_of(path), state, due.holds))
     for path, within in sorted(added.items()):
         if is_clutter(within):

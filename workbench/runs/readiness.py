@@ -7,7 +7,7 @@ from workbench.errors import CheckError, WorkbenchError
 from workbench.lineage.ledger import sealed_inputs
 from workbench.protocol.lookup import find_frozen
 from workbench.protocol.opened import OpenProtocol
-from workbench.runs.sealing import file_state, inputs_of, require_inputs
+from workbench.runs.sealing import file_state, inputs_of, require_inputs, stored_state
 from workbench.store.study import Study
 
 
@@ -17,7 +17,7 @@ def require_whole(study: Study, opened: OpenProtocol) -> None:
     if file_state(copy, opened.digest) == "changed":
         raise CheckError(f"{copy.relative_to(study.root).as_posix()} has been changed. Restore it, or delete it.")
     store = study.store
-    damaged = [item for item in inputs_of(store, opened.digest) if file_state(store.root / item.path, item.digest)]
+    damaged = [item for item in inputs_of(store, opened.digest) if stored_state(store, item)]
     if damaged:
         # Freezing stores the inputs and what it derives again. It does not write a manifest again.
         manifests = {item.path for binding in opened.frozen.bindings for item in sealed_inputs(store, binding)}

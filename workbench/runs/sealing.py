@@ -98,8 +98,25 @@ def inputs_of(store: Store, protocol: str) -> list[SealedInput]:
 def require_inputs(store: Store, inputs: Iterable[SealedInput], advice: str = "Restore it from a copy.") -> None:
     """Raises `CheckError` unless each stored file is whole, as `verify` will ask. A run does not read them all."""
     for item in inputs:
-        if state := file_state(store.root / item.path, item.digest):
-            raise CheckError(f"store/{item.path} ({item.name}) has been {state}, so nothing is sealed. {advice}")
+        if state := stored_state(store, item):
+            cause = f"{delta_fault(store, item)} " if store.is_delta(item.path) else ""
+            raise CheckError(f"store/{item.path} ({item.name}) has been {state}, so nothing is sealed. {cause}{advice}")
+
+
+def stored_state(store: Store, item: SealedInput) -> str | None:
+    """As `file_state`. An object that is kept as a delta is rebuilt, and is `changed` if that fails."""
+    if not store.is_delta(item.path):
+        return file_state(store.root / item.path, item.digest)
+    return "changed" if delta_fault(store, item) else None
+
+
+def delta_fault(store: Store, item: SealedInput) -> str | None:
+    """Why an object cannot be rebuilt. It names the damaged file, which may be that of an earlier object."""
+    try:
+        store.get(item.digest, item.name)
+    except CheckError as error:
+        return str(error)
+    return None
 
 
 def file_state(path: Path, digest: str) -> str | None:

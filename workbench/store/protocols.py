@@ -164,5 +164,12 @@ def heads_of(versions: Mapping[str, FrozenProtocol]) -> list[str]:
     return [digest for digest in versions if digest not in followed]
 
 
+def current_objects(store: Store) -> list[Bound]:
+    """What the newest version of each protocol binds, the latest frozen first."""
+    versions = store.readable(FrozenProtocol)
+    heads = sorted((versions[digest] for digest in heads_of(versions)), key=lambda frozen: frozen.frozen_at)
+    return [item for frozen in reversed(heads) for item in frozen.objects]
+
+
 def describe(digest: str, frozen: FrozenProtocol) -> str:
     return f"{frozen.name} version {frozen.version} ({short(digest)})"

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import orjson
 
 from workbench.errors import CheckError
-from workbench.store.digests import Digest, bulk_json, digest_bytes, hex_of
+from workbench.store import deltas
+from workbench.store.digests import Digest, bulk_json, digest_bytes, hex_of, short
 from workbench.store.files import write_atomically
 from workbench.store.records import Model, Record
 
 R = TypeVar("R", bound=Record)
-_NAMED_BY_DIGEST = re.compile(r"[0-9a-f]{64}(\.json)?")
+_NAMED_BY_DIGEST = re.compile(r"[0-9a-f]{64}(\.json|\.[0-9a-f]{12}\.delta)?")
 
 
 class Bound(Model):
@@ -48,6 +50,10 @@ class Store:
     def get(self, digest: str, name: str) -> bytes:
         """Raises `CheckError`, with `name` and the file, if the object is missing or changed."""
         return self._checked(object_file(digest), digest, name)
+
+    def is_delta(self, file: str) -> bool:
+        """Whether a path within `store/` is that of an object which is kept only as a delta."""
+        return not (self.root / file).exists() and bool(self._deltas(file))
 
     def get_json(self, digest: str, name: str) -> Any:
         return orjson.loads(self.get(digest, name))
@@ -101,7 +107,7 @@ class Store:
             ]
         else:
             folders = [f"records/{kind.folder}"]
-        return sorted(f"sha256:{name[:64]}" for folder in folders for name in self._list(folder))
+        return sorted({f"sha256:{name[:64]}" for folder in folders for name in self._list(folder)})
 
     def record_path(self, kind: type[Record], digest: str) -> Path:
         return self.root / record_file(kind, digest)
@@ -126,10 +132,57 @@ class Store:
             with open(f"{self.root}/{file}", "rb", buffering=0) as stream:  # noqa: PTH123
                 data = stream.readall()
         except FileNotFoundError:
-            raise CheckError(f"store/{file} ({name}) is missing. Restore it from a copy.") from None
+            return self._rebuilt(digest, name, file)[0]
         if digest_bytes(data) != digest:
             raise CheckError(f"store/{file} ({name}) has been changed. Restore it from a copy.")
         return data
+
+    def _deltas(self, file: str) -> list[Path]:
+        """Two clones may have made different deltas of one object, and a merge keeps both."""
+        path = self.root / file
+        return sorted(path.parent.glob(f"{path.name}.*.delta"))
+
+    def _chain(self, digest: str, name: str, waiting: Sequence[str] = ()) -> tuple[bytes, list[str]]:
+        """An object, and the digests from its own down to that of a whole one. `waiting` are being rebuilt from it."""
+        file = object_file(digest)
+        if (self.root / file).is_file():
+            return self._checked(file, digest, name), [digest]
+        return self._rebuilt(digest, name, file, waiting)
+
+    def _rebuilt(self, digest: str, name: str, file: str, waiting: Sequence[str] = ()) -> tuple[bytes, list[str]]:
+        fault = CheckError(f"store/{file} ({name}) is missing. Restore it from a copy.")
+        for path in self._deltas(file) if digest not in waiting else ():
+            delta = path.read_bytes()
+            fault = CheckError(
+                f"store/objects/{path.parent.name}/{path.name} ({name}) has been changed. Restore it from a copy."
+            )
+            if path.name != Path(_delta_file(digest, delta)).name or not (base := deltas.base_of(delta)):
+                continue
+            try:
+                earlier, chain = self._chain(
+                    base, name if waiting else f"an earlier form of {name}", [*waiting, digest]
+                )
+            except CheckError as error:
+                fault = error
+                continue
+            if digest_bytes(data := deltas.applied(delta, earlier)) == digest:
+                return data, [digest, *chain]
+        raise fault
+
+    def _write_after(self, digest: str, data: bytes, earlier: str) -> None:
+        """Keeps an object as a delta from an earlier one, where that saves room. If it is damaged, it is mended."""
+        file = object_file(digest)
+        if not (self.root / file).exists():
+            with suppress(CheckError):
+                self.get(digest, "an object")
+                return
+            with suppress(CheckError):
+                base, chain = self._chain(earlier, "an object")
+                if len(chain) > deltas.LONGEST_CHAIN:
+                    base, chain = self._chain(chain[-1], "an object")
+                if delta := deltas.delta_of(data, base, chain[0]):
+                    file, data = _delta_file(digest, delta), delta
+        self._write(file, data)
 
     def _list(self, folder: str) -> set[str]:
         """The files that are named by a digest: not those of a file manager, an editor or an unfinished write."""
@@ -177,8 +230,10 @@ class PendingStore(Store):
         """Does nothing: `commit` notices instead if another writer came between."""
         yield
 
-    def commit(self) -> bool:
+    def commit(self, earlier: Sequence[Bound] = ()) -> bool:
         """Writes in the order of arrival, so that a record never precedes what it names.
+
+        An object may be kept as a delta from the one among `earlier` that has its name and is nearest in size.
 
         Returns False, and writes nothing, if the store has gained records of a kind that this work had read.
         """
@@ -187,8 +242,12 @@ class PendingStore(Store):
         with self._store.lock():
             if any(self._store._list(folder) != seen for folder, seen in self._listed.items()):
                 return False
+            bases = _bases(self.bound, earlier)
             for file, data in self._files.items():
-                self._store._write(file, data)
+                if (digest := f"sha256:{file[-64:]}") in bases:
+                    self._store._write_after(digest, data, bases[digest])
+                else:
+                    self._store._write(file, data)
         return True
 
     def _checked(self, file: str, digest: str, name: str) -> bytes:
@@ -215,3 +274,18 @@ def object_file(digest: str) -> str:
 
 def record_file(kind: type[Record], digest: str) -> str:
     return f"records/{kind.folder}/{hex_of(digest)}.json"
+
+
+def _delta_file(digest: str, delta: bytes) -> str:
+    return f"{object_file(digest)}.{short(digest_bytes(delta))}.delta"
+
+
+def _bases(objects: Sequence[Bound], earlier: Sequence[Bound]) -> Mapping[str, str]:
+    named = defaultdict(list)
+    for item in earlier:
+        named[item.name].append(item)
+    return {
+        item.digest: min(named[item.name], key=lambda other: abs(other.size - item.size)).digest
+        for item in objects
+        if item.name in named
+    }
