@@ -27,6 +27,7 @@ class ProvisionIndex:
         self._divisions: dict[tuple[int, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._scoped: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._nouns: dict[tuple[int, str], str] = {}
+        self._headed: dict[tuple[int, str, str], int] = {}
         self._self_names: dict[int, str] = {}
         #: By number, the documents with such a section in their body.
         self.holders: dict[str, list[int]] = defaultdict(list)
@@ -47,9 +48,8 @@ class ProvisionIndex:
                 readings.append([])
             readings[-1].append(position)
             self._section_of[position] = readings[-1]
-
-    def is_law(self, position: int) -> bool:
-        return self.places[position] is not _NOWHERE
+            if place.scope and self._directory.roles[position] != "heading":
+                self._headed.setdefault(self._heading_key(position), position)
 
     def noun_of(self, document: int, scope: str) -> str | None:
         return self._nouns.get((document, scope))
@@ -74,6 +74,14 @@ class ProvisionIndex:
     def first_of_section(self, position: int) -> int:
         units = self._section_of.get(position, [position])
         return next((unit for unit in units[:2] if self._directory.roles[unit] != "heading"), position)
+
+    def first_under_heading(self, position: int) -> int:
+        """In a schedule, the first paragraph with the same heading."""
+        return self._headed.get(self._heading_key(position), position)
+
+    def _heading_key(self, position: int) -> tuple[int, str, str]:
+        heading = self._snapshot.column("heading")[position]
+        return self._directory.documents[position], self.places[position].scope, heading
 
     def opens_section(self, position: int) -> bool:
         return self.first_of_section(position) == position

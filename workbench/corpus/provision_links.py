@@ -42,7 +42,7 @@ class LawResolver:
     def own_words(self, position: int) -> str:
         """What a unit says in this law's terms: no editor's notes, and nothing of an amendment to another law."""
         text, _ = self._text(position)
-        return "" if self._amends(position, text) else text
+        return "" if self._amends(position) else text
 
     def _text(self, position: int) -> tuple[str, list[Marked]]:
         document = self.snapshot.documents[self.directory.documents[position]].document_id
@@ -67,7 +67,7 @@ class LawResolver:
                 cited = _of_that_section(cited, previous)
             if cited.noun.level in (*SECTION_LEVELS, "schedule") or (cited.path[0][0].isdigit() and cited.path[1:]):
                 previous = cited
-            if link := self._resolve(cited, position, text):
+            if link := self._resolve(cited, position):
                 found.append((cited, link))
         yield from self._with_stated(_without_strays(found), stated, position, text)
 
@@ -112,12 +112,12 @@ class LawResolver:
         readings = [units for each in documents if cited for units in self._readings(cited, each, None)]
         return _link(form, words, readings)
 
-    def _resolve(self, cited: Cited, position: int, text: str) -> Link | None:
+    def _resolve(self, cited: Cited, position: int) -> Link | None:
         own, level = self.directory.documents[position], cited.noun.level
         documents: Sequence[int] = [own]
         if cited.owner.kind == "other":
             documents = self.names.starting(cited.owner.name)
-        elif cited.owner.kind == "unstated" and self._amends(position, text):
+        elif cited.owner.kind == "unstated" and self._amends(position):
             documents = []
         readings = [
             units for each in documents for units in self._readings(cited, each, position if each == own else None)
@@ -139,12 +139,14 @@ class LawResolver:
             return None if level == "rule" and not cited.owner.name else _link("legislation", cited.words, [])
         return None if level == "division" or cited.path == (PREVIOUS,) else _link("paragraph", cited.words, [])
 
-    def _amends(self, position: int, text: str) -> bool:
-        """Where a section amends another law, its bare numbers are that law's."""
-        grammar, first = grammar_of(self.lexicon), self.index.first_of_section(position)
-        if first not in self._amending:
-            self._amending[first] = grammar.amends.search(self.snapshot.text(first)) is not None
-        return self._amending[first] or grammar.amends.search(text) is not None
+    def _amends(self, position: int) -> bool:
+        """Where a section amends another law, its bare numbers are that law's. A schedule amends under headings."""
+        first = self.index.first_of_section(position)
+        units = [position, first, self.index.first_under_heading(position)]
+        for unit in units:
+            if unit not in self._amending:
+                self._amending[unit] = grammar_of(self.lexicon).amends.search(self._text(unit)[0]) is not None
+        return any(self._amending[unit] for unit in units)
 
     def _readings(self, cited: Cited, document: int, position: int | None) -> list[list[int]]:
         """The units of each thing that a citation may mean. `position` is the citing unit, if it is in the document."""
