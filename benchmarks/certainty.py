@@ -13,7 +13,7 @@ from corpora import DATA
 from scipy import stats
 
 import workbench
-from workbench.evaluation.margin import margin_test
+from workbench.evaluation.comparison import Change
 from workbench.evaluation.precision import Estimate, group_numbers
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import permutation_p, quantise
@@ -76,17 +76,21 @@ def passes(new: np.ndarray, old: np.ndarray, count: int, margin: float) -> tuple
     trials = (Measured(range(count), {"new": new[rows], "old": old[rows]}) for rows in drawn)
     changes = (new - old)[drawn]
     plain = changes.mean(1) - stats.t.ppf(0.95, count - 1) * changes.std(1, ddof=1) / np.sqrt(count)
-    return np.mean([margin_test(trial, "new", "old", margin).passed for trial in trials]), np.mean(plain >= -margin)
+    bounds = np.array([Change.of(trial, "new", "old").cautious_interval[0] for trial in trials])
+    return np.mean(bounds >= -margin), np.mean(plain >= -margin)
 
 
-def coverage(differences: np.ndarray, documents: np.ndarray, count: int) -> tuple[float, float]:
+def coverage(new: np.ndarray, old: np.ndarray, documents: np.ndarray, count: int) -> tuple[float, float]:
     """How often the interval of so many documents' questions holds the truth: grouped, and as if independent."""
-    members, truth, covered = [differences[documents == each] for each in np.unique(documents)], differences.mean(), []
+    members, truth = [np.flatnonzero(documents == each) for each in np.unique(documents)], (new - old).mean()
+    reach, covered = stats.t.ppf(0.975, np.arange(1, count * len(new))), []
     for _ in range(TRIALS):
         drawn = [members[each] for each in random.integers(len(members), size=count)]
-        values, numbers = np.concatenate(drawn), np.repeat(np.arange(count), list(map(len, drawn)))
-        intervals = [Estimate.of(values, groups).interval() for groups in (numbers, np.arange(len(values)))]
-        covered.append([low <= truth <= high for low, high in intervals])
+        rows, numbers = np.concatenate(drawn), np.repeat(np.arange(count), list(map(len, drawn)))
+        measured = Measured(range(len(rows)), {"new": new[rows], "old": old[rows]}, groups=numbers)
+        low, high = Change.of(measured, "new", "old").cautious_interval
+        plain = Estimate.of((new - old)[rows], np.arange(len(rows)))
+        covered.append([low <= truth <= high, abs(plain.mean - truth) <= reach[len(rows) - 2] * plain.error])
     return tuple(np.mean(covered, axis=0))
 
 
@@ -96,7 +100,9 @@ def spread(shares: list[float]) -> str:
 
 def figures(name: str) -> dict[str, str]:
     pairs, documents = populations(name)
-    found = {"Power at the stated number of questions": spread(powers(pairs))}
+    power = powers(pairs)
+    found = {"Power at the stated number of questions": spread(power)}
+    found["Studies with 75% to 85% power"] = f"{sum(0.75 <= each <= 0.85 for each in power)} of {len(power)}"
     for count in (30, 100, 300):
         gate, plain = zip(*(passes(new, old, count, (old - new).mean()) for new, old in pairs), strict=True)
         found[f"The gate passes a loss at its margin, {count} questions"] = spread(gate)
@@ -107,7 +113,7 @@ def figures(name: str) -> dict[str, str]:
     found["The gate passes an equal arm at a margin of 0.1, 100 questions"] = spread(gate)
     found["A one-sided t-test would pass it"] = spread(plain)
     for count in (7, 30):
-        grouped, plain = zip(*(coverage(better - worse, documents, count) for worse, better in pairs), strict=True)
+        grouped, plain = zip(*(coverage(better, worse, documents, count) for worse, better in pairs), strict=True)
         found[f"Grouped intervals cover, {count} documents"] = spread(grouped)
         found[f"Ungrouped t intervals would, {count} documents"] = spread(plain)
     return found

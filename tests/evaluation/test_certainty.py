@@ -10,8 +10,8 @@ import workbench
 from tests.recomputation.forgery import forge
 from tests.studies import PROTOCOL, tiny_study
 from workbench.display import to_text
-from workbench.evaluation.margin import margin_test
-from workbench.evaluation.precision import Estimate
+from workbench.evaluation.comparison import Change
+from workbench.evaluation.precision import Estimate, cautious_interval
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import permutation_p, quantise
 
@@ -98,7 +98,9 @@ def test_near_twins_in_a_group_count_as_one(tmp_path):
     change = analysis.comparison("new").difference_in("P@1")
     # Three of four groups gain 1. Ungrouped, nine wins would give p = 2 / 2^9.
     assert (change.p, analysis.decision("new").verdict, analysis.grouping.groups) == (2 / 2**3, "undecided", 4)
-    assert (change.low, change.high) == pytest.approx((0.75 - 3.1824 * 0.25, 0.75 + 3.1824 * 0.25))
+    # With an imagined loss the mean is 8/13. Leaving out each group in turn gives 5/10, 8/10, 9/12.
+    error = math.sqrt(4 / 5 * sum((mean - 8 / 13) ** 2 for mean in (0.5, 0.5, 0.5, 0.8, 0.75)))
+    assert change.low == pytest.approx(8 / 13 - 2.7764 * error)
     assert "rest on 4 independent groups" in run.read("brief.html").decode()
 
 
@@ -132,7 +134,7 @@ def test_the_stated_number_of_questions_gives_the_stated_power():
 def test_the_gate_seldom_passes_a_loss_at_its_margin_even_where_it_is_rare_and_large(count, size):
     losses = (np.random.default_rng(0).random((1000, count)) < 0.05 / size) * size
     trials = [Measured(range(count), {"new": 1 - lost, "old": np.ones(count)}) for lost in losses]
-    assert np.mean([margin_test(trial, "new", "old", 0.05).passed for trial in trials]) <= 0.06
+    assert np.mean([Change.of(trial, "new", "old").cautious_interval[0] >= -0.05 for trial in trials]) <= 0.06
 
 
 @pytest.mark.parametrize("groups", [7, 30])
@@ -141,6 +143,6 @@ def test_grouped_intervals_cover_the_truth(groups):
     for _ in range(1000):
         numbers = np.repeat(np.arange(groups), random.integers(1, 20, groups))
         differences = random.normal(0.1, 0.2, groups)[numbers] + random.normal(0, 0.1, len(numbers))
-        low, high = Estimate.of(differences, numbers).interval()
+        low, high = cautious_interval(differences, numbers, 1)
         covered += low <= 0.1 <= high
     assert covered >= 930

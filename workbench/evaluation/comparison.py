@@ -6,7 +6,7 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from workbench.evaluation.decision import DecisionRule
-from workbench.evaluation.precision import Estimate
+from workbench.evaluation.precision import Estimate, cautious_interval
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import SCALE, Whole, bootstrap_intervals, holm, permutation_p, quantise
 from workbench.store.analysis import Difference
@@ -20,10 +20,13 @@ class Change(NamedTuple):
 
     measured: Measured
     by_question: Whole
+    #: The greatest value that either arm has, and so about the most that one question can change.
+    greatest: float
 
     @classmethod
     def of(cls, measured: Measured, arm: str, parent: str) -> Self:
-        return cls(measured, quantise(measured.by_arm[arm]) - quantise(measured.by_arm[parent]))
+        own, theirs = quantise(measured.by_arm[arm]), quantise(measured.by_arm[parent])
+        return cls(measured, own - theirs, int(max(own.max(initial=0), theirs.max(initial=0))) / SCALE or 1.0)
 
     @property
     def difference(self) -> float:
@@ -42,6 +45,12 @@ class Change(NamedTuple):
         found = Estimate.of(self.by_question / SCALE * self.measured.scale, self.measured.group_numbers)
         # Summed in whole numbers, gains and losses that cancel give exactly 0.
         return found._replace(mean=self.difference)
+
+    @property
+    def cautious_interval(self) -> tuple[float, float]:
+        """For grouped questions, and for the gate."""
+        low, high = cautious_interval(self.by_question / SCALE, self.measured.group_numbers, self.greatest)
+        return low * self.measured.scale, high * self.measured.scale
 
 
 def paired_differences(
@@ -100,7 +109,9 @@ def _intervals(changes: Mapping[K, Change], seed: int) -> dict[K, tuple[float | 
     for key, (low, high) in _in_matrices(alone, lambda matrix: bootstrap_intervals(matrix, seed)).items():
         scale = changes[key].measured.scale
         found[key] = (low and low * scale, high and high * scale)
-    return found | {key: change.estimate.interval() for key, change in changes.items() if key not in alone}
+    for key in changes.keys() - alone.keys():
+        found[key] = changes[key].cautious_interval if len(changes[key].by_group) > 1 else (None, None)
+    return found
 
 
 def _in_matrices(columns: Mapping[K, Whole], work: Callable[[Whole], Sequence[T]]) -> dict[K, T]:

@@ -41,13 +41,6 @@ class Estimate(NamedTuple):
         without = (sums.sum() - sums) / (len(numbers) - sizes)
         return cls(mean, math.sqrt((count - 1) / count * float(((without - mean) ** 2).sum())), count, len(numbers))
 
-    def interval(self) -> tuple[float, float] | tuple[None, None]:
-        """Student's 95% interval."""
-        if self.groups == 1:
-            return None, None
-        reach = _t(0.975, self.groups) * self.error
-        return self.mean - reach, self.mean + reach
-
     def detectable(self, alpha: float, min_gain: float = 0.0, groups: int | None = None) -> float:
         """The least true gain that is significant and above `min_gain` with the chance `POWER`, given so many groups.
 
@@ -65,6 +58,17 @@ class Estimate(NamedTuple):
         counts = range(self.groups + 1, _MOST_GROUPS)
         found = bisect_left(counts, True, key=lambda groups: self.detectable(alpha, least, groups) < abs(self.mean))
         return math.ceil((found + 1) * self.questions / self.groups) if found < len(counts) else None
+
+
+def cautious_interval(differences: ArrayLike, numbers: NDArray[np.int64], extreme: float) -> tuple[float, float]:
+    """A 95% interval. Each end is Student's, once one imagined question has lost or gained `extreme`.
+
+    A few questions often miss a rare, large change altogether, and their own spread then shows no sign of it.
+    """
+    groups = np.append(numbers, numbers.max() + 1)
+    losing, gaining = (Estimate.of(np.append(differences, change), groups) for change in (-extreme, extreme))
+    reach = _t(0.975, losing.groups)
+    return losing.mean - reach * losing.error, gaining.mean + reach * gaining.error
 
 
 def _t(probability: float, groups: int) -> float:

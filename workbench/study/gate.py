@@ -9,11 +9,9 @@ from typing import Any, Literal, NamedTuple
 from workbench.display import Block, Result, Table, plural, signed
 from workbench.errors import CheckError, InputError
 from workbench.evaluation.comparison import Change
-from workbench.evaluation.margin import MarginTest, margin_test
 from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.evaluation.scoring import Output, Scorer
 from workbench.evaluation.span_measures import deepest_budget
-from workbench.evaluation.statistics import SCALE
 from workbench.evaluation.unjudged import Unjudged
 from workbench.report.findings import Findings
 from workbench.runs.analyses import Reanalysis
@@ -41,7 +39,9 @@ class Gate(Result):
     measure: str
     max_loss: float
     questions: int
-    test: MarginTest
+    difference: float
+    #: The true difference is at least this, with a confidence of 95% or more.
+    lower_bound: float
     #: The measure sees the same hits on both sides, for every question.
     identical: bool
     #: The greatest loss first.
@@ -52,9 +52,9 @@ class Gate(Result):
     def outcome(self) -> Literal["identical", "no worse", "worse", "too little evidence"]:
         if self.identical:
             return "identical"
-        if self.test.passed:
+        if self.lower_bound >= -self.max_loss:
             return "no worse"
-        return "worse" if self.test.difference < -self.max_loss else "too little evidence"
+        return "worse" if self.difference < -self.max_loss else "too little evidence"
 
     @property
     def passed(self) -> bool:
@@ -66,7 +66,7 @@ class Gate(Result):
         if self.outcome == "too little evidence":
             return (
                 f"There is too little evidence that {self.arm} is within {self.max_loss:g} of {self._other} in "
-                f"{self.measure}. Judge more questions, or allow a loss of {-self.test.bound + 0.0005:.3f}."
+                f"{self.measure}. Judge more questions, or allow a loss of {-self.lower_bound + 0.0005:.3f}."
             )
         return None
 
@@ -78,8 +78,8 @@ class Gate(Result):
             "outcome": self.outcome,
             **stated,
             "questions": self.questions,
-            "difference": self.test.difference,
-            "lower_bound": 0.0 if self.identical else self.test.bound,
+            "difference": self.difference,
+            "lower_bound": self.lower_bound,
             "worse": [one._asdict() for one in self.worse],
             "notices": self.notices,
         }
@@ -92,7 +92,7 @@ class Gate(Result):
         if not self.identical:
             yield (
                 f"Over {plural(self.questions, 'question')}, the difference in {self.measure} is "
-                f"{signed(self.test.difference)}. Its lower bound is {signed(self.test.bound)}."
+                f"{signed(self.difference)}. Its lower bound is {signed(self.lower_bound)}."
             )
         yield Table(f"{plural(len(self.worse), 'question')} got worse", [one._asdict() for one in self.worse])
         yield from self.notices
@@ -193,7 +193,9 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
     values = new.scorer.on_questions(
         measure, keys, {"after": [after[k] for k in keys], "before": [before[k] for k in keys]}
     )
-    changes = dict(zip(keys, (Change.of(values, "after", "before").by_question / SCALE).tolist(), strict=True))
+    change = Change.of(values, "after", "before")
+    changes = dict(zip(keys, change.by_question.tolist(), strict=True))
+    identical = not change.by_question.any() and new.hits(measure, keys) == old.hits(measure, keys)
     worse = sorted((key for key in keys if changes[key] < 0), key=changes.__getitem__)
     notices = list(now.analysis.warnings)
     if left_out := [key for key in after if key not in changes]:
@@ -213,8 +215,9 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
         measure=measure,
         max_loss=max_loss,
         questions=len(keys),
-        test=margin_test(values, "after", "before", max_loss),
-        identical=not any(changes.values()) and new.hits(measure, keys) == old.hits(measure, keys),
+        difference=change.difference,
+        lower_bound=0.0 if identical else change.cautious_interval[0],
+        identical=identical,
         worse=[Worse(key, now.texts[key], before[key], after[key]) for key in worse],
         notices=notices,
     )

@@ -192,7 +192,11 @@ class AnalysisCheck:
         rule: Any = self.frozen.decision
         rows, groups, scale = self.differences(name, values, parents)
         draws = rule["permutations"], rule["seed"]
-        tests = paired_tests(rows, *draws) if self.groups is None else grouped_tests(rows, groups, *draws)
+        if self.groups is None:
+            tests = paired_tests(rows, *draws)
+        else:
+            greatest = [max(value for key, value in values.items() if key[0] in pair) for pair in parents.items()]
+            tests = grouped_tests(rows, groups, [max(round(most * 1e9), 0) or 10**9 for most in greatest], *draws)
         return {
             arm: test | {key: test[key] * scale for key in ("difference", "low", "high") if test[key]}
             for arm, test in zip(parents, tests, strict=True)

@@ -41,19 +41,22 @@ def paired_tests(differences: Sequence[Sequence[int]], permutations: int, seed: 
 
 
 def grouped_tests(
-    differences: Sequence[Sequence[int]], groups: Sequence[Hashable], permutations: int, seed: int
+    differences: Sequence[Sequence[int]],
+    groups: Sequence[Hashable],
+    greatest: Sequence[int],
+    permutations: int,
+    seed: int,
 ) -> list[dict[str, Any]]:
-    """As `paired_tests`, where `groups` has each question's group."""
+    """As `paired_tests`, where `groups` has each question's group, and `greatest` each row's greatest value."""
     sums = [list(map(sum, _members(row, groups))) for row in differences]
     tests = []
-    for row, of_sums in zip(differences, paired_tests(sums, permutations, seed), strict=True):
-        mean, count = sum(row) / (len(row) * 10**9), len(set(groups))
-        reach = t_quantile(0.975, count) * jackknife_error(row, groups) / 1e9 if count > 1 else None
+    for row, most, of_sums in zip(differences, greatest, paired_tests(sums, permutations, seed), strict=True):
+        several = len(set(groups)) > 1
         tests.append(
             {
-                "difference": mean,
-                "low": None if reach is None else mean - reach,
-                "high": None if reach is None else mean + reach,
+                "difference": sum(row) / (len(row) * 10**9),
+                "low": _end([*row, -most], [*groups, None], -1) if several else None,
+                "high": _end([*row, most], [*groups, None], 1) if several else None,
                 "p": of_sums["p"],
                 "wins": sum(value > 0 for value in row),
                 "ties": sum(value == 0 for value in row),
@@ -74,6 +77,10 @@ def t_quantile(probability: float, groups: int) -> float:
     from scipy.stats import t
 
     return round(float(t.ppf(probability, groups - 1)), 4)
+
+
+def _end(row: Sequence[int], groups: Sequence[Hashable], side: int) -> float:
+    return (sum(row) / len(row) + side * t_quantile(0.975, len(set(groups))) * jackknife_error(row, groups)) / 1e9
 
 
 def _members(row: Sequence[int], groups: Sequence[Hashable]) -> list[list[int]]:
