@@ -1,12 +1,15 @@
 """The analyzers for languages other than English."""
 
+import pkgutil
 import random
 import unicodedata
 from typing import get_args
 
 import pytest
+import snowballstemmer
 import Stemmer
 
+from workbench import stemming
 from workbench.ranking.analyzers import AnalyzerName, make_analyzer
 from workbench.ranking.scripts import script_notices
 from workbench.ranking.stopwords import read_stopwords, stop_lists
@@ -20,8 +23,8 @@ def analyzer(name):
 
 
 def test_every_snowball_language_has_an_analyzer():
-    assert {*LANGUAGES, "english"} - {"cjk"} <= set(Stemmer.algorithms())
-    assert len(LANGUAGES) == 34
+    modules = {module.name.removesuffix("_stemmer") for module in pkgutil.iter_modules(snowballstemmer.__path__)}
+    assert modules ^ {*LANGUAGES, "english"} == {"among", "basestemmer", "porter", "dutch_porter", "cjk"}
 
 
 @pytest.mark.parametrize(
@@ -167,3 +170,12 @@ def test_only_the_lists_in_use_are_frozen_and_a_file_replaces_them(tmp_path):
 def test_a_script_that_an_analyzer_cannot_search_is_named(text, name, advice):
     notices = list(script_notices(text.encode(), [("bm25", name)]))
     assert [advice in notice for notice in notices] == ([True] if advice else [])
+
+
+@pytest.mark.parametrize("name", ["english", *LANGUAGES])
+def test_stems_do_not_depend_on_the_installed_pystemmer(name, monkeypatch):
+    text = " ".join([*read_stopwords(None, name), "added international universities organization"])
+    expected = make_analyzer(name, []).unit_terms(text)
+    monkeypatch.setattr(stemming, "version", lambda _: "2.2.0.3")
+    monkeypatch.delattr(Stemmer, "Stemmer")
+    assert make_analyzer(name, []).unit_terms(text) == expected

@@ -182,7 +182,7 @@ def test_labels_that_came_after_the_run_keep_their_labeller_in_a_bundle(tmp_path
 
 
 def test_a_difference_under_another_release_of_the_stemmer_names_both(tmp_path, monkeypatch):
-    protocol = tiny_study(tmp_path / "study", protocol=PROTOCOL + 'analyzer = "english"\n')
+    protocol = tiny_study(tmp_path / "study", protocol=PROTOCOL + 'analyzer = "english"\n[stages]\nanalyzer = 1\n')
     edit(tmp_path / "study/data/questions.csv", "Do savings count?", "Is a saving counted?")
     workbench.freeze(protocol)
     with monkeypatch.context() as patch:

@@ -68,7 +68,7 @@ class CorpusSearch:
         analyzers = (arm.settings.get("analyzer", "plain") for arm in frozen.arms)
         analyzer = next((name for name in analyzers if name != "plain"), "english")
         arm = {"name": _ARM, "kind": "length-aware", "analyzer": analyzer, "context": ["headings"]}
-        return Rankers(open_collection(self._snapshot, frozen.corpus), resolve_arms([arm], str))
+        return Rankers(open_collection(self._snapshot, frozen.corpus, frozen.stages), resolve_arms([arm], str))
 
     def _units(self, place: Place) -> list[str]:
         return [

@@ -41,7 +41,7 @@ def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
 def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, freezing: Freezing) -> Retriever:
     """Only the arms see the questions: nothing that makes a card does."""
     corpus = _derive_corpus(store, draft, snapshot)
-    collection = open_collection(snapshot, corpus)
+    collection = open_collection(snapshot, corpus, draft.stages)
     freezing = replace(
         freezing,
         catalogue=load_catalogue(store, corpus.catalogue),

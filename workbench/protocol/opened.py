@@ -68,7 +68,7 @@ class OpenProtocol:
         self._require_stages(self.frozen.stages)
         frozen = self.frozen
         evidence = settings.EvidenceSettings.from_stored(frozen.evidence, "The frozen [evidence]")
-        collection = open_collection(self.snapshot, frozen.corpus)
+        collection = open_collection(self.snapshot, frozen.corpus, frozen.stages)
         return Retriever(
             collection,
             frozen.corpus,

@@ -86,7 +86,7 @@ class Retriever:
         return self.pack(question, ranking)
 
 
-def open_collection(snapshot: Snapshot, corpus: FrozenCorpus) -> Collection:
+def open_collection(snapshot: Snapshot, corpus: FrozenCorpus, stages: Mapping[str, int]) -> Collection:
     store = snapshot.store
     return Collection(
         store,
@@ -95,4 +95,5 @@ def open_collection(snapshot: Snapshot, corpus: FrozenCorpus) -> Collection:
         SemanticCards(store, corpus.semantic_cards, snapshot) if corpus.semantic_cards else None,
         Vocabulary(store, corpus.vocabulary),
         store.get_json(corpus.stopwords, "stop words"),
+        stages["analyzer"],
     )

@@ -5,13 +5,12 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from itertools import groupby
 
-import Stemmer
-
 from workbench.ranking import languages
 from workbench.ranking.languages import AnalyzerName as AnalyzerName
+from workbench.stemming import stemmer
 
-#: The version of each analyzer. A released version keeps its behaviour.
-STAGES = {"analyzer": 1}
+#: The version of the analyzers. A released version keeps its behaviour. Version 2 stems alike on every machine.
+STAGES = {"analyzer": 2}
 
 _NUMBER = r"[0-9]+(?:\.[0-9]+)+"
 _WORD = re.compile(r"[^\W_]{2,}")
@@ -41,18 +40,17 @@ class Analyzer:
     #: Finds the words of a text that has not been normalised.
     _as_written = _AS_WRITTEN
 
-    def __init__(self, name: AnalyzerName, stopwords: Iterable[str]) -> None:
+    def __init__(self, name: AnalyzerName, stopwords: Iterable[str], version: int = STAGES["analyzer"]) -> None:
         self.name = name
-        # No cache: the index analyses each distinct word once.
-        self._stemmer = None if name == "plain" else Stemmer.Stemmer("english" if name == "cjk" else name, 0)
+        self._stem = str if name == "plain" else stemmer("english" if name == "cjk" else name, version)
         self._stopwords = frozenset(self.words(" ".join(stopwords)))
         self._questions: dict[str, list[Term]] = {}
 
     def words(self, text: str) -> list[str]:
-        return [word.lower() for word in (_NUMBER_OR_WORD if self._stemmer else _WORD).findall(fold(text))]
+        return [word.lower() for word in (_WORD if self.name == "plain" else _NUMBER_OR_WORD).findall(fold(text))]
 
     def unit_terms(self, text: str) -> list[str]:
-        return self.words(text) if self._stemmer is None else [term for term, _ in self._terms(text)]
+        return self.words(text) if self.name == "plain" else [term for term, _ in self._terms(text)]
 
     def question_terms(self, text: str) -> Sequence[Term]:
         """Each word that is not a stop word, in order and with repeats, as its term and the word itself."""
@@ -79,19 +77,18 @@ class Analyzer:
         return [word.span() for word in self._as_written.finditer(text) if word[0] in matching]
 
     def _terms(self, text: str) -> list[Term]:
-        words = [word for word in self.words(text) if word not in self._stopwords]
-        return list(zip(self._stemmer.stemWords(words) if self._stemmer else words, words, strict=True))
+        return [(self._stem(word), word) for word in self.words(text) if word not in self._stopwords]
 
 
 class _Language(Analyzer):
     """Keeps the marks that belong to the language's words, drops stop words, and stems."""
 
-    def __init__(self, name: AnalyzerName, stopwords: Iterable[str]) -> None:
+    def __init__(self, name: AnalyzerName, stopwords: Iterable[str], version: int = STAGES["analyzer"]) -> None:
         letter = rf"[^\W_{_CJK}]" if name == "cjk" else r"[^\W_]"
         word = rf"{_NUMBER}|{letter}(?:{letter}|[{languages.inside_words()}])*"
         self._as_written = re.compile(word)
         self._word = re.compile(f"{_CJK_RUN.pattern}|{word}") if name == "cjk" else self._as_written
-        super().__init__(name, stopwords)
+        super().__init__(name, stopwords, version)
 
     def words(self, text: str) -> list[str]:
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), languages.respell(text, self.name))
@@ -129,7 +126,7 @@ class _Characters(_Language):
             ]
             for state, places in groupby(range(len(word)), states.__getitem__):
                 stretch = "".join(word[at] for at in places)
-                if state is not None:
+                if state is not None and stretch not in self._stopwords:
                     found[stretch] = state or stretch in known
         return found
 
@@ -151,17 +148,16 @@ class _Characters(_Language):
         return [term for word in self.words(text) for term in self._terms_of(word)]
 
     def _terms_of(self, word: str) -> list[Term]:
-        assert self._stemmer
         stopwords = self._stopwords
         if not _CJK_RUN.match(word):
-            return [] if word in stopwords else [(self._stemmer.stemWord(word), word)]
+            return [] if word in stopwords else [(self._stem(word), word)]
         pieces = (piece for _, piece in _pieces(word) if piece not in stopwords)
         return [(piece, piece) for piece in pieces if not stopwords.issuperset(piece)]
 
 
-def make_analyzer(name: AnalyzerName, stopwords: Iterable[str]) -> Analyzer:
+def make_analyzer(name: AnalyzerName, stopwords: Iterable[str], version: int = STAGES["analyzer"]) -> Analyzer:
     kind = Analyzer if name in languages.WITHOUT_MARKS else _Characters if name == "cjk" else _Language
-    return kind(name, stopwords)
+    return kind(name, stopwords, version)
 
 
 def _pieces(run: str, start: int = 0) -> Iterator[tuple[int, str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.corpus.cuts.kinds import Outline, SectionCut, SentenceCut, UnitCut, WindowCut
-from workbench.ranking.analyzers import Analyzer, AnalyzerName, make_analyzer
+from workbench.ranking.analyzers import STAGES, Analyzer, AnalyzerName, make_analyzer
 from workbench.ranking.index import Field
 from workbench.ranking.languages import RESPELT_BEFORE_CUTTING, WITHOUT_MARKS, respell
 from workbench.ranking.postings import Postings, postings_of
@@ -45,6 +45,7 @@ class Collection:
         semantic: SemanticCards | None,
         vocabulary: Vocabulary,
         stopwords: StopLists,
+        analyzer_version: int = STAGES["analyzer"],
     ) -> None:
         self.store = store
         self.snapshot = snapshot
@@ -52,7 +53,7 @@ class Collection:
         self.structural = structural
         self.semantic = semantic
         self.vocabulary = vocabulary
-        self.stopwords = stopwords
+        self.stopwords, self.analyzer_version = stopwords, analyzer_version
         self._analyzers: dict[AnalyzerName, Analyzer] = {}
         self._tokens: dict[tuple[str, str], Tokens] = {}
         self._fields: dict[tuple[str, AnalyzerName], Field] = {}
@@ -119,8 +120,8 @@ class Collection:
 
     def analyzer(self, name: AnalyzerName) -> Analyzer:
         if name not in self._analyzers:
-            lists = self.stopwords
-            self._analyzers[name] = make_analyzer(name, lists[name] if isinstance(lists, Mapping) else lists)
+            stopwords = self.stopwords[name] if isinstance(self.stopwords, Mapping) else self.stopwords
+            self._analyzers[name] = make_analyzer(name, stopwords, self.analyzer_version)
         return self._analyzers[name]
 
     def asks_something(self, question: str) -> bool:
@@ -186,7 +187,13 @@ class Collection:
 class _Chunks(Collection):
     def __init__(self, units: Collection, cut: Cut, context: Sequence[str]) -> None:
         super().__init__(
-            units.store, units.snapshot, units.structural, units.semantic, units.vocabulary, units.stopwords
+            units.store,
+            units.snapshot,
+            units.structural,
+            units.semantic,
+            units.vocabulary,
+            units.stopwords,
+            units.analyzer_version,
         )
         self.cut, self._units, self._context, self._analyzers = cut, units, context, units._analyzers
         self._owners = [units.owners(cut, chunk) for chunk in range(len(cut))]

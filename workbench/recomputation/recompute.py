@@ -125,7 +125,7 @@ def recompute(
 
 def _other_stemmer(files: RunFiles, review: Review) -> str | None:
     stemmed = any(stage.stage in ("ranks", "scores", "packages") for stage in review.differing)
-    if not (stemmed and files.seal and files.seal.kind == "run"):
+    if not (stemmed and files.seal and files.seal.kind == "run" and files.record.protocol.stages["analyzer"] == 1):
         return None
     used = files.record.environment.get("PyStemmer", "")
     # It goes into a command that the reviewer may paste, and comes from someone else's file.

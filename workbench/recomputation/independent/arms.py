@@ -28,7 +28,7 @@ class Arms:
 
     def knows(self, arm: FrozenArm) -> bool:
         """False for a kind or a version from a later release."""
-        if (arm.kind, arm.version) not in _KINDS or self.material.frozen.stages.get("analyzer", 1) != 1:
+        if (arm.kind, arm.version) not in _KINDS or self.material.frozen.stages.get("analyzer", 1) > 2:
             return False
         read: Any = arm.settings.get("of", ())
         return all(self.knows(self.material.frozen.arm(name)) for name in ([read] if isinstance(read, str) else read))

@@ -128,7 +128,7 @@ class Material:
 
     def _tokeniser(self, name: str) -> Tokeniser:
         lists = self.store.get_json(self.frozen.corpus.stopwords, "stop words")
-        return Tokeniser(name, lists[name] if isinstance(lists, dict) else lists)
+        return Tokeniser(name, lists[name] if isinstance(lists, dict) else lists, self.frozen.stages["analyzer"])
 
     def _field(self, name: Any) -> Sequence[str]:
         corpus = self.frozen.corpus

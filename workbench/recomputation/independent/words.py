@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
-import Stemmer
+from workbench.stemming import stemmer
 
 _PATTERNS = {"plain": re.compile(r"[^\W_]{2,}"), "english": re.compile(r"[0-9]+(?:\.[0-9]+)+|[^\W_]{2,}")}
 
@@ -45,10 +45,10 @@ _ROMANCE = {"catalan", "french", "italian", "portuguese", "spanish"}
 
 
 class Tokeniser:
-    def __init__(self, name: str, stop_list: Iterable[str]) -> None:
+    def __init__(self, name: str, stop_list: Iterable[str], version: int = 2) -> None:
         self._name = name
         self._table = dict.fromkeys(_UNSEEN, "") | _CHARACTERS.get(name, {})
-        self._stemmer = None if name == "plain" else Stemmer.Stemmer("english" if name == "cjk" else name)
+        self._stemmer = str if name == "plain" else stemmer("english" if name == "cjk" else name, version)
         self._stem = cache(self._stem_of)
         self._stopped = {word for entry in stop_list for word in self._words(entry)}
 
@@ -64,7 +64,7 @@ class Tokeniser:
 
     def known(self, text: str, indexed: Container[str]) -> dict[str, bool]:
         """Whether the corpus has each word. Under `cjk`, a word is a stretch within known pairs, or outside them."""
-        known = {}
+        known: dict[str, bool] = {}
         for word in self._words(text):
             if self._name == "cjk" and _is_cjk(word[0]):
                 states = [" " if character in self._stopped else "?" for character in word]
@@ -73,7 +73,7 @@ class Tokeniser:
                         states[at : at + 2] = "++"
                 for found in re.finditer(r"\++|\?+", "".join(states)):
                     stretch = word[found.start() : found.end()]
-                    known[stretch] = "+" in found[0] or stretch in indexed
+                    known |= {} if stretch in self._stopped else {stretch: "+" in found[0] or stretch in indexed}
             elif word not in self._stopped:
                 known[word] = self._stem(word) in indexed
         return known
@@ -92,7 +92,7 @@ class Tokeniser:
         return self._words(text) if self._name == "plain" else self.question(text)
 
     def _stem_of(self, word: str) -> str:
-        stem: str = self._stemmer.stemWord(word) if self._stemmer else word
+        stem = self._stemmer(word)
         if self._name in _ROMANCE:
             kept = [each for each in unicodedata.normalize("NFD", stem) if each not in "\u0300\u0301\u0302\u0308\u0327"]
             return unicodedata.normalize("NFC", "".join(kept))
