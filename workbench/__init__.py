@@ -50,6 +50,7 @@ _PUBLIC = {
     "study.manifest_tables": ("export_manifest",),
     "study.gate": ("gate",),
     "study.lab": ("lab",),
+    "judging.missed": ("search_corpus", "add_to_pool", "record_no_answer"),
     "judging.labelling": ("export_pool", "import_pool"),
     "runs.parameters": ("check_parameters",),
     "judging.pools": ("make_pool", "open_pool", "pool_status", "close_pool"),

@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import zipfile
 
@@ -285,3 +286,34 @@ def test_a_label_replaces_one_that_another_process_saved_meanwhile(judging):
     reopened(judging).label(ANN, judging.pairs[0], 2)
     judging.label(ANN, judging.pairs[0], 0)
     assert [label.grade for label in reopened(judging).labels().values()] == [0]
+
+
+def with_grade_cell(path, cell):
+    """The workbook with a grade in row 2, and this XML as the grade of row 3."""
+    changed = path.with_name("formula.xlsx")
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(changed, "w") as new:
+        for name in old.namelist():
+            text = old.read(name).decode()
+            if name.endswith("sheet1.xml"):
+                text = re.sub('<c r="E2"[^>]*/>', '<c r="E2"><v>1</v></c>', text)
+                text = re.sub('<c r="E3"[^>]*/>', f'<c r="E3"{cell}</c>', text)
+            new.writestr(name, text)
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("><f>1+1</f>", "saved without a value"),
+        ("><f>1+1</f><v />", "saved without a value"),
+        (' t="e"><f>1/0</f><v>#DIV/0!</v>', "gives #DIV/0!"),
+    ],
+)
+def test_a_formula_without_a_value_refuses_the_sheet_with_its_row(judging, sheet, cell, cause):
+    with pytest.raises(InputError, match=f'row 3: "grade" holds a formula that .*{cause}'):
+        read_sheet(with_grade_cell(sheet[0], cell), judging, ANN)
+
+
+@pytest.mark.parametrize(("cell", "grades"), [("><f>1+1</f><v>2</v>", [1, 2]), (' t="str"><f>""</f><v></v>', [1])])
+def test_a_calculated_formula_counts_as_its_value(judging, sheet, cell, grades):
+    assert [one.grade for one in read_sheet(with_grade_cell(sheet[0], cell), judging, ANN).values()] == grades

@@ -63,7 +63,7 @@ def make_pool(
     )
     store = files.store
     with store.lock():
-        digest = _drawn_before(files, request)
+        digest = drawn_before(files, request)
         if digest is None:
             pool = _draw(files, request)
             record_exposure(store, (question.text for question in pool.questions), settings_digest(frozen), "pool")
@@ -115,7 +115,7 @@ def close_pool(pool: PoolLike = None, study: StudyLike = None) -> ClosedBatch:
     return ClosedBatch(PoolStatus(judging), binding, len(waiting.new), waiting.sides, waiting.disputed)
 
 
-def _drawn_before(run: RunFiles, request: PoolRequest) -> str | None:
+def drawn_before(run: RunFiles, request: PoolRequest) -> str | None:
     """Every run of a frozen protocol ranks alike, so running it again must not hide a half-judged pool."""
     alike = {
         pool.request.run: digest

@@ -1,205 +1,291 @@
 """Judging a pool, blind. The widget is only ever given a `BlindUnit`, so its saved state is blind too."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import ipywidgets
 from markupsafe import Markup
 
 from workbench.errors import InputError
-from workbench.judging.assessing import ROLES, Assessor, BlindUnit
-from workbench.judging.batches import batches_of, differences, pending
-from workbench.judging.labelling import export_pool, import_pool
+from workbench.judging.assessing import ROLES, Assessor, Judging
+from workbench.judging.batches import differences, pending
 from workbench.judging.labels import Pair
-from workbench.judging.pools import PoolLike, close_pool, open_pool, pool_status
+from workbench.judging.missed import add_to_pool, record_no_answer
+from workbench.judging.pools import PoolLike, make_pool, open_pool
+from workbench.judging.resuming import resume_pool, summaries
 from workbench.judging.status import opinions
-from workbench.runs.reanalyse import reanalyse
 from workbench.store.digests import short
+from workbench.store.questions import NO_ANSWER
+from workbench.store.runs import RunLike
 from workbench.store.study import StudyLike, open_study
-from workbench.study.exporting import export
-from workbench.widgets.frame import Frame, row
-from workbench.widgets.markup import html, progress, spaced, tag, text_style
+from workbench.widgets.frame import offer, row
+from workbench.widgets.judging_batch import BatchFrame
+from workbench.widgets.judging_search import Finder
+from workbench.widgets.judging_views import blind_view, pools_view
+from workbench.widgets.markup import progress, tag
 from workbench.widgets.unsaved import field
 
-JUDGE, REVISIT, SETTLE = "Judge", "Revisit not sure", "Settle differences"
-#: Each task, and what is said when it is done.
+JUDGE, REVISIT, SETTLE, FIND = "Judge", "Revisit not sure", "Settle differences", "Find what was missed"
+#: Each task, and what is said when it has no unit to show.
 TASKS = {
-    JUDGE: "You have labelled every unit.",
-    REVISIT: "You have no unit marked not sure.",
-    SETTLE: "No difference waits to be settled.",
+    JUDGE: f'You have labelled every unit. Next: the task "{FIND}", then Close the batch.',
+    REVISIT: "You have no unit marked not sure. Close the batch to use the labels.",
+    SETTLE: "No difference waits to be settled. Close the batch to use the labels.",
+    FIND: "Search for the answer in the words that the documents would use.",
 }
 
 
-def judge(pool: PoolLike = None, *, assessor: str | None = None, study: StudyLike = None) -> "PoolJudging":
-    """The pool's units one at a time, from the assessor's first unlabelled one. Each label is saved at once."""
-    return PoolJudging(pool, assessor, study)
+def judge(
+    pool: PoolLike = None,
+    *,
+    assessor: str | None = None,
+    study: StudyLike = None,
+    run: RunLike | None = None,
+    depth: int | None = None,
+) -> "PoolJudging":
+    """The pool's units one at a time, from the assessor's first unlabelled one. Each label is saved at once.
+
+    Given a `depth` in place of a pool, it draws one from `run`. An unfinished pool comes before drawing a new one.
+    """
+    if pool is not None or depth is None:
+        return PoolJudging(pool, assessor, study)
+    judging, as_asked = resume_pool(run, depth, study)
+    return PoolJudging(
+        judging, assessor, study, None if as_asked else partial(make_pool, run, depth=depth, study=study)
+    )
 
 
-class PoolJudging(Frame):
-    def __init__(self, pool: PoolLike, assessor: str | None, study: StudyLike) -> None:
-        self.judging = open_pool(pool, study)
-        super().__init__("Blind judging", open_study(self.judging.store.root.parent))
+class PoolJudging(BatchFrame):
+    """`draw` makes the pool that was asked for, where an unfinished one is shown in its place."""
+
+    def __init__(
+        self, pool: PoolLike, assessor: str | None, study: StudyLike, draw: Callable[[], PoolLike] | None = None
+    ) -> None:
+        judging = open_pool(pool, study)
+        super().__init__("Blind judging", open_study(judging.store.root.parent))
         self.pair: Pair | None = None
-        #: While settling: the differences left, and the digests of the labels on show.
-        self.differences: dict[Pair, str] = {}
-        self.shown: set[str] = set()
+        #: What was last drawn, and the name for which the box "is a model" was then ticked.
+        self._drawn: dict[str, object] = {}
+        self._model_name = ""
+        self._draw_pool = draw
         self.progress, self.unit = self.pane(), self.pane()
-        self.overview, self.others = self.unsaved_pane(), self.unsaved_pane()
-        self.name = field("Assessor", assessor)
+        self.pools, self.others = self.unsaved_pane(), self.unsaved_pane()
+        self.name = field("Assessor", assessor, hint="your name")
         self.by_model = ipywidgets.Checkbox(description="is a model", indent=False, layout={"width": "auto"})
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
         self.note = field("Note", hint="optional").add_class("wb-grow").add_class("wb-to-keys")
-        self.sheet = field("Sheet", f"pool-{short(self.judging.digest)}.xlsx").add_class("wb-grow")
-        grades = {str(grade): partial(self.grade, grade) for grade in range(self.judging.pool.top_grade + 1)}
-        roles = {role[0]: partial(setattr, self.role, "value", role) for role in ROLES}
-        not_sure = partial(self.grade, None)
-        self.shortcuts = self.keys(grades | roles | {"n": not_sure, "u": self.undo})
-        legend = f"0–{len(grades) - 1} grade and go on · n not sure · u undo · before a grade, a role: "
+        self.finder = Finder(self, lambda: self._present(self.finder.pair), self._ask_no_answer)
+        digits = {str(grade): partial(self.grade, grade) for grade in range(10)}
+        roles = {role[0]: partial(self._choose_role, role) for role in ROLES}
+        self.shortcuts = self.keys(digits | roles | {"n": partial(self.grade, None), "u": self.undo})
+        self._after_grades = self.button("Not sure", partial(self.grade, None)), self.button("Undo", self.undo)
+        self.grades, self.legend = row().add_class("wb-to-keys"), self.pane(static=False)
+        self.acts |= {"pool": self._open, "draw": lambda _: self._open(draw and draw())}
         self.watch(self.name, self._greet)
+        self.watch(self.by_model, self.renew)
         self.watch(self.mode, self.advance)
         self.lay_out(
-            row(self.name, self.by_model, self.mode),
-            row(
-                self.button("Show agreement", self.show_agreement),
-                self.button("Close the batch", self.close_batch),
-                self.button("Write the brief", self.write_brief),
-                self.sheet,
-                self.button("Write the sheet", self.write_sheet),
-                self.button("Read the sheet", self.read_sheet),
-            ),
+            self.pools,
+            row(self.name, self.by_model, self.mode, *self.batch_controls).add_class("wb-compact"),
+            self.sheet_row,
             self.overview,
             self.progress,
+            self.finder.box,
             row(self.role, self.note),
-            row(
-                *(self.button(f"Grade {key}", action, button_style="primary") for key, action in grades.items()),
-                self.button("Not sure", not_sure),
-                self.button("Undo", self.undo),
-                self.shortcuts,
-            ).add_class("wb-to-keys"),
-            ipywidgets.HTML(str(tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))),
+            self.grades,
+            self.legend,
             self.message,
             self.others,
-            self.unit,
+            ipywidgets.HBox([self.finder.hits.add_class("wb-side"), self.unit.add_class("wb-grow")]),
         )
-        self._greet()
+        self._open(judging)
+
+    @property
+    def typed_assessor(self) -> Assessor | None:
+        return (
+            Assessor(self.name.value, "model" if self.by_model.value else "person") if self.name.value.strip() else None
+        )
 
     @property
     def assessor(self) -> Assessor:
-        if not self.name.value.strip():
+        if (assessor := self.typed_assessor) is None:
             raise InputError("Give your name as the assessor first.")
-        return Assessor(self.name.value, "model" if self.by_model.value else "person")
+        return assessor
 
     @property
     def settling(self) -> bool:
         return bool(self.mode.value == SETTLE)
 
     def grade(self, grade: int | None) -> None:
-        assessor = self.assessor
+        assessor, role, note = self.assessor, self.role.value, self.note.value
+        self._require("pool", "assessor", "task", "unit", "set_of_labels")
         if self.pair is None:
-            raise InputError("No unit is left to grade.")
-        if not self.settling:
-            self.judging.label(assessor, self.pair, grade, self.role.value, self.note.value)
+            raise InputError("There is no unit on screen to grade.")
+        said = f"Saved {'not sure' if grade is None else f'grade {grade}'} for {self.pair[1]}."
+        if self.mode.value in (JUDGE, REVISIT):
+            self.judging.label(assessor, self.pair, grade, role, note)
         elif grade is None:
-            raise InputError("A settlement needs a grade.")
+            raise InputError(f"{'A settlement' if self.settling else 'A unit that you add'} needs a grade.")
+        elif self.settling:
+            self.judging.settle(assessor, self.pair, grade, role, note)
         else:
-            self._require_as_shown(self.pair)
-            self.judging.settle(assessor, self.pair, grade, self.role.value, self.note.value)
-        self.say(f"Saved {'not sure' if grade is None else f'grade {grade}'} for {self.pair[1]}.")
-        self.advance()
+            (question_id, unit_id), quote = self.pair, self.finder.quote.value
+            said = add_to_pool(
+                assessor, question_id, grade, unit_id=unit_id, quote=quote, role=role, note=note, pool=self.judging
+            ).sentence()
+        self.role.value = self.note.value = self.finder.quote.value = ""
+        self.say(said)
+        if self.mode.value == FIND:
+            self._present(self.pair)
+        else:
+            self.advance()
 
     def undo(self) -> None:
+        """Goes back to the task under which the label was given, so that the next grade takes its place."""
+        self._require("pool", "assessor", "latest_label")
         label = self.judging.undo(self.assessor)
         if label is None:
             raise InputError("You have no label in this pool to undo.")
-        self.say(f"Withdrew your label of {label.unit_id}.")
-        self._present((label.question_id, label.unit_id))
+        pair = label.question_id, label.unit_id
+        found = label.quoted or not (pair in self.judging.pairs and self.mode.value != FIND)
+        with self.quietly():
+            self.mode.value = (
+                SETTLE if label.settles else FIND if found else JUDGE if self.settling else self.mode.value
+            )
+        if self.mode.value == FIND:
+            self.finder.start(self.assessor, label.question_id)
+        if label.unit_id == NO_ANSWER:
+            self.say(f"Withdrew your record that {label.question_id} has no answer.")
+        else:
+            self.say(f"Withdrew your {'settlement' if label.settles else 'label'} of {label.unit_id}.")
+        self._present(None if label.unit_id == NO_ANSWER else pair)
         self.role.value, self.note.value = label.role, label.note
 
     def advance(self) -> None:
-        if not self.name.value.strip():
+        self.judging.refresh()
+        if (assessor := self.typed_assessor) is None:
             self._present(None)
         elif self.settling:
-            self.judging.refresh()
             self._present(next(iter(differences(self.judging, pending(self.judging))), None))
+        elif self.mode.value == FIND:
+            self.finder.start(assessor)
+            self._present(None)
         elif self.mode.value == REVISIT:
-            self._present(self.judging.next_unsure(self.assessor, after=self.pair))
+            self._present(self.judging.next_unsure(assessor, after=self.pair))
         else:
-            self._present(self.judging.next_pair(self.assessor))
+            self._present(self.judging.next_pair(assessor))
 
-    def show_agreement(self) -> None:
-        self.show(self.overview, pool_status(self.judging))
-
-    def close_batch(self) -> None:
-        self.show(self.overview, close_pool(self.judging))
-
-    def write_brief(self) -> None:
-        """Only its name is shown here, since the figures name the arms."""
+    def renew(self) -> None:
+        """The unit stays on screen unless its labels have changed."""
         self.judging.refresh()
-        waiting = pending(self.judging)
-        if waiting.new or waiting.sides or not batches_of(self.judging):
-            raise InputError("Close the batch first, so that the brief counts your labels.")
-        analysis = reanalyse(self.judging.pool.request.run, corrected_as_of="now", study=self.study)
-        name = f"brief-{analysis.analysis_id}.html"
-        export(analysis, "brief", self.study.root / name, study=self.study)
-        done = f'Wrote {name}. To see why, set run = "{analysis.analysis_id}" in 4-explore.ipynb.'
-        self.show(self.overview, tag("p.note.good", f"Scored the run with the closed batches. {done}"))
-
-    def write_sheet(self) -> None:
-        export_pool(self.study.root / self.sheet.value, pool=self.judging)
-        self.show(self.overview, tag("p.note.good", f"Wrote {self.sheet.value}. Give each assessor a copy."))
-
-    def read_sheet(self) -> None:
-        read = import_pool(self.study.root / self.sheet.value, self.assessor, pool=self.judging)
-        self.advance()
-        self.show(self.overview, read)
-
-    def _require_as_shown(self, pair: Pair) -> None:
-        self.judging.refresh()
-        if self.judging.labels(pair).keys() != self.shown:
+        if self.mode.value == FIND or (self.pair and self._facts()["set_of_labels"] == self._drawn["set_of_labels"]):
+            self._present(self.pair)
+        else:
             self.advance()
-            raise InputError(f"The labels of {pair[1]} have changed since they were shown, so nothing was saved.")
+
+    def _choose_role(self, role: str) -> None:
+        self._require("unit")
+        self.role.value = role
+
+    def _ask_no_answer(self) -> None:
+        self._require("pool", "assessor", "question")
+        question_id = self.finder.question_id
+
+        def record() -> None:
+            self._require("pool", "assessor", "question")
+            said = record_no_answer(self.assessor, question_id, note=self.note.value, pool=self.judging).sentence()
+            self.note.value = ""
+            self.say(said)
+            self.advance()
+
+        record_text = f"This records that {self.assessor.name} searched, and that the corpus does not answer"
+        self.ask(f"{record_text} {question_id}.", "Record no answer", record)
+
+    def _open(self, pool: PoolLike) -> None:
+        self.judging: Judging = open_pool(pool, self.study)
+        top = self.judging.pool.top_grade
+        grades = (self.button(f"Grade {n}", partial(self.grade, n), button_style="primary") for n in range(top + 1))
+        self.grades.children = [*grades, *self._after_grades, self.shortcuts]
+        legend = f"0–{min(top, 9)} grade and go on · n not sure · u undo · before a grade, a role: "
+        self.show(self.legend, tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))
+        self.sheet.value = f"pool-{short(self.judging.digest)}.xlsx"
+        self.show(self.pools, pools_view(self.judging.digest, summaries(self.study), can_draw=bool(self._draw_pool)))
+        self._draw_pool, self.pair = None, None
+        self.finder.open(self.judging)
+        self._greet()
 
     def _greet(self) -> None:
-        """An assessor who has labelled before is of the same kind again."""
-        for known in self.judging.assessors:
-            if known.name.split() == self.name.value.split():
-                self.by_model.value = known.kind == "model"
+        """Whoever has labelled before is of the same kind again. A new name does not inherit the last one's."""
+        self.judging.refresh()
+        known = self.judging.known(self.name.value)
+        ticked = self.by_model.value and self._model_name in ("", self.name.value)
+        with self.quietly():
+            self.by_model.value = known.kind == "model" if known else ticked
         self.advance()
 
+    def _facts(self) -> dict[str, object]:
+        judging, assessor, pair = self.judging, self.typed_assessor, self.pair
+        labels = (
+            {} if not (pair and assessor) else judging.labels(pair) if self.settling else judging.own(assessor, pair)
+        )
+        return {
+            "pool": judging.digest,
+            "assessor": assessor,
+            "task": self.mode.value,
+            "question": self.finder.question_id if self.mode.value == FIND else None,
+            "unit": pair,
+            "set_of_labels": set(labels),
+            "latest_label": assessor and judging.latest(assessor),
+        }
+
+    def _require(self, *names: str) -> None:
+        self.judging.refresh()
+        facts = self._facts()
+        self.require_shown(**{name: facts[name] for name in names})
+
     def _present(self, pair: Pair | None) -> None:
-        self.pair = pair
-        self.differences = differences(self.judging, pending(self.judging)) if self.settling else {}
-        self.shown = set(self.judging.labels(pair)) if pair else set()
+        assessor = self.typed_assessor
+        finding = assessor is not None and self.mode.value == FIND
+        if pair != self.pair:
+            self.role.value = ""
+        self.pair = self.finder.pair = pair
+        self._model_name = self.name.value if self.by_model.value else ""
+        self.note.turn_to(pair)
+        self.finder.quote.turn_to(pair)
+        offer(self.finder.box, finding)
+        offer(self.finder.hits, finding and self.finder.words.value)
+        if assessor and finding:
+            self.finder.draw(assessor)
+        waiting = differences(self.judging, pending(self.judging)) if self.settling else {}
         # Other assessors' labels must not stay in sight.
-        self.role.value = self.note.value = self.overview.value = self.others.value = ""
-        self.show(self.progress, self._progress())
-        if not self.name.value.strip():
-            self.show(self.unit, tag("p.note", "Give your name as the assessor, and press Enter."))
-        elif pair is None:
-            self.show(self.unit, tag("p.note.good", f"{TASKS[self.mode.value]} Close the batch to use the labels."))
+        self.overview.value = self.others.value = ""
+        if pair and self.settling:
+            said = opinions(self.judging, pair, waiting.get(pair, ""), notes=True)
+            self.show(self.others, tag("p.note.warn", "\n".join(said)))
+        self.show(self.progress, self._progress(assessor, len(waiting)))
+        self.show(self.unit, self._view(assessor, finding))
+        self._drawn = self._facts()
+        self.showing(**self._drawn)
+
+    def _view(self, assessor: Assessor | None, finding: bool) -> Iterator[Markup]:
+        if assessor is None:
+            yield tag("p.note", "Give your name as the assessor, and press Enter.")
+        elif self.pair:
+            unit = self.judging.show(self.pair)
+            yield blind_view(unit, self.finder.marks(unit.text.rstrip()) if finding else ())
+        elif finding:
+            yield tag("div.title", f"{self.finder.question_id}: {self.judging.question(self.finder.question_id)}")
+            yield tag("p.note", "No unit has any of those words. " if self.finder.words.value else "", TASKS[FIND])
         else:
-            self.show(self.others, self._labels(pair) if self.settling else None)
-            self.show(self.unit, _blind_view(self.judging.show(pair)))
+            yield tag("p.note.good", TASKS[self.mode.value])
 
-    def _progress(self) -> Markup:
-        if self.settling:
-            return tag("p", f"Differences left: {len(self.differences):,}.")
+    def _progress(self, assessor: Assessor | None, differing: int) -> Markup:
         total = len(self.judging.pairs)
-        graded, not_sure, left = self.judging.progress(self.assessor) if self.name.value.strip() else (0, 0, total)
+        if self.settling:
+            return tag("p", f"Differences left: {differing:,}.")
+        if assessor and self.mode.value == FIND:
+            left, no_answer, _ = map(len, self.finder.lacking)
+            return tag("p", f"Questions with nothing relevant yet: {left:,}. With no answer: {no_answer:,}.")
+        graded, not_sure, left = self.judging.progress(assessor) if assessor else (0, 0, total)
         return progress(total - left, total, f"Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}.")
-
-    def _labels(self, pair: Pair) -> Markup:
-        return tag("p.note.warn", "\n".join(opinions(self.judging, pair, self.differences.get(pair, ""), notes=True)))
-
-
-def _blind_view(unit: BlindUnit) -> Markup:
-    body = tag(
-        "div.unit",
-        tag("div.path", " › ".join(unit.heading_path)),
-        tag(
-            text_style(unit.unit_role),
-            spaced(html(unit.text.rstrip()), rewrap=bool(unit.pages) and unit.unit_role != "table"),
-        ),
-        tag("div.muted", tag("code", unit.unit_id), f" · {unit.place}"),
-    )
-    return tag("div.title", f"{unit.question_id}: {unit.question}") + body

@@ -1,0 +1,36 @@
+"""What the judging widget shows of a unit, and of the study's pools."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from markupsafe import Markup
+
+from workbench.judging.assessing import BlindUnit
+from workbench.judging.resuming import PoolSummary
+from workbench.widgets.markup import act, highlighted, spaced, tag, text_style
+
+
+def blind_view(unit: BlindUnit, marks: Iterable[tuple[int, int]] = ()) -> Markup:
+    """`marks` are character ranges to highlight."""
+    text = spaced(highlighted(unit.text.rstrip(), marks), rewrap=bool(unit.pages) and unit.unit_role != "table")
+    body = tag(
+        "div.unit",
+        tag("div.path", " › ".join(unit.heading_path)),
+        tag(text_style(unit.unit_role), text),
+        tag("div.muted", tag("code", unit.unit_id), f" · {unit.place}"),
+    )
+    return tag("div.title", f"{unit.question_id}: {unit.question}") + body
+
+
+def pools_view(shown: str, pools: Sequence[PoolSummary], *, can_draw: bool) -> Iterator[Markup]:
+    """A way to each pool but the one `shown`. The one that was last left unfinished stands out."""
+    this = next(pool for pool in pools if pool.digest == shown)
+    others = [pool for pool in pools if pool is not this]
+    if can_draw:
+        words = f"This is your unfinished pool, {this.description}. The run and depth above would give a new one. "
+        yield tag("div.note.warn", words, act("Draw the new pool", "draw"))
+    elif not this.unfinished and (begun := next((pool for pool in others if pool.unfinished), None)):
+        words = f"Another pool is unfinished: {begun.description}. "
+        yield tag("div.note.warn", words, act("Continue that pool", "pool", begun.digest))
+    if others:
+        listed = (tag("div", act("Open", "pool", pool.digest), pool.description) for pool in others)
+        yield tag("details", tag("summary.muted", f"Other pools ({len(others):,})"), listed)
