@@ -99,11 +99,18 @@ class Vocabulary:
         return np.ascontiguousarray(self.unit_concepts[:, 0])
 
 
-def write_vocabulary(store: Store, path: Path | None, snapshot: Snapshot) -> str:
-    """Freezes a vocabulary table, if there is one, with the abbreviations that the corpus defines."""
+def write_vocabulary(
+    store: Store, path: Path | None, snapshot: Snapshot, positions: NDArray[np.int64] | None = None
+) -> str:
+    """Freezes a vocabulary table, if there is one, with the abbreviations that the corpus defines.
+
+    Where the snapshot is a part of another, `positions` are those that its units are stored under.
+    """
     concepts = with_abbreviations(read_concepts(path) if path else [], find_abbreviations(snapshot.text_bytes))
     texts = (without_citations(text.decode()) for text in snapshot.search_texts())
     counts = _count(PhraseFinder(phrases_of(concepts)), track(texts, "Finding concepts", len(snapshot)))
+    if positions is not None:
+        counts[:, 0] = positions[counts[:, 0]]
     index = VocabularyIndex(
         # The long form of an abbreviation is a few words of the source.
         concepts=store.put_json([concept.model_dump() for concept in concepts], "concepts", holds_source_text=True),

@@ -53,13 +53,16 @@ def ask(
     question: Annotated[str, typer.Argument(help="Text, never query syntax.")],
     arm: Annotated[str | None, typer.Option(help="Default: the protocol's last arm.")] = None,
     draft: Annotated[bool, typer.Option("--draft", help="Use the file as it is now, frozen or not.")] = False,
+    as_of: Annotated[
+        str | None, typer.Option(help="A day, such as 2024-03-31: use the editions then in force.")
+    ] = None,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
     """Show one question's evidence package, as delivered."""
     from workbench.study.ask import ask
 
-    show(ask(protocol, question, arm=arm, draft=draft, study=study), as_json)
+    show(ask(protocol, question, arm=arm, draft=draft, as_of=as_of, study=study), as_json)
 
 
 @app.command()

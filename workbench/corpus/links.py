@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from workbench.corpus.directory import number_key
+from workbench.corpus.editions.excerpt import Excerpt
 from workbench.corpus.references import find_links
 from workbench.errors import did_you_mean
 from workbench.store.catalogue import Catalogue
@@ -47,6 +48,19 @@ def write_links(store: Store, snapshot: Snapshot, catalogue: Catalogue, table: P
     return store_links(store, _merged(find_links(snapshot, catalogue), reviewed))
 
 
+def write_links_within(store: Store, excerpt: Excerpt, catalogue: Catalogue, table: Path | None = None) -> str:
+    """The same for some documents alone, by their positions in the whole. Rows about the others are passed over."""
+    units, whole, positions = _Units(excerpt.snapshot), _Units(excerpt.whole), excerpt.positions.tolist()
+    reviewed = [
+        _reviewed(row, units)
+        for row in (read_table(table, COLUMNS) if table else ())
+        if all(units.named(row, column) or not whole.named(row, column) for column in ("source", "target"))
+    ]
+    found = _merged(find_links(excerpt.snapshot, catalogue), reviewed)
+    moved = ((positions[at], link._replace(targets=tuple(positions[to] for to in link.targets))) for at, link in found)
+    return store_links(store, moved)
+
+
 class _Units:
     """Finds a unit by its id, or by its paragraph number."""
 
@@ -62,19 +76,24 @@ class _Units:
         return found
 
     def find(self, row: Row, column: str) -> int | None:
+        found = self.named(row, column)
+        if len(found) > 1:
+            ids = ", ".join(f'"{self.snapshot.unit_ids[position]}"' for position in found[:3])
+            raise row.error(
+                f'{column} "{row[column]}" is the number of {len(found)} units. Give its id, such as {ids}.'
+            )
+        return found[0] if found else None
+
+    def named(self, row: Row, column: str) -> list[int]:
         snapshot, name, document = self.snapshot, row.text(column), row[f"{column}_document"]
         if name in snapshot.positions:
-            return snapshot.positions[name]
+            return [snapshot.positions[name]]
         if formatted := _AS_AMOUNT.fullmatch(name):
             name = "".join(formatted.groups())
         series, _, number = name.partition(" ")
         has_series = number and series.isupper() and series.isalpha()
         found = self._by_number.get(number_key(number if has_series else name), [])
-        found = [p for p in found if document in ("", snapshot.documents[snapshot.unit_documents[p]].document_id)]
-        if len(found) > 1:
-            ids = ", ".join(f'"{snapshot.unit_ids[position]}"' for position in found[:3])
-            raise row.error(f'{column} "{name}" is the number of {len(found)} units. Give its id, such as {ids}.')
-        return found[0] if found else None
+        return [p for p in found if document in ("", snapshot.documents[snapshot.unit_documents[p]].document_id)]
 
 
 def _reviewed(row: Row, units: _Units) -> _Reviewed:

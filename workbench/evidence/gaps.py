@@ -5,6 +5,7 @@ from typing import Any
 
 from workbench.cards.bounds import clip
 from workbench.evidence.conventions import Conventions, search
+from workbench.store.editions import LaterChange
 from workbench.store.links import Link
 from workbench.store.packages import Gap, GapKind
 from workbench.store.snapshot import DOUBTFUL_BOUNDARY, DOUBTFUL_ORDER
@@ -17,6 +18,7 @@ _FEWER_ITEMS = {"closure-limit": 2, "outside-reference": 4, "ambiguous-reference
 #: What each kind means, in the order in which a package lists them.
 DETAILS: Mapping[GapKind, str] = {
     "no-evidence": "There is no evidence to show.",
+    "no-edition": "No edition of these documents is in force yet on the question's date.",
     "ambiguous-term": "This term is ambiguous, and none of its meanings was chosen.",
     "unknown-topic": "The corpus lacks most words of the question, so a hit is probably there by chance.",
     "unknown-words": "The corpus lacks these words of the question.",
@@ -30,6 +32,7 @@ DETAILS: Mapping[GapKind, str] = {
     "absent-definition": "No delivered unit defines this term for what was asked about.",
     "conflict": "Another text of this paragraph differs, and the policy cannot order them.",
     "newer-version": "A unit that was not retrieved supersedes this one.",
+    "later-edition": "A later edition changes or removes this unit.",
     "no-profile": "No profile says what a complete answer requires.",
     "required-missing": "The profile requires these units, which were not delivered.",
     "required-outside": "The profile requires these units, which are outside the corpus.",
@@ -83,6 +86,11 @@ def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Lin
     if of_order and DOUBTFUL_ORDER in flags:
         gaps.append(Gap("doubtful-order", unit["unit_id"]))
     return gaps
+
+
+def later_edition_gap(unit_id: str, change: LaterChange) -> Gap:
+    said = f"{change.state} from {change.effective}"
+    return Gap("later-edition", unit_id, (said, change.unit_id) if change.unit_id else (said,))
 
 
 def _link_gap(link: Link) -> GapKind | None:

@@ -71,7 +71,7 @@ class Package(Result):
             document.get("title") or unit["document_id"],
             *([unit["citation"]] if unit["citation"] not in ("", unit["label"]) else []),
             f"page {first}" if first == last else f"pages {first} to {last}",
-            *(f"{role} {document[role]}" for role in DATE_ROLES if role in document),
+            *(f"{role} {document[role]}" for role in (*DATE_ROLES, "replaced") if role in document),
         ]
         opening = f"Hit {unit['rank']}" if unit["rank"] else "Linked"
         yield Heading(f"{opening}: {unit['unit_id']}  {unit['heading']}".rstrip())

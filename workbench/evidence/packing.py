@@ -26,8 +26,9 @@ from workbench.ranking.collection import Collection
 from workbench.ranking.matches import Matcher, Matches
 from workbench.store.arms import Ranking
 from workbench.store.catalogue import Catalogue
+from workbench.store.editions import Editions
 from workbench.store.links import Links
-from workbench.store.packages import PackageRecord
+from workbench.store.packages import Gap, PackageRecord
 from workbench.store.questions import Question
 
 
@@ -45,7 +46,12 @@ class Packer:
         package_bytes: int,
         rationales: Supplied,
         stages: Mapping[str, int],
+        editions: Editions | None = None,
+        period: str | None = None,
     ) -> None:
+        """With a `period` of the `editions`, the collection, the links and the catalogue are those of that period."""
+        awaited = editions.awaited(period) if editions and period is not None else {}
+        self._awaited = tuple(f"{name}, from {day}" for name, day in sorted(awaited.items()))
         self.stages = Stages.of(stages)
         self.candidates = candidates
         #: How far down a ranking it looks.
@@ -60,7 +66,9 @@ class Packer:
         self._analyzer: AnalyzerName = "english" if fixed else self._matcher.analyzer
         self._scopes = Scopes(snapshot, collection.vocabulary, catalogue, conventions)
         self._copies = Copies(snapshot, catalogue, settings.policy)
-        self._cache = UnitCache(snapshot, links, catalogue, self._copies, package_bytes, self.stages, conventions)
+        self._cache = UnitCache(
+            snapshot, links, catalogue, self._copies, package_bytes, self.stages, conventions, editions
+        )
         self._filler = Filler(self._cache, links) if settings.fills(stages) else None
         self._known_needs: dict[str, Needs] = {}
 
@@ -94,6 +102,8 @@ class Packer:
             self._known_needs[text] = needs_of(
                 text, self._collection, self._analyzer, self._profiles, self._scopes, self._cache.conventions
             )
+            if self._awaited:
+                self._known_needs[text].gaps.append(Gap("no-edition", "", self._awaited))
         return self._known_needs[text]
 
     def _record(self, needs: Needs, ranking: Ranking, ranks: dict[int, int], matches: Matches) -> PackageRecord:

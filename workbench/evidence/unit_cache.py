@@ -6,13 +6,14 @@ from typing import NamedTuple
 from workbench.evidence.closure import Edges, edges_of
 from workbench.evidence.conventions import Conventions
 from workbench.evidence.copies import Copies
-from workbench.evidence.gaps import shown_gap, states_undated_rate, unit_gaps
+from workbench.evidence.gaps import later_edition_gap, shown_gap, states_undated_rate, unit_gaps
 from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
 from workbench.evidence.layout import Json, document_json, package_json, place_json, size_of
 from workbench.evidence.rationales import link_rationale
 from workbench.evidence.reads import parts_of
 from workbench.evidence.stages import Stages
 from workbench.store.catalogue import Catalogue
+from workbench.store.editions import Editions
 from workbench.store.links import Links
 from workbench.store.packages import Gap, PackageRecord, Step
 from workbench.store.snapshot import Snapshot
@@ -52,7 +53,9 @@ class UnitCache(dict[int, CachedUnit]):
         budget: int,
         stages: Stages,
         conventions: Conventions,
+        editions: Editions | None = None,
     ) -> None:
+        self._editions = editions
         self.stages = stages
         self.conventions = conventions
         self.snapshot = snapshot
@@ -69,12 +72,15 @@ class UnitCache(dict[int, CachedUnit]):
         document_id = unit["document_id"]
         if document_id not in self._documents:
             described = describe_document(self.snapshot, self._catalogue, int(self.snapshot.unit_documents[position]))
+            described |= self._editions.described.get(document_id, {}) if self._editions else {}
             self._documents[document_id] = described, size_of(document_id) + size_of(document_json(described))
         described, document_size = self._documents[document_id]
         gaps = unit_gaps(unit, self.snapshot.column("flags")[position], links, of_order=self.stages.packing.cites)
         dated = "effective" in described or "published" in described
         if not dated and states_undated_rate(unit["text"], unit["heading"], self.conventions):
             gaps.append(Gap("undated-rate", unit["unit_id"]))
+        if self._editions and (change := self._editions.changes.get(unit["unit_id"])):
+            gaps.append(later_edition_gap(unit["unit_id"], change))
         self[position] = entry = CachedUnit(
             unit_id=unit["unit_id"],
             digest=self.snapshot.unit_digest(position),

@@ -15,13 +15,16 @@ from workbench.evaluation.span_measures import deepest_budget
 from workbench.evaluation.usability import judgment_warnings
 from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
+from workbench.protocol.editions import derive_period_later, edition_notices
 from workbench.protocol.groups import question_groups
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking import analyzers
 from workbench.ranking.arms import arm_notices
+from workbench.ranking.periods import Periods
 from workbench.store.analysis import Analysis
 from workbench.store.arms import Ranking
 from workbench.store.catalogue import load_catalogue
+from workbench.store.editions import Editions, load_editions
 from workbench.store.packages import PackageRecord
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Judgment, Lead, Question
@@ -68,7 +71,11 @@ class OpenProtocol:
         self._require_stages(self.frozen.stages)
         frozen = self.frozen
         evidence = settings.EvidenceSettings.from_stored(frozen.evidence, "The frozen [evidence]")
-        collection = open_collection(self.snapshot, frozen.corpus, frozen.stages)
+        collection, periods = open_collection(self.snapshot, frozen.corpus, frozen.stages), None
+        if self.editions:
+            catalogue = load_catalogue(self.store, frozen.corpus.catalogue)
+            derive = partial(derive_period_later, self.snapshot, catalogue, self.editions, frozen.inputs)
+            periods = Periods(collection, self.editions, derive)
         return Retriever(
             collection,
             frozen.corpus,
@@ -78,7 +85,12 @@ class OpenProtocol:
             frozen.package_bytes,
             frozen.stages,
             frozen.ignore_identical_ids,
+            periods,
         )
+
+    @cached_property
+    def editions(self) -> Editions | None:
+        return load_editions(self.store, self.frozen.corpus.editions)
 
     @cached_property
     def rule(self) -> decision.DecisionRule:
@@ -145,6 +157,7 @@ class OpenProtocol:
         cards = self.retriever.collection.semantic
         return [
             *catalogue_notices(load_catalogue(self.store, self.frozen.corpus.catalogue), self.snapshot),
+            *(edition_notices(self.editions, self.snapshot, self.questions, self.judgments) if self.editions else ()),
             *self.judgment_report.notices(),
             *judgment_warnings(self.judgments, self.snapshot),
             *self._stray_leads(),

@@ -1,8 +1,8 @@
 """A corpus with its arms and budget: what turns a question into a ranking and a package."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from workbench.cards.semantic import SemanticCards
 from workbench.cards.structural import StructuralCards
@@ -15,9 +15,11 @@ from workbench.evidence.settings import EvidenceSettings
 from workbench.evidence.supplied import load_rationales
 from workbench.ranking.collection import Collection
 from workbench.ranking.matches import Matches
+from workbench.ranking.periods import Periods, by_period
 from workbench.ranking.rankers import Rankers
 from workbench.store.arms import FrozenArm, Ranking
 from workbench.store.catalogue import load_catalogue
+from workbench.store.editions import Editions
 from workbench.store.links import Links
 from workbench.store.packages import PackageRecord
 from workbench.store.protocols import FrozenCorpus
@@ -38,31 +40,57 @@ class Retriever:
     #: The version of each stage.
     stages: Mapping[str, int]
     ignore_identical_ids: bool = False
+    #: Where the corpus has editions.
+    periods: Periods | None = None
+
+    @property
+    def editions(self) -> Editions | None:
+        return None if self.periods is None else self.periods.editions
 
     @cached_property
     def rankers(self) -> Rankers:
-        return Rankers(self.collection, self.arms, self.ignore_identical_ids)
+        return Rankers(self.collection, self.arms, self.ignore_identical_ids, self.periods)
 
     @cached_property
     def packer(self) -> Packer:
+        """It hydrates the package of any question, whatever its date."""
+        return self._packer_in(None)
+
+    @cached_property
+    def _packer_in(self) -> Callable[[str | None], Packer]:
+        return cache(self._new_packer)
+
+    def _new_packer(self, period: str | None) -> Packer:
         store = self.collection.store
+        collection, links = self.collection, Links(store, self.corpus.links)
+        catalogue = load_catalogue(store, self.corpus.catalogue)
+        if self.periods is not None and period is not None:
+            collection, links = self.periods[period]
+            catalogue = self.periods.editions.catalogue_in(period, catalogue)
         return Packer(
-            self.collection,
-            Links(store, self.corpus.links),
-            load_catalogue(store, self.corpus.catalogue),
+            collection,
+            links,
+            catalogue,
             profiles=load_profiles(store, self.corpus.profiles),
             settings=self.evidence,
             candidates=self.candidates,
             package_bytes=self.package_bytes,
             rationales=load_rationales(store, self.corpus.rationales),
             stages=self.stages,
+            editions=self.editions,
+            period=period,
         )
 
     def records(
         self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]
     ) -> list[PackageRecord]:
         """The record of a package for each question and its ranking by that arm."""
-        return self.packer.records(questions, rankings, self.matches(arm, questions, rankings))
+
+        def of_period(period: str | None, own: Sequence[int]) -> list[PackageRecord]:
+            asked, ranked = [questions[at] for at in own], [rankings[at] for at in own]
+            return self._packer_in(period).records(asked, ranked, self.matches(arm, asked, ranked))
+
+        return by_period(self.editions, questions, of_period)
 
     def matches(
         self, arm: FrozenArm | str, questions: Sequence[Question], rankings: Sequence[Ranking]

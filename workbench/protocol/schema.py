@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from workbench.corpus.editions.dates import day_of
 from workbench.evaluation.decision import DecisionRule
 from workbench.evidence.settings import MIN_PACKAGE_BYTES, EvidenceSettings
 from workbench.store.protocols import SweepPlan, Tuning
@@ -47,6 +48,8 @@ class QuestionsSection(Section):
     written_by: str = ""
     method: str = ""
     leads: Location | None = None
+    #: The date of the questions that have none of their own.
+    as_of: Annotated[str, BeforeValidator(day_of)] | None = None
     #: BEIR's rule for collections whose questions are among their passages.
     ignore_identical_ids: bool | None = None
     cohort: str | None = None

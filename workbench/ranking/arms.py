@@ -41,7 +41,7 @@ def needs_semantic_cards(arms: Sequence[FrozenArm]) -> bool:
 def freeze_arms(stated: Sequence[Stated], base: Path, collection: Collection, freezing: Freezing) -> list[FrozenArm]:
     """Puts what the arms derive into the collection's store. Each is derived after the arms that it reads."""
     tables = resolve_tables(stated, str)
-    rankers = Rankers(collection, [table.arm for table in tables.values()])
+    rankers = Rankers(collection, [table.arm for table in tables.values()], periods=freezing.periods)
     frozen = {
         name: rankers.derive(name, replace(freezing, files=tables[name].input_files(base)))
         for name in in_order_of_use(tables)

@@ -54,6 +54,9 @@ class Collection:
         self.semantic = semantic
         self.vocabulary = vocabulary
         self.stopwords, self.analyzer_version = stopwords, analyzer_version
+        #: For each document, whether it is searched. Only `within` leaves any out.
+        self.in_force: NDArray[np.bool_] = np.ones(len(snapshot.documents), bool)
+        self.is_whole = True
         self._analyzers: dict[AnalyzerName, Analyzer] = {}
         self._tokens: dict[tuple[str, str], Tokens] = {}
         self._fields: dict[tuple[str, AnalyzerName], Field] = {}
@@ -70,6 +73,10 @@ class Collection:
         if (cut, fields) not in self._others:
             self._others[cut, fields] = _Chunks(self, cut, fields)
         return self._others[cut, fields]
+
+    def within(self, in_force: NDArray[np.bool_], vocabulary: Vocabulary) -> Collection:
+        """As if the corpus held only some documents, with the vocabulary that was found in those."""
+        return _Within(self, in_force, vocabulary)
 
     def owners(self, cut: Cut, chunk: int) -> list[int]:
         """The units whose cards a chunk has: those that it lies in and that state something, or else all."""
@@ -184,6 +191,46 @@ class Collection:
         return postings_of((counts, (numbers, holders)), shape=(len(self.vocabulary.concepts), columns))
 
 
+class _Within(Collection):
+    """The units of the other documents keep their positions, as blank signposts, which count in no statistic."""
+
+    def __init__(self, whole: Collection, in_force: NDArray[np.bool_], vocabulary: Vocabulary) -> None:
+        super().__init__(
+            whole.store,
+            whole.snapshot,
+            whole.structural,
+            whole.semantic,
+            vocabulary,
+            whole.stopwords,
+            whole.analyzer_version,
+        )
+        self.cut, self.in_force, self.is_whole = whole.cut, in_force, False
+        self._cuts, self._analyzers, self._others = whole._cuts, whole._analyzers, {(self.cut, ()): self}
+        self._whole, self._kept = whole, in_force[whole.documents]
+        self._cards: dict[str, Sequence[str]] = {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self._whole.outline
+
+    def texts(self) -> Iterable[bytes]:
+        return (text if kept else b"" for text, kept in zip(self._whole.texts(), self._kept, strict=True))
+
+    def card_field(self, name: str) -> Sequence[str]:
+        if name not in self._cards:
+            cards = zip(self._whole.card_field(name), self._kept, strict=True)
+            self._cards[name] = [card if kept else "" for card, kept in cards]
+        return self._cards[name]
+
+    @cached_property
+    def signposts(self) -> NDArray[np.int64]:
+        return np.union1d(self._whole.signposts, np.flatnonzero(~self._kept))
+
+    @cached_property
+    def is_passage(self) -> NDArray[np.bool_]:
+        return self._whole.is_passage & self._kept
+
+
 class _Chunks(Collection):
     def __init__(self, units: Collection, cut: Cut, context: Sequence[str]) -> None:
         super().__init__(
@@ -196,6 +243,7 @@ class _Chunks(Collection):
             units.analyzer_version,
         )
         self.cut, self._units, self._context, self._analyzers = cut, units, context, units._analyzers
+        self.in_force, self.is_whole = units.in_force, units.is_whole
         self._owners = [units.owners(cut, chunk) for chunk in range(len(cut))]
         self._firsts = np.array([own[0] for own in self._owners], np.int64)
         self._cards: dict[str, Sequence[str]] = {}
@@ -209,7 +257,7 @@ class _Chunks(Collection):
         return self._units.sections[self._firsts]
 
     def texts(self) -> Iterable[bytes]:
-        for text, *context in zip(self.cut.texts(), *map(self.card_field, self._context), strict=True):
+        for text, *context in zip(self._own_texts(), *map(self.card_field, self._context), strict=True):
             yield b"\n".join([*(each.encode() for each in context if each), text]) if text else b""
 
     def card_field(self, name: str) -> Sequence[str]:
@@ -230,8 +278,12 @@ class _Chunks(Collection):
         return (
             self.vocabulary.unit_concepts
             if self.cut.is_units
-            else self.vocabulary.count(map(bytes.decode, self.cut.texts()))
+            else self.vocabulary.count(map(bytes.decode, self._own_texts()))
         )
+
+    def _own_texts(self) -> Iterable[bytes]:
+        kept = self.in_force[self.documents].tolist()
+        return (text if counts else b"" for text, counts in zip(self.cut.texts(), kept, strict=True))
 
 
 def context_fields(context: Context) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from workbench.pipeline.hits import Hits
 from workbench.pipeline.user_code import Function, UserCode
 from workbench.ranking.analyzers import AnalyzerName
 from workbench.ranking.collection import Collection
+from workbench.ranking.periods import Periods
 from workbench.store.arms import FrozenArm
 from workbench.store.catalogue import Catalogue
 from workbench.store.cuts import Cut
@@ -50,8 +52,19 @@ class Freezing:
     #: The ids of the questions whose words have changed since a file with this content was first frozen.
     reworded_since: Callable[[Path], list[str]] = lambda _: []
     map: MapFunction = map
+    #: Where the corpus has editions.
+    periods: Periods | None = None
+    #: From an arm and a question, to that arm over the editions in force for the question.
+    arm_for: Callable[[Arm[Any], Question], Arm[Any]] = lambda arm, _: arm
     #: This arm's own files, as `Arm.input_files` named them.
     files: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+
+    def requests(self, arm: Arm[Any], name: str) -> list[Request]:
+        """What an arm asks under one name, for each question in `asked`."""
+        groups = defaultdict(list)
+        for question in self.asked:
+            groups[self.arm_for(arm, question)].append(question)
+        return [request for each, own in groups.items() for request in each.requests(own)[name]]
 
 
 class Arm(ABC, Generic[S]):

@@ -8,6 +8,9 @@ from numbers import Integral, Real
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.corpus.quotes import Quotes, fold
 from workbench.errors import InputError
 from workbench.store.cuts import NOWHERE
@@ -38,15 +41,24 @@ class Hit(NamedTuple):
 
 
 class Placer:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, in_force: NDArray[np.bool_] | None = None) -> None:
+        """`in_force` says of each document whether a hit may lie in it."""
+        self._in_force = in_force
         self._snapshot, self._quotes = snapshot, Quotes(snapshot)
 
     def place_all(self, returned: Any) -> dict[str, Any]:
-        """`hits` and their `scores`; and the ranks from 1 of those that were `unplaced`, `ambiguous` or `repeated`."""
+        """`hits` and their `scores`; and the ranks from 1 of those that were `unplaced`, `ambiguous` or `repeated`.
+
+        Any that lie only in editions that are not in force are dropped, and listed as `not_in_force`.
+        """
         answer: dict[str, Any] = {"hits": [], "scores": [], "unplaced": [], "ambiguous": [], "repeated": []}
         taken: set[str] = set()
         for rank, hit in enumerate(map(self._read, islice(_listed(returned), MAX_HITS)), 1):
-            places = self._places(hit)
+            anywhere = self._places(hit)
+            places = list(filter(self._is_in_force, anywhere))
+            if anywhere and not places:
+                answer.setdefault("not_in_force", []).append(rank)
+                continue
             free = [place for place in places if repr(place) not in taken]
             if places and not free:
                 answer["repeated"].append(rank)
@@ -61,6 +73,17 @@ class Placer:
         if None in scores or any(before < after for before, after in pairwise(scores)):
             answer["scores"] = [1 / rank for rank in range(1, len(scores) + 1)]
         return answer
+
+    def _is_in_force(self, place: Placed) -> bool:
+        if self._in_force is None:
+            return True
+        snapshot = self._snapshot
+        owners = (
+            [snapshot.unit_documents[place]]
+            if isinstance(place, int)
+            else [snapshot.pages[row, 0] for row, *_ in place]
+        )
+        return bool(self._in_force[owners].all())
 
     def _read(self, hit: Any) -> Hit:
         if isinstance(hit, str):

@@ -14,7 +14,8 @@ class Scopes:
 
     def __init__(self, collection: Collection, analyzer: AnalyzerName, positions: NDArray[np.int64]) -> None:
         scopes: dict[str, int] = {}
-        numbers = np.array([scopes.setdefault(card.scope, len(scopes)) for card in collection.structural.documents])
+        cards = zip(collection.structural.documents, collection.in_force, strict=True)
+        numbers = np.array([scopes.setdefault(card.scope if counts else "", len(scopes)) for card, counts in cards])
         self._unit_scopes = numbers[collection.documents[positions]]
         self._stated = np.array([bool(scope) for scope in scopes])
         terms_of, vocabulary = collection.analyzer(analyzer).question_terms, collection.vocabulary

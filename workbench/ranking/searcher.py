@@ -79,7 +79,7 @@ class Searcher(Rewriting[S]):
     def parts(self, question: Question, position: int) -> list[Part]:
         """Those of the best chunk that brings the unit."""
         text = self.asked(question)
-        if self.chunks.cut.is_units and self._delivered.is_units and not self.settings.where:
+        if self.chunks.cut.is_units and self._delivered.is_units and self._allowed(question) is None:
             return self.chunk_parts(text, position)
         chunks = np.flatnonzero([position in units for units in self._delivered.units])
         if self._delivered is not self.chunks.cut:
@@ -156,6 +156,13 @@ class Searcher(Rewriting[S]):
     def _filter(self) -> Filter | None:
         return Filter(self.settings.where, self.kept_json("filter")) if self.settings.where else None
 
-    def _filtered(self, scores: Scores, question: Question) -> Scores:
+    def _allowed(self, question: Question) -> NDArray[np.bool_] | None:
+        """For each document, whether it may be returned. `None` where all may."""
         allowed = self._filter.allowed(question.question_id) if self._filter else None
+        if self.collection.is_whole:
+            return allowed
+        return self.collection.in_force if allowed is None else allowed & self.collection.in_force
+
+    def _filtered(self, scores: Scores, question: Question) -> Scores:
+        allowed = self._allowed(question)
         return scores if allowed is None else scores * allowed[self.chunks.documents]

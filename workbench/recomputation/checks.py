@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, product
 
 from workbench.errors import CheckError
@@ -17,6 +17,7 @@ from workbench.recomputation.independent.hits import HitCheck
 from workbench.recomputation.independent.judgments import read_denominator
 from workbench.recomputation.independent.material import Material
 from workbench.recomputation.independent.packages import VERSIONS as PACKAGE_VERSIONS
+from workbench.recomputation.independent.periods import materials
 from workbench.recomputation.independent.tiling import check_units
 from workbench.recomputation.packages import review_packages
 from workbench.recomputation.replay import cuts_the_same
@@ -41,6 +42,7 @@ class Stages:
         self._opened = OpenProtocol(run.store, run.record.protocol_digest)
         self._frozen = self._opened.frozen
         self._material = Material(run.store, self._frozen)
+        self._material_of = materials(self._material)
         asked = read_denominator(run.store, self._frozen.bindings[:1], self._material.snapshot, False).questions
         self._rankings = {(ranking.arm, ranking.question_id): ranking for ranking in run.rankings}
         self._packages = {(line["arm"], line["question_id"]): line for line in run.lines("packages.jsonl")}
@@ -72,11 +74,13 @@ class Stages:
     def _hits(self) -> Iterator[StageReview]:
         arms, check = Arms(self._material), HitCheck(self._material)
         known = [arm.name for arm in self._frozen.arms if arms.knows(arm)]
+        arms_over = cache(Arms)
         pairs = list(product(known, self._questions))
         if self._material.size * len(pairs) > LARGE_RUN and self.sample is None:
             say("This is a large run. `--sample N`, such as --sample 200, checks the rankings of a seeded sample.")
         for arm, question in track(pairs, "Recomputing rankings", len(pairs)):
-            check.add(self._rankings[arm, question.question_id], arms.score(arm, question))
+            scored = arms_over(self._material_of(question)).score(arm, question)
+            check.add(self._rankings[arm, question.question_id], scored)
         self.largest_score_difference = check.largest if known else None
         unknown = [f"{arm.name} ({arm.kind} {arm.version})" for arm in self._frozen.arms if arm.name not in known]
         if unknown and not (check.in_ranks or check.in_scores):
@@ -93,7 +97,7 @@ class Stages:
         arms = Arms(self._material)
         known = all(self._frozen.stages[name] in versions for name, versions in PACKAGE_VERSIONS.items())
         if known and not self._opened.unknown_stages and all(map(arms.knows, self._frozen.arms)):
-            yield from review_packages(self._opened, self._material, self._questions, self._rankings, self._packages)
+            yield from review_packages(self._opened, self._material_of, self._questions, self._rankings, self._packages)
         else:
             yield from _unchecked("A stage or an arm is from a later release.", "packages", "supersession")
 

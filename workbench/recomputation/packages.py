@@ -1,6 +1,7 @@
 """Checking a run's packages and supersession against the second implementation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from workbench.evidence.conventions import VERSION_1
@@ -18,7 +19,7 @@ _METHOD: Method = "independently recomputed"
 
 def review_packages(
     opened: OpenProtocol,
-    material: Material,
+    material_of: Callable[[Question], Material],
     questions: Sequence[Question],
     rankings: Mapping[tuple[str, str], Ranking],
     lines: Mapping[tuple[str, str], Mapping[str, Any]],
@@ -26,21 +27,25 @@ def review_packages(
     """The reviews of the packages and of supersession, from the recorded rankings."""
     frozen, reads_arm = opened.frozen, opened.frozen.stages["rationale"] == 1
     conventions: Any = VERSION_1.model_dump() if frozen.stages["packing"] == 1 else frozen.evidence["conventions"]
-    packages = Packages(material, conventions, lambda key, units: opened.retriever.packer.rejected(key, units))
+
+    @cache
+    def packages_of(material: Material) -> Packages:
+        return Packages(material, conventions, lambda key, units: opened.retriever.packer.rejected(key, units))
+
     in_packages = in_supersession = None
     for arm in track(frozen.arms, "Recomputing packages, arms", len(frozen.arms)):
         recorded = [rankings[arm.name, question.question_id] for question in questions]
         of_arm = opened.retriever.matches(arm, questions, recorded) if reads_arm else None
         for number, (question, ranking) in enumerate(zip(questions, recorded, strict=True)):
             was = lines[arm.name, question.question_id]
-            due = packages.line(question, ranking, of_arm[number] if of_arm else None)
+            due = packages_of(material_of(question)).line(question, ranking, of_arm[number] if of_arm else None)
             keys = [key for key in ("unit_ids", *due, *was) if key != "superseded"]
             in_packages = in_packages or _difference(was, due, keys)
             in_supersession = in_supersession or _difference(was, due, ["superseded"])
     note = f"{len(questions) * len(frozen.arms):,} packages."
     if reads_arm:
         note += " The words that each arm matched, for the rationales, were found by the product's code."
-    if packages.supplied:
+    if any(packages_of(material_of(question)).supplied for question in questions):
         note += " Supplied rationales were validated by the product's code."
     yield StageReview(stage="packages", method=_METHOD, first_difference=in_packages, note=note)
     yield StageReview(stage="supersession", method=_METHOD, first_difference=in_supersession)

@@ -10,6 +10,7 @@ from workbench.errors import CheckError
 Status = Literal["sufficient", "insufficient", "conflicting"]
 GapKind = Literal[
     "no-evidence",
+    "no-edition",
     "ambiguous-term",
     "unknown-topic",
     "unknown-words",
@@ -28,6 +29,7 @@ GapKind = Literal[
     "qualification-missing",
     "conflict",
     "newer-version",
+    "later-edition",
     "scope-mismatch",
     "outside-reference",
     "ambiguous-reference",

@@ -27,8 +27,10 @@ class InputFile(Extended):
     read_as: Literal["document", "passages"] | None = None
 
 
-class FrozenCorpus(Model):
+class FrozenCorpus(Extended):
     """The objects that were derived from the sources and their companions."""
+
+    added = ("editions",)
 
     snapshot: Digest
     catalogue: Digest
@@ -39,6 +41,8 @@ class FrozenCorpus(Model):
     rationales: Digest
     structural_cards: Digest
     semantic_cards: Digest | None
+    #: With these, `links` are those of the newest editions.
+    editions: Digest | None = None
 
 
 class FrozenQuestions(Extended):

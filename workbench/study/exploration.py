@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -29,7 +30,7 @@ from workbench.store.questions import Judgment, Question
 from workbench.store.runs import RunFiles, RunLike, runs_of
 from workbench.store.snapshot import Unit
 from workbench.store.study import StudyLike, open_study
-from workbench.study.ask import typed_question
+from workbench.study.ask import as_known, typed_question
 from workbench.study.export import find_findings
 from workbench.study.pages import Stretch, stretches_around
 from workbench.study.sides import Answer, Side, side_of
@@ -111,16 +112,24 @@ class Exploration(Result):
             sides.append(self._side(ranking, packer.hydrate(record, question), measures))
         return Answer(question, sides)
 
-    def ask(self, text: str, arms: Sequence[str]) -> Answer:
+    def ask(self, text: str, arms: Sequence[str], as_of: str | date | None = None) -> Answer:
         """What the frozen arms make of a typed question. As with `workbench ask`, the study notes that it saw it."""
         self._check_arms(arms)
-        question, retriever = typed_question(text), self.opened.retriever
+        retriever = self.opened.retriever
+        question = as_known(typed_question(text, as_of), self.findings.asked.values(), retriever.editions)
         record_exposure(self.run.store, [question.text], settings_digest(self.opened.frozen), how="explorer")
-        if known := next((known for known in self.findings.asked.values() if known.text == question.text), None):
-            return self.question(known.question_id, arms)
+        if question.question_id:
+            return self.question(question.question_id, arms)
         rankings = [retriever.rankers.rank(arm, [question], retriever.packer.hits_read)[0] for arm in arms]
         packages = [retriever.pack(question, each) for each in rankings]
         return Answer(question, [self._side(*pair, {}) for pair in zip(rankings, packages, strict=True)])
+
+    def editions_for(self, question: Question) -> str:
+        """Which editions a question is answered from, in a few words. Empty for a corpus without any."""
+        editions = self.opened.editions
+        if editions is None:
+            return ""
+        return f"as of {day}" if (day := editions.date_of(question)) else "from the newest editions"
 
     def unit(self, unit_id: str) -> Unit:
         return self.opened.snapshot.unit(self._position(unit_id))

@@ -43,6 +43,8 @@ class Explorer(Frame):
         self.order = ipywidgets.Dropdown(options=_ORDERS, description="Order")
         self.question = Picker(self, "question", self._pick)
         self.typed = field("Or type one", hint="Enter asks it. The study then counts it as seen.", kind="request")
+        self.as_of = field("As of", hint="2024-03-31, and Enter", kind="request")
+        self.watch(self.as_of, self._ask_again)
         self.watch(self.arm, self._choose_arm)
         self.watch(self.typed, self._ask)
         for control in (self.against, self.measure):
@@ -57,7 +59,7 @@ class Explorer(Frame):
         self.lay_out(
             row(self.arm, self.against, self.measure, self.order).add_class("wb-compact"),
             row(*self.question.controls),
-            row(self.typed.add_class("wb-grow")),
+            row(self.typed.add_class("wb-grow"), *([self.as_of] if exploration.opened.editions else [])),
             self.message,
             self.heading,
             ipywidgets.Box([column.box for column in self.columns]).add_class("wb-columns"),
@@ -106,17 +108,24 @@ class Explorer(Frame):
 
     def _pick(self, index: int) -> None:
         with self.quietly():
-            self.typed.value = ""
+            self.typed.value = self.as_of.value = ""
         self._present(self.exploration.question(self._changes[index].question.question_id, self._arms))
 
     def _ask(self) -> None:
         if text := self.typed.value.strip():
-            self._present(self.exploration.ask(text, self._arms))
+            self._present(self.exploration.ask(text, self._arms, self.as_of.value.strip() or None))
             self.question.set(None)
+
+    def _ask_again(self) -> None:
+        """The question in view, on another date."""
+        with self.quietly():
+            self.typed.value = self.typed.value.strip() or self.answer.question.text
+        self._ask()
 
     def _present(self, answer: Answer) -> None:
         self.answer = answer
-        self.show(self.heading, question_view(answer.question, self.exploration.provenance))
+        editions = self.exploration.editions_for(answer.question)
+        self.show(self.heading, question_view(answer.question, self.exploration.provenance, editions))
         for column, side in zip(self.columns, answer.sides, strict=True):
             self.show(column.head, side_head(side))
             self.show(column.foot, side_foot(side, answer.question, self.study))

@@ -25,8 +25,8 @@ _STATUSES = {"sufficient": "good", "insufficient": "warn", "conflicting": "bad"}
 _FATES = {"linked": "", "superseded": "warn", "left out": "warn", "missed": "bad"}
 
 
-def question_view(question: Question, provenance: str) -> Content:
-    about = " · ".join(filter(None, (question.question_id or "typed, so not judged", question.kind)))
+def question_view(question: Question, provenance: str, editions: str = "") -> Content:
+    about = " · ".join(filter(None, (question.question_id or "typed, so not judged", question.kind, editions)))
     key = "▲▼ places above or below the other arm; ● only this arm has it. Click a unit for its reasons."
     return tag("p.question", clip(question.text, 2_000), " ", tag("span.muted", about)), tag(
         "p.muted", f"{key} {provenance}"

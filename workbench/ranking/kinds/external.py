@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -73,6 +74,11 @@ class External(Arm[ExternalSettings]):
             )
         if reworded := [question_id for question_id in freezing.reworded_since(path) if question_id in run]:
             left_out["reworded"] = reworded
+        for question in freezing.questions if freezing.periods is not None else ():
+            collection, own = freezing.arm_for(self, question).collection, run.get(question.question_id, {})
+            for position in own.get("positions", ()):
+                if not collection.in_force[collection.documents[position]]:
+                    left_out.setdefault("not_in_force", []).append(collection.snapshot.unit_ids[position])
         self.keep(run=store.put_json(run, "external run"), left_out=store.put_json(left_out, "left out of a run"))
 
     @classmethod
@@ -81,6 +87,7 @@ class External(Arm[ExternalSettings]):
         wordings = {
             "questions": ("question", "leaves out {} that the protocol lacks"),
             "units": ("line", "leaves out {} whose unit the corpus lacks, so later hits move up"),
+            "not_in_force": ("line", "leaves out {} in an edition that is not in force, so later hits move up"),
             "reworded": ("question", "keeps its old hits for {} reworded since its file was first frozen"),
         }
         return [
@@ -95,7 +102,10 @@ class External(Arm[ExternalSettings]):
 
     def _row(self, question: Question) -> tuple[list[int], list[float]]:
         row = self._run.get(question.question_id)
-        return (row["positions"], row["scores"]) if row else ([], [])
+        if row is None:
+            return [], []
+        kept = self.collection.in_force[self.collection.documents[row["positions"]]].tolist()
+        return list(compress(row["positions"], kept)), list(compress(row["scores"], kept))
 
 
 class ExternalInDoubles(External):

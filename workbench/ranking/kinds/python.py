@@ -1,7 +1,7 @@
 """`python`: a function of the user's. It is called at freezing, and a run reads its frozen hits."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from workbench.ranking.placing import MAX_HITS, Placed, Placer
 from workbench.ranking.rewriting import Rewriting, RewritingSettings
 from workbench.store.arms import FrozenArm
 from workbench.store.cuts import NOWHERE, Cut
+from workbench.store.digests import digest_bytes
 from workbench.store.questions import Question
 from workbench.store.store import Store
 
@@ -25,6 +26,7 @@ _FAULTS = {
     "unplaced": "could not be found in the sources. Such a hit keeps its rank and earns nothing",
     "ambiguous": "could stand in several places. Each was taken at the first; a document_id beside the text narrows it",
     "repeated": "repeated an earlier hit. Later ones move up",
+    "not_in_force": "lay only in an edition that is not in force for the question. Later ones move up",
 }
 
 
@@ -73,8 +75,12 @@ class Python(Rewriting[PythonSettings]):
     def derive(self, freezing: Freezing) -> None:
         super().derive(freezing)
         source = [*self.keep_function("call", self.settings.call, freezing), self.settings.options]
-        requests = list(map(self._request, freezing.asked))
-        self.keep_answers("hits", freezing, requests, self._retriever, [*source, self.collection.snapshot.digest])
+        requests, retrievers = freezing.requests(self, "hits"), cache(Python._retriever)
+
+        def answer(request: Request) -> Answer:
+            return retrievers(freezing.arm_for(self, request.question))(request)
+
+        self.keep_answers("hits", freezing, requests, lambda: answer, [*source, self.collection.snapshot.digest])
         answers = [(request.question.question_id, self.answers("hits").values[request.key]) for request in requests]
         hits = [hit for _, answer in answers for hit in answer["hits"]]
         if hits and freezing.asked == freezing.questions and not any(map(_is_placed, hits)):
@@ -82,7 +88,9 @@ class Python(Rewriting[PythonSettings]):
                 f"None of the {plural(len(hits), 'hit')} that {self.settings.call} gave is in the sources. "
                 "`workbench units` lists the ids of the units, and a text must be a stretch of a source."
             )
-        faults = {fault: [[key, rank] for key, answer in answers for rank in answer[fault]] for fault in _FAULTS}
+        faults = {
+            fault: [[key, rank] for key, answer in answers for rank in answer.get(fault, ())] for fault in _FAULTS
+        }
         self.keep_json("faults", faults)
 
     @classmethod
@@ -92,14 +100,16 @@ class Python(Rewriting[PythonSettings]):
             f'In the arm "{frozen.name}", {plural(len(hits), "hit")} {wording} '
             f"(first: question {hits[0][0]}, rank {hits[0][1]})."
             for fault, wording in _FAULTS.items()
-            if (hits := faults[fault])
+            if (hits := faults.get(fault))
         ]
         if not any(answer["hits"] for answer in Answers.load(store, frozen.derived["hits"]).values.values()):
             notices.append(f'The arm "{frozen.name}" gave no hit for any question.')
         return notices
 
     def _request(self, question: Question) -> Request:
-        return Request(question, [self.asked(question)])
+        """Where a text is placed depends on the editions in force, so their digest is part of the key."""
+        in_force = [] if self.collection.is_whole else [digest_bytes(self.collection.in_force.tobytes())]
+        return Request(question, [self.asked(question), *in_force])
 
     @cached_property
     def _gives_units(self) -> bool:
@@ -112,13 +122,13 @@ class Python(Rewriting[PythonSettings]):
         return hit
 
     def _retriever(self) -> Callable[[Request], Answer]:
-        call, placer = self.settings.call, Placer(self.collection.snapshot)
+        call, placer = self.settings.call, Placer(self.collection.snapshot, self.collection.in_force)
         function = self.function("call", self.settings.options)
         if self.settings.plugin:
             function = guarded(call, function("the units", self._units()), {})
 
         def answer(request: Request) -> Answer:
-            returned, seconds = timed(function, request, *request.texts)
+            returned, seconds = timed(function, request, request.texts[0])
             try:
                 return Answer(placer.place_all(returned), seconds)
             except InputError as error:

@@ -113,7 +113,7 @@ class Rerank(Arm[RerankSettings]):
             self.keep_json("model", self._files.freeze(self.collection.store))
             self.restate(model=self._files.name)
             source = [self._files.digests]
-        self.keep_answers("scores", freezing, self.requests(freezing.asked)["scores"], self._reranker, source)
+        self.keep_answers("scores", freezing, freezing.requests(self, "scores"), self._reranker, source)
 
     @classmethod
     def notices(cls, frozen: FrozenArm, store: Store) -> list[str]:

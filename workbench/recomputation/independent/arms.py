@@ -68,7 +68,8 @@ def _external(arms: Arms, arm: FrozenArm) -> Scorer:
     def score(question: Question) -> Scored:
         row, scores = run.get(question.question_id, {"positions": [], "scores": []}), np.zeros(arms.material.size)
         scores[row["positions"]] = row["scores"]
-        return Scored({"the external run": scores}, np.array(row["positions"], np.intp), in_order=True)
+        kept = [unit for unit in row["positions"] if arms.material.in_force[arms.material.documents[unit]]]
+        return Scored({"the external run": scores}, np.array(kept, np.intp), in_order=True)
 
     return score
 
@@ -77,10 +78,11 @@ def _python(arms: Arms, arm: FrozenArm) -> Scorer:
     material = arms.material
     answer, rewritten = frozen_answers(material, arm, "hits"), rewriter(material, arm)
     every = material.store.get_json(arm.derived["hits"], "hits of an arm")["values"].values()
+    in_force = [digest_bytes(bytes(map(int, material.in_force)))] if material.editions else []
     are_units = all(isinstance(hit, int) for each in every for hit in each["hits"])
 
     def score(question: Question) -> Scored:
-        found = answer([rewritten(question).text])
+        found = answer([rewritten(question).text, *in_force])
         hits, pieces = found["hits"], None
         if not are_units:
             pieces = Pieces(material.snapshot, [material.units.spans[h] if isinstance(h, int) else h for h in hits])

@@ -58,6 +58,11 @@ class Material:
         #: The material of the units, and the chunks that stand in their place here.
         self.whole = self
         self.pieces: Pieces | None = None
+        #: Of a corpus with editions on some date: the frozen editions, the documents that are searched, and those
+        #: that have no edition yet.
+        self.editions: Any = None
+        self.in_force: NDArray[np.bool_] = np.ones(len(self.snapshot.documents), bool)
+        self.awaited: list[str] = []
         self.vocabulary = Vocabulary(store, frozen.corpus.vocabulary)
         self.tokeniser: Callable[[str], Tokeniser] = cache(self._tokeniser)
         self.field: Callable[[str], Sequence[str]] = cache(self._field)
@@ -157,7 +162,7 @@ class Chunked(Material):
     def __init__(self, whole: Material, pieces: Pieces | None, context: Sequence[str]) -> None:
         super().__init__(whole.store, whole.frozen)
         self.whole, self.pieces, self._context = whole, pieces, context
-        self.snapshot, self.vocabulary = whole.snapshot, whole.vocabulary
+        self.snapshot, self.vocabulary, self.in_force = whole.snapshot, whole.vocabulary, whole.in_force
         self.size = len(pieces.spans) if pieces else whole.size
         self._owners = [whole.owners(pieces, number) if pieces else [number] for number in range(self.size)]
         firsts = [own[0] for own in self._owners]
@@ -175,6 +180,8 @@ class Chunked(Material):
             return [self.whole.card(name, own) for own in self._owners]
         texts = map(self.pieces.text, range(self.size)) if self.pieces else self.whole.field("text")
         return [
-            text and "\n".join([*self.whole.context(self._context, own), text])
+            "\n".join([*self.whole.context(self._context, own), text])
+            if text and self.in_force[self.whole.documents[own[0]]]
+            else ""
             for text, own in zip(texts, self._owners, strict=True)
         ]

@@ -4,12 +4,14 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from workbench.recomputation.independent.material import Material
 from workbench.recomputation.independent.package_wording import Gap, filled, size, written
-from workbench.store.catalogue import load_catalogue
+from workbench.store.catalogue import Catalogue, load_catalogue
 from workbench.store.links import Links
 from workbench.store.snapshot import Unit
 
@@ -38,7 +40,10 @@ class Units:
 
     def __init__(self, material: Material, conventions: Mapping[str, Any]) -> None:
         self.snapshot, self.conventions, self._frozen = material.snapshot, conventions, material.frozen
-        self.catalogue = load_catalogue(material.store, material.frozen.corpus.catalogue)
+        others = {self.snapshot.documents[index].document_id for index in np.flatnonzero(~material.in_force)}
+        rows = load_catalogue(material.store, material.frozen.corpus.catalogue).entries
+        self.catalogue = Catalogue(entries={name: row for name, row in rows.items() if name not in others})
+        self._editions = material.editions or {"documents": {}, "changes": {}}
         self._links = Links(material.store, material.frozen.corpus.links)
         self.unit: Callable[[int], Unit] = cache(self.snapshot.unit)
         self.edges: Callable[[int], list[Edge]] = cache(self._edges)
@@ -67,6 +72,10 @@ class Units:
         own = self.snapshot.documents[self.snapshot.unit_documents[position]]
         row = self.catalogue.of(own.document_id)
         dates = {"published": row.published, "effective": row.effective, "captured": row.captured}
+        for name, editions in self._editions["documents"].items():
+            for edition, later in zip_longest(editions, editions[1:]):
+                if edition["document_id"] == own.document_id:
+                    dates |= {"edition_of": name, "replaced": later["effective"] if later else ""}
         return filled({"title": row.title or own.title, **dates})
 
     def _edges(self, position: int) -> list[Edge]:
@@ -94,6 +103,9 @@ class Units:
             "undated-rate": not self.document(position).keys() & {"published", "effective"} and self._undated(unit),
         }
         gaps = [Gap(kind, unit.unit_id, list(dict.fromkeys(items))) for kind, items in cited.items() if items]
+        if change := self._editions["changes"].get(unit.unit_id):
+            items = [f"{change['state']} from {change['effective']}", change["unit_id"]]
+            gaps.append(Gap("later-edition", unit.unit_id, list(filter(None, items))))
         return gaps + [Gap(kind, unit.unit_id) for kind in filled(holds)]
 
     def _undated(self, unit: Unit) -> bool:

@@ -98,6 +98,7 @@ class Questions:
         resolved = self._vocabulary.resolve(text)
         gaps = [Gap("ambiguous-term", phrase, [each.label for each in among]) for phrase, among in resolved.ambiguous]
         gaps += self._unknown(text, " ".join(phrase for phrase, _ in resolved.mentions).lower().split())
+        gaps += [Gap("no-edition", "", self._material.awaited)] if self._material.awaited else []
         opening = " ".join(text.split()[:6])
         if (pointer := self._units.finds("points_elsewhere", opening)) and not set(opening[: pointer.start()]) & {
             *".?!,"

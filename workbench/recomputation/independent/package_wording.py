@@ -9,6 +9,7 @@ NOTICE = "This package does not establish whether a rule applies to a person."
 #: In order. A kind without words shows no `detail`.
 GAP_DETAILS = {
     "no-evidence": "There is no evidence to show.",
+    "no-edition": "No edition of these documents is in force yet on the question's date.",
     "ambiguous-term": "This term is ambiguous, and none of its meanings was chosen.",
     "unknown-topic": "The corpus lacks most words of the question, so a hit is probably there by chance.",
     "unknown-words": "The corpus lacks these words of the question.",
@@ -22,6 +23,7 @@ GAP_DETAILS = {
     "absent-definition": "No delivered unit defines this term for what was asked about.",
     "conflict": "Another text of this paragraph differs, and the policy cannot order them.",
     "newer-version": "A unit that was not retrieved supersedes this one.",
+    "later-edition": "A later edition changes or removes this unit.",
     "no-profile": "No profile says what a complete answer requires.",
     "required-missing": "The profile requires these units, which were not delivered.",
     "required-outside": "The profile requires these units, which are outside the corpus.",

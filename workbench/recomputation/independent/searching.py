@@ -45,7 +45,7 @@ class Search:
 
     def __call__(self, question: Question) -> Scored:
         parts = self._formula(self._rewritten(question)).parts
-        if self._where:
+        if self._where or self._material.editions:
             allowed = self._allowed(question.question_id)[self._chunks.documents]
             parts = {name: part * allowed for name, part in parts.items()}
         if self._pairs is not None and parts:
@@ -65,7 +65,7 @@ class Search:
         return np.array(pairs, np.int64).reshape(-1, 2)
 
     def _allowed(self, question_id: str) -> NDArray[np.bool_]:
-        allowed, own = np.ones(len(self._material.snapshot.documents), bool), self._filter["questions"][question_id]
+        allowed, own = self._material.in_force.copy(), self._filter["questions"][question_id] if self._where else {}
         for column, values in self._where.items():
             filled = (own[value] if re.fullmatch(r"\{[^{}]+\}", value) else value for value in values)
             if wanted := {value.casefold() for value in filled if value}:

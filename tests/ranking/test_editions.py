@@ -1,0 +1,206 @@
+"""Several editions in one corpus."""
+
+import pytest
+
+import workbench
+from tests.ranking.studies import BM25, Trial
+from workbench.errors import InputError
+from workbench.study.exploration import explore
+from workbench.widgets.exploring import explorer
+
+GRANT = """# Winter grant
+
+## Who is paid
+
+10001 The grant is paid to a person aged {age} who has a winter home ({short}). See 10003.
+
+10002 A person who lives abroad is not paid. {more}
+
+## Hospital
+
+10003 Payment is kept for four weeks in hospital, unless 20001 applies.
+"""
+BUS = """# Bus pass
+
+## Where it is valid
+
+20001 A pass is valid in {where}. It is not valid abroad.
+
+20002 A person who loses a pass pays a fee, and a WH does not count. See 10001.
+"""
+#: The text, what it is an edition of, its date, and its scope.
+SOURCES = {
+    "grant-a": (GRANT.format(age=60, short="WH", more="") + "\n10004 Coal is free.\n", "Grant", "2020-01-01", "Coal"),
+    "grant-b": (GRANT.format(age=66, short="WH", more="") + "\n10004 Coal is free.\n", "grant", "2022-04", "Fuel"),
+    "grant-c": (GRANT.format(age=66, short="flat", more="Nor is a prisoner abroad."), "Grant", "2024-04-06", "Fuel"),
+    "bus-a": (BUS.format(where="the county"), "", "2021-06-01", "Travel"),
+    "bus-b": (BUS.format(where="every county, for every person"), "bus-a", "2023-01-01", "Travel"),
+    "notes": ("# Notes\n\n30001 A person may ask about coal, a grant or a pass abroad.\n", "", "2030-01-01", "Help"),
+}
+IN_FORCE = {
+    "2019-12-31": ["notes"],
+    "2020-01-01": ["grant-a", "notes"],
+    "2022-04-01": ["bus-a", "grant-b", "notes"],
+    "": ["bus-b", "grant-c", "notes"],
+}
+TEXTS = ["At what age is the coal grant paid to a person abroad?", "Is a pass valid for a WH in hospital?"]
+FUNCTIONS = """
+def search(question):
+    return ["Coal is free.", "who has a winter home (flat)", "Payment is kept for four weeks", "A person may ask"]
+
+def by_length(question, texts):
+    return [len(text) for text in texts]
+"""
+WINDOWS = {"cut": {"kind": "window", "bytes": 100, "overlap": 20}, "context": ["title", "headings"]}
+ARMS = [
+    *({"name": kind, "kind": kind} for kind in ("baseline", "aliases", "cards", "semantic-cards")),
+    BM25,
+    BM25 | {"name": "windows"} | WINDOWS,
+    BM25 | {"name": "sections", "deliver": "section"} | WINDOWS,
+    {"name": "first cards", "kind": "cards", "version": 1},
+    {"name": "sentences", "kind": "cards", "cut": {"kind": "sentences"}},
+    {"name": "fusion", "kind": "fusion", "of": ["bm25", "windows"]},
+    {"name": "rerank", "kind": "rerank", "of": "bm25", "top": 3, "call": "../own.py:by_length"},
+]
+SEARCH = {"name": "python", "kind": "python", "call": "../own.py:search"}
+
+
+class Numbered(Trial):
+    def state(self, *arms, links=None, **tables):
+        corpus = {"sources": ["../data/sources"], "catalogue": "../data/documents.csv", "numbering": "10001"}
+        super().state(*arms, corpus=corpus | ({"links": links} if links else {}), **tables)
+
+
+def study(root, documents=SOURCES, days=IN_FORCE, grouped=True):
+    trial = Numbered(root)
+    for path in root.glob("data/sources/*"):
+        path.unlink()
+    rows = ["document_id,Edition of,effective,scope"]
+    for name in documents:
+        text, edition_of, *others = SOURCES[name]
+        trial.write(f"data/sources/{name}.md", text)
+        rows.append(",".join([name, edition_of if grouped else "", *others]))
+    trial.write("data/documents.csv", "\n".join(rows))
+    asked = [f"q{number}{day},{text},{day}" for number, text in enumerate(TEXTS) for day in days]
+    trial.write("data/questions.csv", "\n".join(["question_id,text,as_of", *asked]))
+    trial.write("data/judgments.csv", f"question_id,unit_id,grade\nq0{next(iter(days))},notes:30001,1\n")
+    trial.write("own.py", FUNCTIONS)
+    return trial
+
+
+@pytest.fixture(scope="module")
+def dated(tmp_path_factory):
+    trial = study(tmp_path_factory.mktemp("editions"))
+    lines = [
+        f"q0{day} Q0 {name}:10001 1 {score} mine" for day in IN_FORCE for score, name in enumerate(list(SOURCES)[:3])
+    ]
+    trial.write("run.txt", "\n".join(lines))
+    trial.frozen = trial.freeze(SEARCH, {"name": "external", "kind": "external", "path": "../run.txt"}, *ARMS)
+    trial.rankings = trial.run()
+    return trial
+
+
+@pytest.mark.parametrize("day", IN_FORCE)
+def test_every_arm_ranks_and_links_as_over_the_editions_in_force_alone(dated, tmp_path, day):
+    alone = study(tmp_path, IN_FORCE[day], [day], grouped=False)
+    alone.freeze(*ARMS)
+    files = explore(workbench.run(alone.protocol, study=tmp_path, notebook=False).folder).run
+    packages = {(record.arm, record.question_id): record for record in dated.files.packages}
+    assert any(ranking.unit_ids for ranking in files.rankings)
+    for ranking, record in zip(files.rankings, files.packages, strict=True):
+        key = ranking.arm, ranking.question_id
+        assert dated.rankings[key] == ranking
+        assert (packages[key].unit_ids, packages[key].steps) == (record.unit_ids, record.steps)
+        assert [gap for gap in packages[key].gaps if not gap.kind.endswith("-edition")] == record.gaps
+
+
+def test_hits_of_other_systems_are_placed_in_the_edition_in_force_or_dropped(dated):
+    assert dated.rankings["python", "q02022-04-01"].unit_ids == ["grant-b:10004", "grant-b:10003", "notes:30001"]
+    assert dated.rankings["python", "q0"].unit_ids == ["grant-c:10001", "grant-c:10003", "notes:30001"]
+    assert [dated.rankings["external", f"q0{day}"].unit_ids for day in IN_FORCE] == [
+        [],
+        ["grant-a:10001"],
+        ["grant-b:10001"],
+        ["grant-c:10001"],
+    ]
+    notices = " ".join(dated.frozen.notices)
+    assert "12 hits lay only in an edition that is not in force" in notices
+    assert "leaves out 9 lines in an edition that is not in force" in notices
+
+
+def test_a_package_names_its_editions_and_what_later_ones_change(dated):
+    package = workbench.ask(dated.protocol, "grant coal hospital", arm="bm25", as_of="1 May 2020", study=dated.root)
+    assert package.to_json()["documents"]["grant-a"] == {
+        "title": "Winter grant",
+        "effective": "2020-01-01",
+        "edition_of": "Grant",
+        "replaced": "2022-04-01",
+    }
+    gaps = {gap.subject: gap.items for gap in package.record.gaps if gap.kind.endswith("-edition")}
+    assert "grant-a:10003" in package.record.unit_ids
+    assert gaps == {
+        "": ("bus-a, from 2021-06-01",),
+        "grant-a:10001": ("changed from 2022-04-01", "grant-b:10001"),
+        "grant-a:10002": ("changed from 2024-04-06", "grant-c:10002"),
+        "grant-a:10004": ("gone from 2024-04-06",),
+    }
+
+
+@pytest.mark.parametrize("draft", [False, True])
+def test_a_date_that_no_frozen_question_has_is_answered_with_its_own_links(dated, draft):
+    assert dated.ask("loses fee", arm="bm25", as_of="2023-06-30", draft=draft)[:2] == ["bus-b:20002", "grant-b:10001"]
+
+
+def test_the_explorer_shows_a_question_on_another_date(dated):
+    widget = explorer(explore(dated.result.folder), question=TEXTS[0])
+    assert widget.answer.question.question_id == "q0"
+    for day, edition in (("2021-01-01", "grant-a"), ("2023-06-30", "grant-b")):
+        widget.as_of.value = day
+        widget.choose(f"{edition}:10001")
+        assert {each.unit_id[:7] for each in widget.answer.sides[-1].placings if "grant" in each.unit_id} == {edition}
+    assert "as of 2023-06-30" in widget.heading.value and "66" in widget.reasons.value
+
+
+def test_before_every_edition_nothing_is_found_and_a_gap_says_why(tmp_path):
+    trial = study(tmp_path, ["grant-a", "grant-b"], [""])
+    trial.write("data/judgments.csv", "question_id,unit_id,grade\nq0,grant-a:10001,1\n")
+    frozen = trial.freeze(*ARMS, questions={"path": "../data/questions.csv", "as_of": "2019-01-01"})
+    assert any("Every arm misses 1 positive judgment" in notice for notice in frozen.notices)
+    assert not any(ranking.unit_ids for ranking in trial.run().values())
+    assert {tuple(gap.kind for gap in record.gaps[:2]) for record in trial.files.packages} == {
+        ("no-evidence", "no-edition")
+    }
+
+
+def test_a_row_of_the_links_table_holds_in_the_periods_that_have_its_units(tmp_path):
+    trial = study(tmp_path, days=[""])
+    trial.write("data/links.csv", "source,target,relation\n30001,20002,requires\n30001,grant-a:10004,requires\n")
+    trial.freeze(BM25, links="../data/links.csv")
+    for day, required in ((None, ["bus-b:20002"]), ("2021-06-01", ["bus-a:20002", "grant-a:10004"])):
+        steps = workbench.ask(trial.protocol, "notes", as_of=day, study=tmp_path).record.steps
+        assert [unit for unit, step in steps.items() if step.kind == "requires"] == required
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("documents.csv", "2024-04-06", "", '"grant-c" is an edition of "Grant" and has no date'),
+        ("documents.csv", "2024-04-06", "2022-04-01", '"grant-b" and "grant-c" .* both take effect on 2022-04-01'),
+        ("questions.csv", ",2020-01-01", ",01/02/2020", 'question "q02020-01-01", as_of "01/02/2020" is ambiguous'),
+        ("questions.csv", ",2020-01-01", ",2020", 'as_of "2020" names no day'),
+    ],
+)
+def test_a_date_that_cannot_choose_an_edition_is_refused(tmp_path, file, old, new, message):
+    trial = study(tmp_path)
+    trial.write(f"data/{file}", (tmp_path / "data" / file).read_text().replace(old, new))
+    with pytest.raises(InputError, match=f"{file}.*{message}"):
+        trial.freeze(BM25)
+
+
+def test_a_date_is_refused_where_there_are_no_editions(tmp_path):
+    trial = study(tmp_path, grouped=False)
+    with pytest.raises(InputError, match="the corpus has none"):
+        trial.freeze(BM25, questions={"path": "../data/questions.csv", "as_of": "2019-01-01"})
+    assert "editions" not in trial.freeze(BM25).protocol.corpus.model_dump()
+    with pytest.raises(InputError, match="the corpus has none"):
+        trial.ask("grant", as_of="2021-01-01")

@@ -1,0 +1,1 @@
+"""Several dated texts of one document in a corpus."""
