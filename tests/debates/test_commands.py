@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from tests.debates.studies import HOSPITAL, corrected, debate_on
 from workbench.cli.app import app
+from workbench.debates import repeating
 from workbench.debates.comments import comment
 from workbench.debates.speaking import close
 from workbench.errors import InputError
@@ -42,3 +43,26 @@ def test_a_comment_on_a_bundle_is_told_where_comments_go(run, tmp_path):
     (tmp_path / "run.zip").write_bytes(b"PK")
     with pytest.raises(InputError, match="is a bundle"):
         comment(tmp_path / "run.zip", author="Ada", text="Wrong.", study=run.study)
+
+
+def test_emit_repeats_at_an_interval_and_logs_only_passes_that_find_something_new(run, monkeypatch):
+    def refute(text):
+        return lambda: comment(run, author="Ada", text=text, label="refutation")
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    between = [lambda: None, refute("I doubt it."), lambda: None, refute("See PMID:1."), lambda: None, interrupt]
+    waits = []
+    monkeypatch.setattr(repeating, "sleep", lambda seconds: (waits.append(seconds), between.pop(0)()))
+    done = CliRunner().invoke(app, ["debates", "emit", "--every", "30", "--json"], catch_exceptions=False)
+    passes = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(one["candidates"], one["emitted"]) for one in passes] == [(0, 0), (1, 0), (2, 1)]
+    assert (done.exit_code, waits) == (0, [30] * 6)
+    assert command("debates", "status").items() >= {"passes": 3, "debates": 1}.items()
+
+
+@pytest.mark.parametrize("seconds", [0, -5, float("nan"), float("inf")])
+def test_an_interval_that_is_no_wait_is_refused(run, seconds):
+    with pytest.raises(InputError, match="--every takes"):
+        next(repeating.run_every(seconds))

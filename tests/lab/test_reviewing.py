@@ -68,6 +68,8 @@ def test_two_kernels_take_a_refutation_to_its_correction_by_keyboard_alone(lab, 
     enter(lab, "Reply to Ann", BACK)
     expect(box(lab, "Comment")).to_be_focused()
     lab.page.keyboard.type("An unsent reply")
+    enter(lab, "Show the debate", BACK)
+    expect(lab.outputs.locator(".wb-debate")).to_be_focused()
     type_in(lab, "Your words", "It stands.")
 
     lab.run_code(lab_study, "from workbench.widgets import *\ndisplay(review_panel(author='Ben'), lineage())")
@@ -97,7 +99,7 @@ def test_two_kernels_take_a_refutation_to_its_correction_by_keyboard_alone(lab, 
     expect(lab.outputs.get_by_role("alertdialog")).to_be_focused()
     enter(lab, "Close as corrected")
     lab.keys("r")
-    lab.outputs.get_by_text("Closed as corrected").click()
+    lab.outputs.get_by_text("Closed as corrected:").click()
     lab.keys("r", "m", "x")
     assert lab.cell_types() == cells
     [debate] = workbench.debate_status(lab_study).debates

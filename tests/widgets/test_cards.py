@@ -105,3 +105,9 @@ def test_a_second_click_before_the_next_card_shows_accepts_nothing_on_it(protoco
         lagging()
         widget.accept_rest.click()
     assert {review.unit_id for review in widget.study.store.records(FieldReview).values()} == {widget.review.sample[0]}
+
+
+def test_a_name_in_lower_case_is_the_same_reviewer(protocol):
+    card_review(protocol, reviewer="Ada Lee").accept_rest.click()
+    again = card_review(protocol, reviewer="ada  lee")
+    assert (again.reviewer.value, again.card.index) == ("Ada Lee", 1)

@@ -120,6 +120,9 @@ def test_a_verdict_must_be_chosen_and_is_recorded_only_as_it_was_put(panel, stud
     press(panel, "Close the debate…")
     assert "Choose a verdict" in words(panel.message)
     panel.debate.verdict.label = "The objection stands (refuted)"
+    assert "Speak as the Synthesizer" not in offered(panel)
+    panel.debate.send.click()
+    assert len(debate_in(study).turns) == 3
     press(panel, "Close the debate…")
     assert "by Ann: the objection stands" in words(panel.message)
     yes = offered(panel)["Close as refuted"]
@@ -168,7 +171,7 @@ def test_the_headline_says_that_a_changed_run_failed_whatever_is_on_record(panel
 def test_a_third_refuting_reply_opens_the_debate_at_once(panel, study):
     post(panel, f"I doubt it. {AWKWARD}", "refutation")
     for name, has in (("Ben", 1), ("Cy", 2)):
-        assert f"has {has} of the 3 authors" in words(panel.threads.view)
+        assert f"needs 3 authors who refute, and has {has}." in words(panel.threads.view)
         panel.author.value = name
         press(panel, "Reply")
         post(panel, "So do I.", "refutation")

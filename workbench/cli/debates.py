@@ -88,7 +88,8 @@ def emit(
     as_json: AsJson = False,
 ) -> None:
     """Open a debate on each refutation with a citation or a quorum."""
-    from workbench.debates.emitter import run_every, run_once
+    from workbench.debates.emitter import run_once
+    from workbench.debates.repeating import run_every
 
     if every is None:
         show(run_once(dry_run, threshold=threshold, study=study), as_json)

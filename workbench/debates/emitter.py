@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -33,8 +32,6 @@ THRESHOLD_VARIABLE = "WORKBENCH_CONSENSUS_THRESHOLD"
 POSITION_LENGTH = 500
 #: Enough for a case, a reply and a rejoinder. A debate keeps the bound that it was opened with.
 ROUNDS = 3
-#: Seconds between the passes of `run_every`.
-SHORTEST_INTERVAL = 1
 #: Each opening waits for the disk, which serves several at once in little more time than one.
 _WRITERS = 8
 
@@ -186,31 +183,6 @@ def run_once(dry_run: bool = False, *, threshold: int | None = None, study: Stud
                 EmitterPass(started_at=started_at, threshold=needed, candidates=len(considered), emitted=emitted)
             )
     return Emission(dry_run, needed, considered, skipped)
-
-
-def run_every(
-    seconds: float, dry_run: bool = False, *, threshold: int | None = None, study: StudyLike = None
-) -> Iterator[Emission]:
-    """Makes a pass at each interval, without end. It gives the first, and each that finds something new.
-
-    A pass that finds nothing new is not logged, or an idle emitter would fill the store.
-    """
-    if not SHORTEST_INTERVAL <= seconds <= WINDOW.total_seconds():
-        raise InputError(f"--every takes from {SHORTEST_INTERVAL} to {WINDOW.total_seconds():.0f} seconds (14 days).")
-    home, before = open_study(study), None
-    while True:
-        found = run_once(dry_run=True, threshold=threshold, study=home)
-        if _waiting(found) != before:
-            found = found if dry_run else run_once(threshold=threshold, study=home)
-            before = _waiting(found)
-            yield found
-        time.sleep(seconds)
-
-
-def _waiting(emission: Emission) -> dict[str, str]:
-    """Each refutation that the pass left without a debate, with what it has so far."""
-    left = (found for found in emission.considered if emission.dry_run or not found)
-    return {**emission.skipped, **{found.candidate.comment_id: found.reason for found in left}}
 
 
 def _scan(study: Study, at: datetime) -> tuple[list[Candidate], dict[str, str]]:

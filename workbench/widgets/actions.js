@@ -9,6 +9,11 @@ function keepFocusNear(button) {
   near.focus({ preventScroll: true });
 }
 
+function moveFocus(part) {
+  const target = part.querySelector("textarea") ?? Object.assign(part, { tabIndex: -1 });
+  target.focus();
+}
+
 export default {
   render({ model, el }) {
     el.hidden = true;
@@ -75,7 +80,7 @@ export default {
         model.send({ seen: heldBack ? -1 : seen, ...(act && { act, item }) });
         awaitKernel();
         pressed = control;
-        if (focus) frame().querySelector(`.wb-${focus} textarea`).focus();
+        if (focus) moveFocus(frame().querySelector(`.wb-${focus}`));
         if (control.closest(".wb-to-keys")) frame().querySelector(".wb-keys input").focus();
       },
     };

@@ -36,7 +36,7 @@ class BundleReview(Frame):
             self.results,
         )
         self._draw(verification.why_failed(), "not recomputed here", "")
-        self.show(self.results, results and tag("details", tag("summary", "Its results"), results, open=""))
+        self.show(self.results, results and tag("details", tag("summary", "Its results"), results))
 
     def recompute(self) -> None:
         self.outcome.value = ""

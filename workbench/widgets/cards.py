@@ -7,7 +7,7 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.cards.fields import BOUNDS, WRITERS, FieldName
-from workbench.cards.review import SAMPLE_SIZE, CardReview, Verdict
+from workbench.cards.review import SAMPLE_SIZE, CardReview, FieldReview, Verdict
 from workbench.cards.semantic import CardField
 from workbench.protocol.card_review import open_card_review
 from workbench.protocol.lookup import ProtocolLike
@@ -68,7 +68,7 @@ class CardReviewer(Frame):
         self._draw()
 
     def renew(self) -> None:
-        self.review.refresh()
+        self._read()
         self._draw()
 
     def static_panes(self) -> list[Markup]:
@@ -83,6 +83,10 @@ class CardReviewer(Frame):
     def _verdict(self, name: FieldName) -> Verdict | None:
         own = self.review.verdicts(self._unit_id, name).get(" ".join(self.reviewer.value.split()))
         return own.verdict if own else None
+
+    def _read(self) -> None:
+        self.review.refresh()
+        self.spell_as_stored(self.reviewer, (one.reviewer for one in self.study.store.records(FieldReview).values()))
 
     def _facts(self, names: Iterable[FieldName]) -> dict[str, object]:
         """Each field is a fact of its own, so that one can be ruled on while the verdict on another is being saved."""
@@ -107,7 +111,7 @@ class CardReviewer(Frame):
         self._draw()
 
     def _resume(self) -> None:
-        self.review.refresh()
+        self._read()
         if (waiting := self.review.next_unit(self.reviewer.value)) is None:
             self.say("You have reviewed every card of the sample.")
         self.card.pick(self.review.sample.index(waiting or self._unit_id))

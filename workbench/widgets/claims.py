@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.store.study import StudyLike
-from workbench.trials.grading import GRADES, BlindClaim, Grading, GradingTurn
+from workbench.trials.grading import GRADES, BlindClaim, ClaimGrade, Grading, GradingTurn
 from workbench.trials.sealed import TrialLike, find_trial
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import badge, html, progress, spaced, tag
@@ -42,7 +42,7 @@ class ClaimJudging(Frame):
             self.message,
             self.claim,
         )
-        self.advance()
+        self.renew()
 
     def grade(self, grade: str) -> None:
         with self.study.store.lock():
@@ -64,6 +64,7 @@ class ClaimJudging(Frame):
 
     def renew(self) -> None:
         self.grading = Grading(self.grading.trial)
+        self.spell_as_stored(self.name, (one.grader for one in self.study.store.records(ClaimGrade).values()))
         self._draw()
 
     def _turn_as_shown(self) -> GradingTurn:

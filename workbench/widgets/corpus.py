@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import ipywidgets
 from markupsafe import Markup
 
-from workbench.corpus.boundaries import Standing, Verdict
+from workbench.corpus.boundaries import BoundaryReview, Standing, Verdict
 from workbench.errors import InputError
 from workbench.store.snapshot import Unit
 from workbench.study.browsing import OpenCorpus, Page, Piece, open_corpus
@@ -56,7 +56,7 @@ class CorpusBrowser(Frame):
             self.view,
             row(*self.unit.controls),
             self.whole,
-            row(self.reviewer, self.note, self.right, self.wrong),
+            row(self.reviewer, self.note, row(self.right, self.wrong)),
         )
         self._list_defects()
         self.go(0)
@@ -111,6 +111,9 @@ class CorpusBrowser(Frame):
             raise InputError("This page has no unit to review.")
         unit = self._units[self.unit.index]
         with self.study.store.lock():
+            self.spell_as_stored(
+                self.reviewer, (one.reviewer for one in self.study.store.records(BoundaryReview).values())
+            )
             self.require_shown(chosen_unit=unit, review_of_this_unit=_standing(self.corpus.page(self._index), unit))
             self.corpus.review(unit, verdict, self.reviewer.value, self.note.value)
         self.note.value = ""
@@ -129,7 +132,7 @@ class CorpusBrowser(Frame):
             self._piece(piece, at, piece.unit == chosen, _SHOWN_OF_PAGE // len(pieces))
             for at, piece in enumerate(pieces, start)
         ]
-        self.show(self.view, tag("p.muted", where), tag("div.page", body or tag("p", "This page has no text.")))
+        self.show(self.view, tag("p.muted", where), tag("div.pieces", body or tag("p", "This page has no text.")))
         whole = None if chosen is None else tag("details", tag("summary", "The whole unit"), unit_view(chosen))
         self.show(self.whole, whole)
         self.note.turn_to(chosen and chosen.unit_id)

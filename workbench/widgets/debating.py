@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 VERDICTS = {
     "upheld": "The claim stands",
     "refuted": "The objection stands",
-    "corrected": "The questions or judgments were corrected",
+    "corrected": "The questions or judgments were mended",
     "unresolved": "The evidence does not decide",
 }
 PARTS = {
@@ -44,16 +44,17 @@ class DebateSection:
         self.panel = panel
         #: The digest of the comment whose debate is shown.
         self.chosen: str | None = None
+        self._seat_is_free = False
         self.facts: dict[str, object] = {}
-        self.view, self.notice = panel.unsaved_pane(), panel.unsaved_pane()
+        self.view, self.notice = panel.unsaved_pane().add_class("wb-debate"), panel.unsaved_pane()
         self.text = field("Your words", kind="lines").add_class("wb-grow")
         self.send = panel.button("Speak", self.speak, button_style="primary")
-        verdicts = [("Choose one", ""), *((f"{words} ({verdict})", verdict) for verdict, words in VERDICTS.items())]
+        verdicts = [("None chosen", ""), *((f"{words} ({verdict})", verdict) for verdict, words in VERDICTS.items())]
         self.verdict = ipywidgets.Dropdown(options=verdicts, description="Verdict").add_class("wb-grow")
         self._closing = panel.button("Close the debate…", self.close)
         # Any action withdraws an open question, and so must a change to what it would record.
         panel.watch(self.text, lambda: None)
-        panel.watch(self.verdict, lambda: None)
+        panel.watch(self.verdict, self._offer_turn)
         panel.acts["debate"] = self._show
         controls = row(self.send, self.verdict, self._closing)
         self.box = ipywidgets.VBox([self.view, row(self.text), controls, self.notice]).add_class("wb-section")
@@ -69,6 +70,8 @@ class DebateSection:
         panel = self.panel
         with panel.study.store.lock():
             debate = self._as_shown()
+            if self.verdict.value:
+                raise InputError("A verdict is chosen. Close the debate with it, or choose none to speak.")
             speak(debate.debate_id, self.text.value, author=panel.author.value, resolve=True, study=panel.study)
         self._said()
 
@@ -96,11 +99,19 @@ class DebateSection:
         if debate:
             self.panel.show(self.view, self._debate_view(debate))
             self.send.description = f"Speak as the {debate.next_seat}" if debate.next_seat else "Speak"
-            offer(self.send, debate.next_seat)
+            self._seat_is_free = debate.next_seat is not None
+            if not debate.can_close:
+                with self.panel.quietly():
+                    self.verdict.value = ""
+            self._offer_turn()
             offer(self.verdict, debate.can_close)
             offer(self._closing, debate.can_close)
             # Words for a debate that someone else has just closed stay in sight, to be copied.
             offer(self.text, not debate.closing or self.text.value)
+
+    def _offer_turn(self) -> None:
+        """With a verdict chosen, the words are its reasons, and must not be sent as a turn."""
+        offer(self.send, self._seat_is_free and not self.verdict.value)
 
     def _show(self, comment: str) -> None:
         self.choose(comment)

@@ -11,6 +11,7 @@ import ipywidgets
 from IPython.display import display
 from markupsafe import Markup, escape
 
+from workbench.debates.wording import author_key
 from workbench.display import NO_MATHS
 from workbench.errors import WorkbenchError
 from workbench.report.privacy import MAX_BRIEF_BYTES, private_values
@@ -96,6 +97,13 @@ class Frame:
     def say(self, text: str, tone: str = "good") -> None:
         """A message that stays until the next action."""
         self.show(self.message, tag(f"p.note.{tone}", text, role="alert" if tone == "bad" else "status"))
+
+    def spell_as_stored(self, name: Unsaved, stored: Iterable[str]) -> None:
+        """A name that differs from a stored one only in case or spacing is that person, and the field shows so."""
+        same = sorted({each for each in stored if author_key(each) == author_key(name.value)})
+        if same and name.value not in same:
+            with self.quietly():
+                name.value = same[0]
 
     def answer_in(self, pane: Unsaved) -> None:
         """Moves the messages to this pane, so that in a tall widget they show beside the control that was used."""

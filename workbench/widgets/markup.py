@@ -65,7 +65,7 @@ def badge(text: str, tone: str = "") -> Markup:
 def act(label: str, action: str, item: str = "", **attributes: str) -> Markup:
     """A button within a pane. It calls `frame.acts[action](item)`, as does any element with these two attributes.
 
-    With `data_focus="compose"`, it also moves the focus to the text box of the class `wb-compose`.
+    With `data_focus="compose"`, it also moves the focus to the field or pane of the class `wb-compose`.
     """
     return tag("button.act", label, type="button", data_act=action, data_item=item, **attributes)
 

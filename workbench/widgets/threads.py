@@ -113,10 +113,12 @@ class ThreadsSection:
             yield tag("div.said" if posted is root else "div.said.reply", self._comment(posted, root))
         if root.debate:
             state = f"closed as {root.debate.verdict}" if root.debate.closing else "open"
-            yield tag("div", f"Its debate is {state}. ", act("Show the debate", "debate", root.digest))
+            yield tag(
+                "div", f"Its debate is {state}. ", act("Show the debate", "debate", root.digest, data_focus="debate")
+            )
         elif (consensus := self._waiting.get(root.digest)) is not None:
-            has = f"{len(consensus.candidate.refuters)} of the {plural(consensus.threshold, 'author')}"
-            needs = tag("div.muted", f"No debate yet: it cites nothing, and has {has} that it then needs.")
+            needed, has = plural(consensus.threshold, "author"), len(consensus.candidate.refuters)
+            needs = tag("div.muted", f"No debate yet. Without a citation it needs {needed} who refute, and has {has}.")
             yield tag("div", "It qualifies. ", act("Open its debate", "open", root.digest)) if consensus else needs
         elif root.label == "refutation":
             yield tag("div.muted", f"It has opened no debate. A refutation can do so for {WINDOW.days} days.")
