@@ -35,7 +35,12 @@ SOURCES = {
     "grant-c": (GRANT.format(age=66, short="flat", more="Nor is a prisoner abroad."), "Grant", "2024-04-06", "Fuel"),
     "bus-a": (BUS.format(where="the county"), "", "2021-06-01", "Travel"),
     "bus-b": (BUS.format(where="every county, for every person"), "bus-a", "2023-01-01", "Travel"),
-    "notes": ("# Notes\n\n30001 A person may ask about coal, a grant or a pass abroad.\n", "", "2030-01-01", "Help"),
+    "notes": (
+        "# Notes\n\n30001 A person may ask about coal, a grant or a pass abroad, by telephone.\n",
+        "",
+        "2030-01-01",
+        "Help",
+    ),
 }
 IN_FORCE = {
     "2019-12-31": ["notes"],
@@ -177,7 +182,7 @@ def test_a_row_of_the_links_table_holds_in_the_periods_that_have_its_units(tmp_p
     trial.write("data/links.csv", "source,target,relation\n30001,20002,requires\n30001,grant-a:10004,requires\n")
     trial.freeze(BM25, links="../data/links.csv")
     for day, required in ((None, ["bus-b:20002"]), ("2021-06-01", ["bus-a:20002", "grant-a:10004"])):
-        steps = workbench.ask(trial.protocol, "notes", as_of=day, study=tmp_path).record.steps
+        steps = workbench.ask(trial.protocol, "telephone", as_of=day, study=tmp_path).record.steps
         assert [unit for unit, step in steps.items() if step.kind == "requires"] == required
 
 
