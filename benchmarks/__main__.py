@@ -7,6 +7,7 @@ from pathlib import Path
 NAMES = (
     "search",
     "whole_runs",
+    "cuts",
     "segmentation",
     "inputs",
     "packages",

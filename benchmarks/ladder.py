@@ -6,54 +6,72 @@ It prints the tables of docs/results.md. `--study DIR` keeps the sealed runs, an
 import argparse
 import json
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import tomlkit
 from corpora import DATA
 
 import workbench
-from workbench.ranking.kinds.cards import Cards, CardsSettings
+from workbench.ranking.kinds.cards import CardsSettings
+from workbench.ranking.kinds.length_aware import LengthAwareSettings
 from workbench.store.analysis import Difference, Tally
 from workbench.store.runs import RunFiles
+from workbench.study.examples import LABELLED
 
 Settings = dict[str, Any]
 DWP = DATA / "dwp"
 
 STEMMED = {"name": "stemmed", "kind": "length-aware", "analyzer": "english"}
 CARDS = {"name": "cards", "kind": "cards", "builds_on": "stemmed"}
-LADDER = [
+CONTROLS = [
+    {"name": "headings", "kind": "length-aware", "builds_on": "stemmed", "context": ["title", "scope", "headings"]},
+    {"name": "windows", "kind": "length-aware", "builds_on": "stemmed", "cut": "window", "context": ["title"]},
+]
+WITHOUT_MODEL = [
     {"name": "baseline", "kind": "baseline"},
     {"name": "aliases", "kind": "aliases", "builds_on": "baseline"},
     {"name": "length-aware", "kind": "length-aware", "builds_on": "baseline"},
     STEMMED | {"builds_on": "length-aware"},
-    CARDS | {"name": "cards-alone"} | dict.fromkeys(Cards.refinements, 0),
-    CARDS,
+    *CONTROLS,
+    CARDS | {"builds_on": "headings"},
+]
+LADDER = [
+    *WITHOUT_MODEL,
     {"name": "semantic-cards", "kind": "semantic-cards", "builds_on": "cards"},
     {"name": "embedding", "kind": "embedding", "builds_on": "semantic-cards"},
     {"name": "fusion", "kind": "fusion", "builds_on": "semantic-cards", "of": ["semantic-cards", "embedding"]},
 ]
-WITHOUT_MODEL = LADDER[:-2]
+#: The best arm without a model against version 1 of the cards, and its fusion against itself.
+SENTENCES = [
+    STEMMED,
+    *CONTROLS,
+    CARDS | {"name": "cards-1", "version": 1, "builds_on": "headings"},
+    CARDS | {"name": "sentences", "version": 2, "builds_on": "cards-1", "cut": "sentences", "title_weight": 1},
+    {"name": "embedding", "kind": "embedding", "builds_on": "sentences"},
+    {"name": "fusion", "kind": "fusion", "builds_on": "sentences", "of": ["sentences", "embedding"]},
+]
 #: `cards` with each of its settings switched off in turn.
 ABLATIONS = [
-    STEMMED,
-    CARDS,
+    {"name": "cards", "kind": "cards", "cut": "sentences"},
     *(
         {"name": f"no-{key}", "kind": "cards", "builds_on": "cards", key: 0}
         for key in CardsSettings.model_fields
-        if key in {*Cards.card_settings, *Cards.refinements}
+        if key not in LengthAwareSettings.model_fields
     ),
 ]
 
 
-def dwp(arms: list[Settings], prefix: str = "", *, vocabulary: bool = True) -> Settings:
+def dwp(arms: list[Settings], prefix: str = "", *, cards: bool = True) -> Settings:
     corpus = {"sources": [DWP / "sources"], "catalogue": DWP / "documents.csv"}
+    written = {"path": DWP / "cards.csv", "written_by": "model", "prompt": DWP / "cards-prompt.md"}
     return {
         "measures": ["nDCG@10", "R@16"],
-        "corpus": corpus | ({"vocabulary": DWP / "vocabulary.csv"} if vocabulary else {}),
+        "corpus": corpus | {"vocabulary": DWP / "vocabulary.csv"},
         "questions": {"path": DWP / f"{prefix}questions.csv"} | ({"leads": DWP / "staff-leads.csv"} if prefix else {}),
         "judgments": {"path": DWP / f"{prefix}judgments.csv", "labelled_by": "model"},
-        "cards": {"path": DWP / "cards.csv", "written_by": "model", "prompt": DWP / "cards-prompt.md"},
+        **({"cards": written} if cards else {}),
         "arms": arms,
     }
 
@@ -68,45 +86,39 @@ def beir(name: str, split: str, labelled_by: str, arms: list[Settings]) -> Setti
     }
 
 
+def people(name: str, arms: list[Settings]) -> Settings:
+    folder = DATA / "people" / name
+    judgments = {"path": folder / "judgments.csv", "labelled_by": "people", "cohort": name}
+    tables = {"questions": {"path": folder / "questions.csv", "cohort": f"{name}-questions"}, "arms": arms}
+    if name not in LABELLED:
+        return tables | {"corpus": {"sources": [folder / "corpus.jsonl"]}, "judgments": judgments}
+    return tables | {
+        "measures": ["SpanR@4096"],
+        "corpus": {"sources": [folder / "sources"], "catalogue": folder / "documents.csv"},
+        "judgments": judgments | {"extent": "span"},
+        "decision": {"measure": "SpanR@4096"},
+    }
+
+
 PROTOCOLS = {
     "dwp": dwp(LADDER),
-    "dwp-no-vocabulary": dwp(LADDER, vocabulary=False),
     "staff": dwp(LADDER, "staff-"),
-    "staff-no-vocabulary": dwp(LADDER, "staff-", vocabulary=False),
-    "obliqa": beir("obliqa", "dev", "model", WITHOUT_MODEL),
     "scifact": beir("scifact", "test", "people", [STEMMED | {"name": "anserini", "k1": 0.9, "b": 0.4}, STEMMED, CARDS]),
-    "dwp-ablations": dwp(ABLATIONS),
-    "staff-ablations": dwp(ABLATIONS, "staff-"),
-    "obliqa-ablations": beir("obliqa", "dev", "model", ABLATIONS),
+    "dwp-sentences": dwp(SENTENCES, cards=False),
+    "orsharc": people("orsharc", SENTENCES),
+    "emanual": people("emanual", SENTENCES),
+    "obliqa": beir("obliqa", "dev", "model", SENTENCES),
+    **{f"{name}-ablations": people(name, ABLATIONS) for name in (*LABELLED, "emanual")},
+    "dwp-ablations": dwp(ABLATIONS, cards=False),
+    "staff-ablations": dwp(ABLATIONS, "staff-", cards=False),
 }
-#: Protocol, arm (or `None` for the best), measure, and the least that it should reach.
-TARGETS = [
-    ("dwp", "length-aware", "nDCG@10", 0.29),
-    ("dwp", "cards", "nDCG@10", 0.43),
-    ("dwp", "semantic-cards", "nDCG@10", 0.60),
-    ("dwp", "fusion", "nDCG@10", 0.68),
-    ("dwp", "fusion", "answer_delivered", 0.93),
-    ("staff", None, "nDCG@10", 0.36),
-    ("obliqa", "cards", "R@10", 0.79),
-    ("obliqa", "cards", "AP@10", 0.645),
-    ("scifact", "anserini", "nDCG@10", 0.6789 - 0.015),
-]
 
 
 def freeze_and_run(study: Path, name: str) -> RunFiles:
-    def assignments(table: Settings) -> str:
-        return "".join(f"{key} = {json.dumps(value, default=str)}\n" for key, value in table.items())
-
-    tables = dict(PROTOCOLS[name])
-    arms, measures = tables.pop("arms"), tables.pop("measures")
     path = study / "protocols" / f"{name}.toml"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        assignments({"name": name, "hypothesis": "Each arm is ahead of its parent.", "measures": measures})
-        + "".join(f"\n[{key}]\n{assignments(table)}" for key, table in tables.items())
-        + "".join(f"\n[[arms]]\n{assignments(arm)}" for arm in arms),
-        encoding="utf-8",
-    )
+    stated = {"name": name, "hypothesis": "Each arm is ahead of its parent.", **PROTOCOLS[name]}
+    path.write_text(tomlkit.dumps(json.loads(json.dumps(stated, default=str))), encoding="utf-8")
     workbench.freeze(path, reason="The benchmark was run again.", refresh=True)
     return workbench.run(path, notebook=False)
 
@@ -121,14 +133,18 @@ def steps(run: RunFiles) -> Iterator[Settings]:
             **{measure: f"{arm.means[measure]:.3f}" for measure in analysis.measures},
             "Judged@10": f"{arm.means['Judged@10']:.2f}",
             "Against": arm.builds_on or "",
-            "Gain in nDCG@10 (95%)": _interval(change) if change else "",
+            f"Gain in {analysis.measures[0]} (95%)": _interval(change) if change else "",
             "p": f"{change.p_corrected:.2g}" if change else "",
         }
 
 
 def deliveries(run: RunFiles) -> Iterator[Settings]:
     for arm in run.record.analysis.arms:
-        tallies = {name: arm.tallies[name] for name in ("answer_delivered", "lead_overlap") if name in arm.tallies}
+        tallies = {
+            name: arm.tallies[name]
+            for name in ("answer_delivered", "qualifications_retained", "lead_overlap")
+            if name in arm.tallies
+        }
         yield {"Arm": arm.name} | {name: _share(tally) for name, tally in (tallies | arm.controls).items()}
 
 
@@ -144,38 +160,10 @@ def costs(run: RunFiles) -> Iterator[Settings]:
         }
 
 
-def each_question(run: RunFiles) -> Iterator[Settings]:
-    rows: dict[str, Settings] = {}
-    for line in run.measures:
-        value = line["nDCG@10"]
-        row = rows.setdefault(line["question_id"], {"Question": line["question_id"]})
-        row[line["arm"]] = "–" if value is None else f"{value:.2f}"
-    yield from rows.values()
-
-
-def targets(runs: Mapping[str, RunFiles]) -> Iterator[Settings]:
-    for name, arm, measure, least in TARGETS:
-        if name in runs:
-            reached, best = max((value, own) for own, value in _values(runs[name], measure) if arm in (None, own))
-            yield {
-                "Protocol": name,
-                "Arm": arm or f"the best: {best}",
-                "Measure": measure,
-                "Reached": f"{reached:.4f}",
-                "Target": f"{least:.3f}: {'met' if reached >= least else 'missed'}",
-            }
-
-
 def print_table(title: str, rows: Iterable[Settings]) -> None:
     if rows := list(rows):
         lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
         print(f"### {title}\n", *(f"| {' | '.join(line)} |" for line in lines), "", sep="\n", flush=True)
-
-
-def _values(run: RunFiles, measure: str) -> Iterator[tuple[str, float]]:
-    for arm in run.record.analysis.arms:
-        tally = arm.tallies.get(measure)
-        yield arm.name, tally.count / tally.of if tally else arm.means[measure] or 0.0
 
 
 def _interval(change: Difference) -> str:
@@ -194,17 +182,13 @@ def main() -> None:
     if unknown := set(arguments.protocols) - set(PROTOCOLS):
         parser.error(f"unknown protocol: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
-        runs = {}
         for name in arguments.protocols or PROTOCOLS:
-            run = runs[name] = freeze_and_run(arguments.study or Path(scratch), name)
+            run = freeze_and_run(arguments.study or Path(scratch), name)
             counts = run.record.analysis.arms[0].counts
             print_table(f"{name}: {counts.asked:,} questions, {counts.scored:,} scored", steps(run))
             if name in ("dwp", "staff"):
                 print_table(f"{name}: packages and controls", deliveries(run))
                 print_table(f"{name}: cost in bytes and seconds", costs(run))
-            if name == "staff":
-                print_table(f"{name}: nDCG@10 of each question", each_question(run))
-        print_table("Targets", targets(runs))
 
 
 if __name__ == "__main__":

@@ -157,6 +157,7 @@ def test_peers_splitters_work_as_they_are(protocol, tmp_path, with_peers):
             "from langchain_text_splitters import MarkdownHeaderTextSplitter, split_text_on_tokens\n"
             "from langchain_text_splitters import Tokenizer as Counted\n"
             "bert = Tokenizer.from_pretrained('Xenova/all-MiniLM-L6-v2'); bert.truncation = bert.padding = None\n"
+            "bert = bert.compile()\n"
             "counted = Counted(10, 60, bert.decode, lambda text: bert.encode(text, add_special_tokens=False).ids)\n"
             "by_tokens = lambda text: split_text_on_tokens(text=text, tokenizer=counted)\n"
             "by_headers = MarkdownHeaderTextSplitter([('#', 'title'), ('##', 'heading')])\n"
