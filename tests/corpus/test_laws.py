@@ -1,6 +1,7 @@
 """Small laws in the layouts of their publishers, in `laws/`. The expected values are read from those texts."""
 
 import json
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -208,3 +209,13 @@ def test_a_definition_holds_only_where_it_says(tmp_path):
     )
     rows = workbench.links(written(tmp_path, law)).to_json()
     assert [(row["source"], row["cited"]) for row in rows] == [("law:1(2)", "berth"), ("law:2(2)", "Board")]
+
+
+@pytest.mark.parametrize("name", ["eu.txt", "german.txt", "french.md", "chinese.txt", "uk.txt"])
+def test_a_law_as_windows_or_macos_saves_it(tmp_path, name):
+    text = unicodedata.normalize("NFD", (LAWS / name).read_text("utf-8")).replace("§ ", "§\u00a0")
+    (tmp_path / name).write_bytes(text.replace("\n", " \r\n").encode("utf-8-sig"))
+    assert list(provisions(tmp_path / name)) == list(provisions(LAWS / name))
+    assert [row["status"] for row in workbench.links(tmp_path / name).to_json()] == [
+        row["status"] for row in workbench.links(LAWS / name).to_json()
+    ]

@@ -1,6 +1,7 @@
 """What a law's citations point to, through its hierarchy. A wrong link is worse than an unresolved one."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -245,7 +246,7 @@ def _without_asides(encoded: bytes, markup: Sequence[Marked]) -> tuple[str, list
             start = len(text[: marked.start].decode())
             stated.append(marked._replace(start=start, end=start + len(words)))
     words = text.decode().replace("\u200e", " ")
-    return words if stated else _MARKDOWN.sub("", words), stated
+    return words if stated else unicodedata.normalize("NFC", _MARKDOWN.sub("", words)), stated
 
 
 def _without_strays(found: Sequence[tuple[Cited, Link]]) -> list[tuple[Cited, Link]]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from workbench.corpus.segmentation.lines import Line, byte_offsets
-from workbench.corpus.source import Content
+from workbench.corpus.source import Content, Reference, Stretch
 from workbench.store.snapshot import Marked, Span
 
 
@@ -35,7 +35,7 @@ def find_markup(content: Content, lines: Sequence[Line], units: Sequence[Sequenc
 
 def _marked(content: Content, lines: Sequence[Line]) -> Iterator[tuple[int, Marked]]:
     """With offsets in bytes of the page."""
-    stretches = [*content.references, *content.doubtful_order]
+    stretches: list[Reference | Stretch] = [*content.references, *content.doubtful_order]
     ends = byte_offsets(content.pages, [(each.page, at) for each in stretches for at in (each.start, each.end)])
     for index, ((page, start), (_, end)) in enumerate(zip(ends[::2], ends[1::2], strict=True)):
         if index < len(content.references):

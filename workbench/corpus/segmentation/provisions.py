@@ -86,8 +86,8 @@ class _Law:
         level = TITLE if levels and all(levels[0] < other for other in levels[1:]) else SECTION
         for at, line in enumerate(self.lines):
             if line.mark and line.kind == "heading":
-                if at and self.lines[at - 1].mark and self.lines[at - 1].mark[:4] == line.mark[:4]:
-                    line.mark = self.lines[at - 1].mark
+                if at and (above := self.lines[at - 1].mark) and above[:4] == line.mark[:4]:
+                    line.mark = above
                     continue
                 in_front = at < first - 1
                 line.mark = line.mark._replace(level=level if in_front or not at else CROSS_HEADING + line.mark.level)

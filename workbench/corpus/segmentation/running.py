@@ -42,7 +42,7 @@ def mark_interrupting(lines: Sequence[Line]) -> None:
     headings = [(at, line) for at, line in enumerate(lines) if line.mark and line.mark.kind == "heading"]
     printings = Counter(line.words for _, line in headings)
     breaking: Counter[str] = Counter()
-    below = {}
+    below: dict[int, bool] = {}
     for at, line in reversed(headings):
         after = lines[at + 1].text if at + 1 < len(lines) else ""
         below[at] = below.get(at + 1, after[:2].isalpha() and after[0].islower())

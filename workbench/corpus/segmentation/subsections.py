@@ -48,7 +48,8 @@ def numbered_subsections(
     style = next((marker.style for marker in markers.values() if marker.style in usual), "")
     style = opener.style if opener and not opener.rest[:1].islower() else style
     last: tuple[int, ...] = (0,)
-    indent, seen = None, set()
+    indent: int | None = None
+    seen: set[str] = set()
     own = [(at, marker) for at, marker in markers.items() if marker.style == style]
     for index, (at, marker) in enumerate(own):
         key, line = grammar.numerals.order(marker.number), lines[at]
