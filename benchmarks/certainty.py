@@ -13,7 +13,8 @@ from corpora import DATA
 from scipy import stats
 
 import workbench
-from workbench.evaluation.comparison import Change
+from workbench.evaluation.comparison import Change, shown_no_worse
+from workbench.evaluation.decision import DecisionRule
 from workbench.evaluation.precision import Estimate, group_numbers
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import permutation_p, quantise
@@ -76,8 +77,9 @@ def passes(new: np.ndarray, old: np.ndarray, count: int, margin: float) -> tuple
     trials = (Measured(range(count), {"new": new[rows], "old": old[rows]}) for rows in drawn)
     changes = (new - old)[drawn]
     plain = changes.mean(1) - stats.t.ppf(0.95, count - 1) * changes.std(1, ddof=1) / np.sqrt(count)
-    bounds = np.array([Change.of(trial, "new", "old").cautious_interval[0] for trial in trials])
-    return np.mean(bounds >= -margin), np.mean(plain >= -margin)
+    compared = {number: Change.of(trial, "new", "old") for number, trial in enumerate(trials)}
+    passed = shown_no_worse(compared, margin, DecisionRule(permutations=1999))
+    return np.mean(list(passed.values())), np.mean(plain >= -margin)
 
 
 def coverage(new: np.ndarray, old: np.ndarray, documents: np.ndarray, count: int) -> tuple[float, float]:

@@ -10,7 +10,8 @@ import workbench
 from tests.recomputation.forgery import forge
 from tests.studies import PROTOCOL, tiny_study
 from workbench.display import to_text
-from workbench.evaluation.comparison import Change
+from workbench.evaluation.comparison import Change, shown_no_worse
+from workbench.evaluation.decision import DecisionRule
 from workbench.evaluation.precision import Estimate, cautious_interval
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import permutation_p, quantise
@@ -134,7 +135,15 @@ def test_the_stated_number_of_questions_gives_the_stated_power():
 def test_the_gate_seldom_passes_a_loss_at_its_margin_even_where_it_is_rare_and_large(count, size):
     losses = (np.random.default_rng(0).random((1000, count)) < 0.05 / size) * size
     trials = [Measured(range(count), {"new": 1 - lost, "old": np.ones(count)}) for lost in losses]
-    assert np.mean([Change.of(trial, "new", "old").cautious_interval[0] >= -0.05 for trial in trials]) <= 0.06
+    changes = {number: Change.of(trial, "new", "old") for number, trial in enumerate(trials)}
+    assert np.mean(list(shown_no_worse(changes, 0.05, DecisionRule()).values())) <= 0.06
+
+
+@pytest.mark.parametrize(("wins", "passes"), [(5, False), (6, True)])
+def test_a_significant_gain_passes_the_gate_without_any_margin(wins, passes):
+    change = Change.of(Measured(range(20), {"new": [1] * 20, "old": [0.9] * wins + [1] * (20 - wins)}), "new", "old")
+    assert change.cautious_interval[0] < 0
+    assert shown_no_worse({"new": change}, 0, DecisionRule(permutations=99_999)) == {"new": passes}
 
 
 @pytest.mark.parametrize("groups", [7, 30])

@@ -13,6 +13,8 @@ from workbench.store.analysis import Difference
 
 K = TypeVar("K")
 T = TypeVar("T")
+#: Fixed, so that a lenient protocol does not weaken the gate.
+_GATE_ALPHA = 0.05
 
 
 class Change(NamedTuple):
@@ -100,6 +102,15 @@ def permutation_tests(changes: Mapping[K, Change], rule: DecisionRule) -> dict[K
     """The p-value of each change. The questions of a group change their signs together."""
     columns = {key: change.by_group for key, change in changes.items()}
     return _in_matrices(columns, lambda matrix: permutation_p(matrix, rule.permutations, rule.seed))
+
+
+def shown_no_worse(changes: Mapping[K, Change], max_loss: float, rule: DecisionRule) -> dict[K, bool]:
+    """Whether each change's cautious interval lies above the margin, or else it is a significant gain."""
+    gains = permutation_tests({key: change for key, change in changes.items() if change.difference > 0}, rule)
+    return {
+        key: change.cautious_interval[0] >= -max_loss or gains.get(key, 1) < _GATE_ALPHA
+        for key, change in changes.items()
+    }
 
 
 def _intervals(changes: Mapping[K, Change], seed: int) -> dict[K, tuple[float | None, float | None]]:

@@ -19,7 +19,7 @@ def parse_measure(name: str) -> Any:
         raise ValueError("it is not of the form Name(parameter=value)@cutoff") from None
     at, keywords = None, []
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
-        node, at = node.left, _value(node.right)
+        at, node = _value(node.right), node.left
     if isinstance(node, ast.Call):
         if node.args or not all(keyword.arg for keyword in node.keywords):
             raise ValueError("each parameter needs its name, as in P(rel=2)@5")
@@ -28,7 +28,7 @@ def parse_measure(name: str) -> Any:
         raise ValueError("it is not of the form Name(parameter=value)@cutoff")
     if node.id not in registry:
         raise NameError(node.id)
-    measure = registry[node.id](**{keyword.arg: _value(keyword.value) for keyword in keywords})
+    measure = registry[node.id](**{str(keyword.arg): _value(keyword.value) for keyword in keywords})
     return measure if at is None else measure @ at
 
 

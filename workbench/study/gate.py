@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.display import Block, Result, Table, plural, signed
 from workbench.errors import CheckError, InputError
-from workbench.evaluation.comparison import Change
+from workbench.evaluation.comparison import Change, shown_no_worse
 from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.evaluation.scoring import Output, Scorer
 from workbench.evaluation.span_measures import deepest_budget
@@ -42,6 +42,8 @@ class Gate(Result):
     difference: float
     #: The true difference is at least this, with a confidence of 95% or more.
     lower_bound: float
+    #: By that bound, or as a significant gain.
+    shown_no_worse: bool
     #: The measure sees the same hits on both sides, for every question.
     identical: bool
     #: The greatest loss first.
@@ -52,7 +54,7 @@ class Gate(Result):
     def outcome(self) -> Literal["identical", "no worse", "worse", "too little evidence"]:
         if self.identical:
             return "identical"
-        if self.lower_bound >= -self.max_loss:
+        if self.shown_no_worse:
             return "no worse"
         return "worse" if self.difference < -self.max_loss else "too little evidence"
 
@@ -87,12 +89,15 @@ class Gate(Result):
     def blocks(self) -> Iterator[Block]:
         if self.identical:
             yield f"Passed: as far as {self.measure} looks, {self.arm} gives the same hits as {self._other}."
+        elif self.passed and self.lower_bound < -self.max_loss:
+            yield f"Passed: {self.arm} is significantly better than {self._other}."
         elif self.passed:
             yield f"Passed: {self.arm} is no worse than {self._other} by more than {self.max_loss:g}."
         if not self.identical:
             yield (
                 f"Over {plural(self.questions, 'question')}, the difference in {self.measure} is "
-                f"{signed(self.difference)}. Its lower bound is {signed(self.lower_bound)}."
+                f"{signed(self.difference)}. Allowing for a rare, large loss, its lower bound is "
+                f"{signed(self.lower_bound)}."
             )
         yield Table(f"{plural(len(self.worse), 'question')} got worse", [one._asdict() for one in self.worse])
         yield from self.notices
@@ -153,7 +158,7 @@ def gate(
         return _compare(now, then, arm, against, measure or now.analysis.deciding_measure, max_loss)
 
 
-def _home(findings: Findings, run: object) -> StudyLike:
+def _home(findings: Findings, run: "RunLike | Reanalysis | None") -> StudyLike:
     """The study in which to look for a baseline's id."""
     return None if isinstance(run, Reanalysis) or is_bundle(run) else findings.run.study
 
@@ -217,6 +222,7 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
         questions=len(keys),
         difference=change.difference,
         lower_bound=0.0 if identical else change.cautious_interval[0],
+        shown_no_worse=shown_no_worse({arm: change}, max_loss, now.opened.rule)[arm],
         identical=identical,
         worse=[Worse(key, now.texts[key], before[key], after[key]) for key in worse],
         notices=notices,
