@@ -135,6 +135,17 @@ def test_splitting_loses_no_character_and_every_piece_fits(text, lead, limit):
     assert [piece.window for piece in pieces] == list(range(1, len(pieces) + 1))
 
 
+def test_one_models_prefixes_are_not_inherited_by_another():
+    parent = NEAR | {"question_prefix": "query: ", "pooling": "first", "window": 400}
+    children = [{"window": 200}, {"model": "other/model"}, {"vectors": "../data/vectors.csv"}]
+    stated = [{"name": str(at), "kind": "embedding", "builds_on": "near"} | own for at, own in enumerate(children)]
+    assert [arm.settings for arm in resolve_arms([parent, *stated], str)[1:]] == [
+        {"model": "../tiny", "question_prefix": "query: ", "pooling": "first", "window": 200},
+        {"model": "other/model", "window": 400},
+        {"vectors": "vectors.csv"},
+    ]
+
+
 def test_an_unchanged_text_is_never_embedded_twice(tmp_path):
     seen = []
 
@@ -222,6 +233,7 @@ def test_every_way_of_searching_recomputes(tmp_path):
         ({}, "tokenizer.json", "needs tokenizer.json"),
         ({"external": "data"}, "onnx/data", "keeps its weights in onnx/data"),
         ({"files": {"tokenizer.json": {}}}, None, "cannot be run"),
+        ({"files": {"1_Pooling/config.json": ["mean"]}}, None, "not a model's configuration"),
         ({"files": {"modules.json": [{"type": "sentence_transformers.models.Dense"}]}}, None, "does more than pool"),
     ],
 )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field, ValidationError
 
-from workbench.models.connection import Connection, openai
+# `connection` imports openai, and names the extra where that is missing.
+from workbench.models.connection import Connection, openai  # type: ignore[attr-defined]
 from workbench.models.endpoint import Endpoint
 
 

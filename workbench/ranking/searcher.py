@@ -34,7 +34,7 @@ THREADED_UNITS = 50_000
 
 class SearchSettings(RewritingSettings):
     # An arm that uses none of these is frozen as it was before they existed, and so counts as the same arm.
-    added = ("cut", "context", "deliver", "where", "rewrite")
+    added: ClassVar[tuple[str, ...]] = ("cut", "context", "deliver", "where", "rewrite")
 
     cut: CutSettings = UnitCut()
     context: Context = []  # noqa: RUF012

@@ -39,7 +39,13 @@ UNIT_WINDOW = 800
 #: Characters: about 512 tokens, where many served models stop reading.
 _LONG_TO_SERVE = 2000
 _OF_A_MODEL = ("model", "endpoint_variable", "key_variable", "pooling", "window", "question_prefix", "passage_prefix")
-#: Each count that freezing keeps, with its noun and the sentence that reports it.
+#: What an arm does not inherit, where it states where its vectors come from.
+_REPLACES = {
+    "vectors": _OF_A_MODEL,
+    "model": ("vectors", "pooling", "question_prefix", "passage_prefix"),
+    "endpoint_variable": ("vectors", "pooling"),
+}
+#: Each list that freezing keeps, with its noun and the sentence that reports it.
 _NOTICES = {
     "split": ("chunk", "splits {} that the model would have cut short, and scores each by its nearest piece"),
     "cut": ("question", "reads only the beginning of {} past the model's limit of tokens"),
@@ -100,9 +106,8 @@ class Embedding(Nearest[EmbeddingSettings]):
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
-        """A file of vectors replaces a model, and a model a file."""
-        replaced = ("vectors" in stated and key in _OF_A_MODEL) or ("model" in stated and key == "vectors")
-        return super().inherits(parent, key, stated) and (key in stated or not replaced)
+        replaced = any(key in keys for source, keys in _REPLACES.items() if stated.get(source))
+        return super().inherits(parent, key, stated) and not replaced
 
     @classmethod
     def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:

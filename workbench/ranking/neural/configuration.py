@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
-from workbench.tables.files import read_json
+from workbench.tables.files import damaged, read_json
 
 Pooling = Literal["mean", "first", "last", "max"]
 #: What sentence-transformers calls each, now and in the keys of its older files.
@@ -48,7 +48,7 @@ class Configuration:
     @property
     def is_plain(self) -> bool:
         """Whether its vector is a pooling of all its tokens' vectors, with no layer after that."""
-        modules = {module["type"].rpartition(".")[2] for module in self._read("modules.json")}
+        modules = {module.get("type", "").rpartition(".")[2] for module in self._read("modules.json")}
         pools_prompt = self._read(_POOLING).get("include_prompt", True)
         return modules <= {"Transformer", "Pooling", "Normalize"} and pools_prompt and self.pooling is not None
 
@@ -92,4 +92,10 @@ class Configuration:
         return bool(self._read("sentence_bert_config.json").get("do_lower_case"))
 
     def _read(self, name: str) -> Any:
-        return read_json(self._folder / name) if name in self._names else {}
+        if name not in self._names:
+            return {}
+        stated = read_json(self._folder / name)
+        objects = stated if name == "modules.json" and isinstance(stated, list) else [stated]
+        if not all(isinstance(each, dict) for each in objects) or (name == "modules.json") != (objects is stated):
+            raise damaged(self._folder / name, "it is not a model's configuration")
+        return stated

@@ -125,12 +125,12 @@ def download(name: str, patterns: Sequence[str], revision: str | None = None, le
     """The folder, in the hub client's cache, that then has the model's files of these names."""
     require("huggingface_hub", "embedding", name)
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     # The client draws three bars for each call, even where its cache has every file.
-    class Silent(tqdm):  # type: ignore[misc, valid-type]
+    class Silent(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": True})
+            super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
     try:
         return Path(
