@@ -260,7 +260,7 @@ def test_a_missed_answer_is_found_and_quoted_and_no_answer_is_recorded(widget, a
     press(widget, "Grade 2")
     assert "you gave 2" in words(widget.finder.hits)
 
-    widget.finder.question.next.click()
+    press(widget, "Next with nothing relevant")
     press(widget, "There is no answer")
     press(widget, "Record no answer")
     assert "nothing relevant yet: 0. With no answer: 1." in words(widget.progress)

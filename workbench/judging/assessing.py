@@ -2,70 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from workbench.display import page_range
 from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.judgments import questions_of
+from workbench.judging.assessors import Assessor as Assessor
+from workbench.judging.assessors import Opinion
+from workbench.judging.blind import BlindUnit as BlindUnit
+from workbench.judging.blind import blind_unit
 from workbench.judging.label_log import LabelLog
 from workbench.judging.labels import Labels, Outcome, Pair, name_key, outcome, quotations
 from workbench.judging.pooling import lot
-from workbench.store.pools import AssessorKind, Label, Pool, QuotedSpan
+from workbench.store.pools import Label, Pool, QuotedSpan
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import NO_ANSWER
 from workbench.store.records import now
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-
-#: Each role, and whether it calls a unit relevant.
-ROLES = {"answers": True, "helps": True, "requires": True, "trap": False}
-#: A note explains a grade; a longer text belongs in a comment.
-MAX_NOTE = 2000
-
-
-@dataclass(frozen=True)
-class Assessor:
-    name: str
-    kind: AssessorKind = "person"
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", " ".join(self.name.split()))
-        if not self.name:
-            raise InputError("A label needs the name of its assessor.")
-        if self.kind not in get_args(AssessorKind):
-            raise InputError(f'An assessor is a "person" or a "model", not "{self.kind}".')
-
-    def gave(self, label: Label) -> bool:
-        return name_key(label.assessor) == name_key(self.name)
-
-
-class BlindUnit(NamedTuple):
-    """All that an assessor sees of a pair: nothing of arm, rank, score, card or other assessors."""
-
-    question_id: str
-    question: str
-    unit_id: str
-    document: str
-    heading_path: Sequence[str]
-    #: Empty for a ready-cut passage, which has none.
-    pages: Sequence[int]
-    unit_role: str
-    text: str
-
-    @property
-    def place(self) -> str:
-        return f"{self.document}, {page_range(self.pages[0], self.pages[-1])}" if self.pages else self.document
-
-
-class Opinion(NamedTuple):
-    """What a label says. A grade of `None` is "not sure"."""
-
-    grade: int | None
-    role: str = ""
-    note: str = ""
 
 
 class Progress(NamedTuple):
@@ -132,22 +87,7 @@ class Judging:
 
     def show(self, pair: Pair) -> BlindUnit:
         """The whole unit under its headings. It may be any unit of the corpus."""
-        question, position = self.question(pair[0]), self.snapshot.positions.get(pair[1])
-        if position is None:
-            advice = did_you_mean(pair[1], self.snapshot.unit_ids) or " `workbench pool search` finds units."
-            raise InputError(f'The corpus has no unit "{pair[1]}".{advice}')
-        unit = self.snapshot.unit(position)
-        document = self.snapshot.documents[self.snapshot.unit_documents[position]]
-        return BlindUnit(
-            question_id=pair[0],
-            question=question,
-            unit_id=unit.unit_id,
-            document=self._titles.get(unit.document_id) or document.title or unit.document_id,
-            heading_path=[heading for heading in dict.fromkeys([*unit.section_path, unit.heading]) if heading],
-            pages=[] if document.ready_cut else sorted({span.page for span in unit.spans}),
-            unit_role=unit.role,
-            text=unit.text,
-        )
+        return blind_unit(self.snapshot, pair, self.question(pair[0]), self._titles)
 
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
         """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's."""
@@ -272,14 +212,7 @@ class Judging:
                 f'"{first.assessor}" has labelled this pool as a {first.assessor_kind}. Label as that, or use another '
                 "name."
             )
-        if grade is not None and grade not in range(self.pool.top_grade + 1):
-            raise InputError(f"The grade {grade} is not on this pool's scale, from 0 to {self.pool.top_grade}.")
-        if role and role not in ROLES:
-            raise InputError(f'"{role}" is not a role. The roles are {", ".join(ROLES)}.{did_you_mean(role, ROLES)}')
-        if role and grade is not None and ROLES[role] != (grade > 0):
-            raise InputError(f'The role "{role}" needs a grade {"above" if ROLES[role] else "of"} 0, not {grade}.')
-        if len(note) > MAX_NOTE:
-            raise InputError(f"The note has {len(note):,} characters. Shorten it to {MAX_NOTE:,}.")
+        Opinion(grade, role, note).check(self.pool.top_grade)
 
     def _beyond_drawn(self) -> list[Pair]:
         return sorted(pair for pair in self._log.by_pair if pair not in self.drawn and self._here(pair))

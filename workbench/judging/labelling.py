@@ -7,7 +7,9 @@ from typing import Any
 
 from workbench.display import Block, Heading, Passage, Result, plural
 from workbench.errors import InputError, at
-from workbench.judging.assessing import Assessor, BlindUnit, Judging, Opinion, Progress
+from workbench.judging.assessing import Judging, Progress
+from workbench.judging.assessors import Assessor, Opinion
+from workbench.judging.blind import BlindUnit
 from workbench.judging.labels import Pair, name_key
 from workbench.judging.pool_sheet import read_sheet, sheet_bytes
 from workbench.judging.pools import PoolLike, open_pool

@@ -6,7 +6,8 @@ from typing import Any
 
 from workbench.display import Block, Heading, Passage, Result, plural
 from workbench.errors import InputError
-from workbench.judging.assessing import Assessor, BlindUnit, Opinion
+from workbench.judging.assessors import Assessor, Opinion
+from workbench.judging.blind import BlindUnit
 from workbench.judging.pools import PoolLike, open_pool
 from workbench.judging.searching import CorpusSearch
 from workbench.judging.unanswered import unanswered

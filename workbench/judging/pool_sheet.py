@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import InputError, at
-from workbench.judging.assessing import ROLES, Assessor, Judging, Opinion
+from workbench.judging.assessing import Judging
+from workbench.judging.assessors import ROLES, Assessor, Opinion
 from workbench.judging.labels import Pair, name_key
 from workbench.store.digests import bulk_json, digest_bytes, short
 from workbench.tables.columns import GRADE, ColumnSpec, fold

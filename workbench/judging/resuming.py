@@ -14,8 +14,9 @@ from workbench.store.study import Study, StudyLike
 
 class PoolSummary(NamedTuple):
     digest: str
-    #: Such as `3fa9c1d2e4b0, from the run … at depth 10: 12 of 80 pairs labelled`.
-    description: str
+    #: Such as `3fa9c1d2e4b0, from the run … at depth 10`, and `12 of 80 pairs labelled`.
+    name: str
+    progress: str
     #: It has labels, and pairs that are still to be decided or closed.
     unfinished: bool
 
@@ -33,11 +34,9 @@ def summary_of(judging: Judging) -> PoolSummary:
     waiting = any(
         outcomes[pair].state in ("not sure", "differing") or not judging.labels(pair) for pair in pairs
     ) or bool(pending(judging).new)
-    description = (
-        f"{short(judging.digest)}, from the run {run_id_of(judging)} at depth {judging.pool.request.depth}: "
-        f"{labelled:,} of {len(pairs):,} pairs labelled"
-    )
-    return PoolSummary(judging.digest, description, waiting and bool(judging.labels()))
+    name = f"{short(judging.digest)}, from the run {run_id_of(judging)} at depth {judging.pool.request.depth}"
+    progress = f"{labelled:,} of {len(pairs):,} pairs labelled"
+    return PoolSummary(judging.digest, name, progress, waiting and bool(judging.labels()))
 
 
 def resume_pool(run: RunLike | None, depth: int, study: StudyLike = None) -> tuple[Judging, bool]:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from workbench.evaluation.judgments import LabelEntry, questions_of
 from workbench.evaluation.usability import expects_a_gap
-from workbench.judging.assessing import Assessor, Judging
+from workbench.judging.assessing import Judging
+from workbench.judging.assessors import Assessor
 from workbench.judging.related import destination_lineage
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.merging import merge

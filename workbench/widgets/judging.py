@@ -7,7 +7,8 @@ import ipywidgets
 from markupsafe import Markup
 
 from workbench.errors import InputError
-from workbench.judging.assessing import ROLES, Assessor, Judging
+from workbench.judging.assessing import Judging
+from workbench.judging.assessors import ROLES, Assessor
 from workbench.judging.batches import differences, pending
 from workbench.judging.labels import Pair
 from workbench.judging.missed import add_to_pool, record_no_answer
@@ -70,7 +71,7 @@ class PoolJudging(BatchFrame):
         self._draw_pool = draw
         self.progress, self.unit = self.pane(), self.pane()
         self.pools, self.others = self.unsaved_pane(), self.unsaved_pane()
-        self.name = field("Assessor", assessor, hint="your name")
+        self.name = field("Assessor", assessor, hint="your name").add_class("wb-short")
         self.by_model = ipywidgets.Checkbox(description="is a model", indent=False, layout={"width": "auto"})
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
@@ -87,7 +88,8 @@ class PoolJudging(BatchFrame):
         self.watch(self.mode, self.advance)
         self.lay_out(
             self.pools,
-            row(self.name, self.by_model, self.mode, *self.batch_controls).add_class("wb-compact"),
+            row(self.name, self.by_model, self.mode).add_class("wb-compact"),
+            row(*self.batch_controls),
             self.sheet_row,
             self.overview,
             self.progress,

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 
 from workbench.display import Result, plural
 from workbench.errors import InputError
-from workbench.judging.assessing import Assessor, Judging
+from workbench.judging.assessing import Judging
+from workbench.judging.assessors import Assessor
 from workbench.judging.batches import batches_of, pending
 from workbench.judging.labelling import ImportedLabels, export_pool, import_pool, plan_import
 from workbench.judging.pools import close_pool, pool_status
@@ -26,7 +27,7 @@ class BatchFrame(Frame, ABC):
         super().__init__(title, study)
         self.overview = self.unsaved_pane()
         self.sheet = field("Sheet").add_class("wb-grow")
-        self.sheet_for = field("For", hint="who will fill it in")
+        self.sheet_for = field("For", hint="who will fill it in").add_class("wb-short")
         self.batch_controls = (
             self.button("Show agreement", self.show_agreement),
             self.button("Close the batch", self._ask_to_close),

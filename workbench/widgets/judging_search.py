@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 import ipywidgets
 from markupsafe import Markup
 
-from workbench.judging.assessing import Assessor, Judging
+from workbench.cards.bounds import clip
+from workbench.errors import InputError
+from workbench.judging.assessing import Judging
+from workbench.judging.assessors import Assessor
 from workbench.judging.labels import Pair
 from workbench.judging.searching import CorpusSearch
 from workbench.judging.unanswered import Unanswered, unanswered
@@ -30,7 +33,7 @@ class Finder:
         self.hits = frame.unsaved_pane()
         self.box = ipywidgets.VBox(
             [
-                row(*self.question.controls),
+                row(*self.question.controls, frame.button("Next with nothing relevant", self._next_open)),
                 row(self.words.add_class("wb-grow"), frame.button("There is no answer", on_no_answer)),
                 row(self.quote.add_class("wb-to-keys")),
             ]
@@ -50,9 +53,9 @@ class Finder:
         return self._ids[self.question.index or 0]
 
     def start(self, assessor: Assessor, question_id: str = "") -> None:
-        """Goes to this question; by default the first that lacks an answer, or else the one in view."""
+        """Goes to this question; by default the first that lacks an answer, from the one in view."""
         self._list_questions(assessor)
-        self.question.set(self._ids.index(question_id or next(iter(self.lacking.open), self.question_id)))
+        self.question.set(self._ids.index(question_id) if question_id else self._open_from(self.question.index or 0))
         self._clear()
 
     def marks(self, text: str) -> list[tuple[int, int]]:
@@ -76,13 +79,23 @@ class Finder:
             text = " ".join(unit.text.split())
             first = next(iter(self.marks(text)), (0, 0))[0]
             start = text.rfind(" ", 0, max(0, first - _LEAD)) + 1
-            excerpt = "…" * bool(start) + text[start : start + _EXCERPT] + "…" * (len(text) > start + _EXCERPT)
+            excerpt = "…" * bool(start) + clip(text[start:], _EXCERPT)
             yield tag(
                 "div.hit.chosen" if pair == self.pair else "div.hit",
                 act(unit_id, "hit", unit_id, aria_pressed=str(pair == self.pair).lower()),
                 own and badge(f"you gave {'not sure' if own.grade is None else own.grade}"),
                 tag("div.muted", highlighted(excerpt, self.marks(excerpt))),
             )
+
+    def _open_from(self, start: int) -> int:
+        """The first question without an answer, starting again at the end; or else the one in view."""
+        indices = [self._ids.index(key) for key in self.lacking.open]
+        return min(indices, key=lambda index: (index < start, index), default=self.question.index or 0)
+
+    def _next_open(self) -> None:
+        if not self.lacking.open:
+            raise InputError("Every question has a relevant unit, or a record of no answer.")
+        self.question.pick(self._open_from((self.question.index or 0) + 1))
 
     def _clear(self) -> None:
         self._found, self.pair = [], None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from markupsafe import Markup
 
-from workbench.judging.assessing import BlindUnit
+from workbench.judging.blind import BlindUnit
 from workbench.judging.resuming import PoolSummary
 from workbench.widgets.markup import act, highlighted, spaced, tag, text_style
 
@@ -26,11 +26,11 @@ def pools_view(shown: str, pools: Sequence[PoolSummary], *, can_draw: bool) -> I
     this = next(pool for pool in pools if pool.digest == shown)
     others = [pool for pool in pools if pool is not this]
     if can_draw:
-        words = f"This is your unfinished pool, {this.description}. The run and depth above would give a new one. "
+        words = f"This pool was left unfinished, so it opens first: {this.name}. "
         yield tag("div.note.warn", words, act("Draw the new pool", "draw"))
     elif not this.unfinished and (begun := next((pool for pool in others if pool.unfinished), None)):
-        words = f"Another pool is unfinished: {begun.description}. "
+        words = f"Another pool is unfinished: {begun.name}, with {begun.progress}. "
         yield tag("div.note.warn", words, act("Continue that pool", "pool", begun.digest))
     if others:
-        listed = (tag("div", act("Open", "pool", pool.digest), pool.description) for pool in others)
+        listed = (tag("div", act("Open", "pool", pool.digest), f"{pool.name}: {pool.progress}") for pool in others)
         yield tag("details", tag("summary.muted", f"Other pools ({len(others):,})"), listed)
