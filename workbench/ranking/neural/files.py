@@ -191,7 +191,8 @@ def _external_weights(get: Callable[..., list[str]], folder: Path, graph: str) -
 
 
 def _on_hub(name: str, revision: str, patterns: Sequence[str], left_out: Sequence[str] = ()) -> list[str]:
-    return _matching(download(name, patterns, revision, left_out), patterns, left_out)
+    # The client warns where nothing matches, so it is also asked for files that it has already.
+    return _matching(download(name, [*patterns, *CONFIGURATION], revision, left_out), patterns, left_out)
 
 
 def _matching(folder: Path, patterns: Sequence[str], left_out: Sequence[str] = ()) -> list[str]:
