@@ -295,8 +295,8 @@ def with_grade_cell(path, cell):
         for name in old.namelist():
             text = old.read(name).decode()
             if name.endswith("sheet1.xml"):
-                text = re.sub('<c r="E2"[^>]*/>', '<c r="E2"><v>1</v></c>', text)
-                text = re.sub('<c r="E3"[^>]*/>', f'<c r="E3"{cell}</c>', text)
+                text = re.sub('<c r="D2"[^>]*/>', '<c r="D2"><v>1</v></c>', text)
+                text = re.sub('<c r="D3"[^>]*/>', f'<c r="D3"{cell}</c>', text)
             new.writestr(name, text)
     return changed
 

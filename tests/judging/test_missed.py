@@ -110,6 +110,8 @@ def test_an_added_unit_comes_to_the_other_assessors_and_leaves_when_it_is_undone
     assert judging.progress(BEN).left == len(drawn) + 1
     judging.undo(ANN)
     assert ann.pool().pairs == drawn
+    judging.label(BEN, PAIR, 1)
+    assert ann.pool().pairs == [*drawn, PAIR]
 
 
 def test_a_label_without_a_quotation_is_stored_as_before(ann):

@@ -72,6 +72,11 @@ class Judging:
         """The pairs that an assessor found outside the drawn ones."""
         return [pair for pair in self._beyond_drawn() if pair[1] != NO_ANSWER]
 
+    def ever_added(self) -> list[Pair]:
+        """Also those that were withdrawn since. They can still be labelled, as a sheet may have gone out with them."""
+        outside = (pair for pair in self._log.by_pair if pair not in self.drawn and pair[1] != NO_ANSWER)
+        return [pair for pair in outside if any(one.pool == self.digest for one in self._log.by_pair[pair].values())]
+
     @property
     def pairs(self) -> list[Pair]:
         """In the blind order, which does not show whether a pair was drawn or added."""
@@ -198,7 +203,7 @@ class Judging:
     def check(self, assessor: Assessor, pair: Pair, grade: int | None, role: str = "", note: str = "") -> None:
         """Raises `InputError` for a label that could not be saved."""
         self.question(pair[0])
-        if pair not in self.drawn and (pair[1] == NO_ANSWER or not self._here(pair)):
+        if pair not in self.drawn and pair not in self.ever_added():
             units = [unit_id for question_id, unit_id in self.pairs if question_id == pair[0]]
             advice = did_you_mean(pair[1], units) or " `workbench pool add` adds a unit that the pool missed."
             raise InputError(f'This pool has no unit "{pair[1]}" for "{pair[0]}".{advice}')

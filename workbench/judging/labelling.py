@@ -94,7 +94,7 @@ class SheetImport:
 
     def save(self) -> ImportedLabels:
         judging, replaced = self.judging, len(self.replacing())
-        in_order = {pair: self.opinions[pair] for pair in judging.pairs if pair in self.opinions}
+        in_order = {pair: self.opinions[pair] for pair in [*judging.pairs, *self.opinions] if pair in self.opinions}
         saved = judging.label_all(self.assessor, in_order)
         return ImportedLabels(PoolStatus(judging), saved, len(in_order) - saved, self.assessor.name, replaced)
 

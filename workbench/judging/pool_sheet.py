@@ -61,9 +61,10 @@ def sheet_bytes(judging: Judging, name: str = "") -> bytes:
     top = judging.pool.top_grade
     grades = [*map(str, range(top + 1)), NOT_SURE]
     rows = [row for pair in judging.pairs for row in _rows(judging, pair)]
+    rows[0]["your_name"] = name
     items = Sheet(
         "Pool",
-        [{"your_name": "" if number else name} | row for number, row in enumerate(rows)],
+        rows,
         widths={"your_name": 14, "question": 36, "where": 30, "text": TEXT_WIDTH, "note": 36},
         choices={"grade": grades, "role": list(ROLES)},
     )
@@ -72,7 +73,7 @@ def sheet_bytes(judging: Judging, name: str = "") -> bytes:
 
 def read_sheet(path: Path, judging: Judging) -> FilledSheet:
     """Items with nothing filled in are left unjudged."""
-    pairs = {_item(judging, pair): pair for pair in judging.pairs}
+    pairs = {_item(judging, pair): pair for pair in [*judging.drawn, *judging.ever_added()]}
     found: dict[Pair, list[Row]] = {}
     name = ""
     for row in read_table(path, _COLUMNS):
@@ -135,6 +136,7 @@ def _rows(judging: Judging, pair: Pair) -> Iterator[dict[str, object]]:
             "grade": "",
             "role": "",
             "note": "",
+            "your_name": "",
             "question_id": unit.question_id,
             "unit_id": unit.unit_id,
             "item": _item(judging, pair),
