@@ -4,7 +4,10 @@ import pytest
 
 import workbench
 from tests.ranking.studies import BM25, Trial
+from tests.ranking.tiny_models import tiny_model
 from workbench.errors import InputError
+from workbench.judging.missed import search_corpus
+from workbench.judging.pools import open_pool
 from workbench.study.exploration import explore
 from workbench.widgets.exploring import explorer
 
@@ -12,7 +15,7 @@ GRANT = """# Winter grant
 
 ## Who is paid
 
-10001 The grant is paid to a person aged {age} who has a winter home ({short}). See 10003.
+10001 The grant is paid to a person aged {age} who has {home} (WH). See 10003.
 
 10002 A person who lives abroad is not paid. {more}
 
@@ -30,9 +33,24 @@ BUS = """# Bus pass
 """
 #: The text, what it is an edition of, its date, and its scope.
 SOURCES = {
-    "grant-a": (GRANT.format(age=60, short="WH", more="") + "\n10004 Coal is free.\n", "Grant", "2020-01-01", "Coal"),
-    "grant-b": (GRANT.format(age=66, short="WH", more="") + "\n10004 Coal is free.\n", "grant", "2022-04", "Fuel"),
-    "grant-c": (GRANT.format(age=66, short="flat", more="Nor is a prisoner abroad."), "Grant", "2024-04-06", "Fuel"),
+    "grant-a": (
+        GRANT.format(age=60, home="a winter home", more="") + "\n10004 Coal is free.\n",
+        "Grant",
+        "2020-01-01",
+        "Coal",
+    ),
+    "grant-b": (
+        GRANT.format(age=66, home="a winter home", more="") + "\n10004 Coal is free.\n",
+        "grant",
+        "2022-04",
+        "Fuel",
+    ),
+    "grant-c": (
+        GRANT.format(age=66, home="weekly heating", more="Nor is a prisoner abroad."),
+        "Grant",
+        "2024-04-06",
+        "Fuel",
+    ),
     "bus-a": (BUS.format(where="the county"), "", "2021-06-01", "Travel"),
     "bus-b": (BUS.format(where="every county, for every person"), "bus-a", "2023-01-01", "Travel"),
     "notes": (
@@ -51,7 +69,7 @@ IN_FORCE = {
 TEXTS = ["At what age is the coal grant paid to a person abroad?", "Is a pass valid for a WH in hospital?"]
 FUNCTIONS = """
 def search(question):
-    return ["Coal is free.", "who has a winter home (flat)", "Payment is kept for four weeks", "A person may ask"]
+    return ["Coal is free.", "who has weekly heating", "Payment is kept for four weeks", "A person may ask"]
 
 def by_length(question, texts):
     return [len(text) for text in texts]
@@ -64,6 +82,8 @@ ARMS = [
     BM25 | {"name": "sections", "deliver": "section"} | WINDOWS,
     {"name": "first cards", "kind": "cards", "version": 1},
     {"name": "sentences", "kind": "cards", "cut": {"kind": "sentences"}},
+    {"name": "near", "kind": "embedding", "model": "../tiny"},
+    {"name": "near windows", "kind": "embedding", "model": "../tiny"} | WINDOWS,
     {"name": "fusion", "kind": "fusion", "of": ["bm25", "windows"]},
     {"name": "rerank", "kind": "rerank", "of": "bm25", "top": 3, "call": "../own.py:by_length"},
 ]
@@ -90,6 +110,7 @@ def study(root, documents=SOURCES, days=IN_FORCE, grouped=True):
     trial.write("data/questions.csv", "\n".join(["question_id,text,as_of", *asked]))
     trial.write("data/judgments.csv", f"question_id,unit_id,grade\nq0{next(iter(days))},notes:30001,1\n")
     trial.write("own.py", FUNCTIONS)
+    tiny_model(root / "tiny")
     return trial
 
 
@@ -166,6 +187,22 @@ def test_the_explorer_shows_a_question_on_another_date(dated):
     assert "as of 2023-06-30" in widget.heading.value and "66" in widget.reasons.value
 
 
+def test_an_assessor_sees_the_date_and_searches_its_editions(dated):
+    workbench.make_pool(dated.result.folder, study=dated.root)
+    assert open_pool(None, dated.root).question("q02020-01-01") == f"{TEXTS[0]} (as of 2020-01-01)"
+    found = search_corpus("q02020-01-01", "kept for four weeks", study=dated.root)
+    assert [unit.unit_id for unit in found.units] == ["grant-a:10003"]
+
+
+def test_the_links_command_gives_each_document_the_links_of_its_last_period(dated):
+    rows = workbench.links(dated.root / "data/sources", numbering="10001", catalogue=dated.root / "data/documents.csv")
+    assert {row["source"]: row["targets"] for row in rows.to_json() if row["cited"].endswith("20001")} == {
+        "grant-a:10003": ["bus-a:20001"],
+        "grant-b:10003": ["bus-b:20001"],
+        "grant-c:10003": ["bus-b:20001"],
+    }
+
+
 def test_before_every_edition_nothing_is_found_and_a_gap_says_why(tmp_path):
     trial = study(tmp_path, ["grant-a", "grant-b"], [""])
     trial.write("data/judgments.csv", "question_id,unit_id,grade\nq0,grant-a:10001,1\n")
@@ -209,3 +246,32 @@ def test_a_date_is_refused_where_there_are_no_editions(tmp_path):
     assert "editions" not in trial.freeze(BM25).protocol.corpus.model_dump()
     with pytest.raises(InputError, match="the corpus has none"):
         trial.ask("grant", as_of="2021-01-01")
+
+
+def test_the_citizenship_act_gives_each_date_its_own_text(tmp_path, data, cli):
+    trial, act = Trial(tmp_path), data / "laws/editions/ca-citizenship-act"
+    folders = sorted(path.name for path in act.iterdir() if path.is_dir())
+    text = "Does citizenship by descent apply after the first generation?"
+    rows = [f"{folder}/ca-citizenship-act,Citizenship Act" for folder in folders]
+    trial.write("data/documents.csv", "\n".join(["document_id,edition_of", *rows]))
+    trial.write(
+        "data/questions.csv", "\n".join(["question_id,text,as_of", *(f"{day},{text},{day}" for day in folders)])
+    )
+    labels = (f"{day},{day}/ca-citizenship-act:3(3),1" for day in folders)
+    trial.write("data/judgments.csv", "\n".join(["question_id,unit_id,grade", *labels]))
+    sources = [str(act / folder / "ca-citizenship-act.xml") for folder in folders]
+    trial.freeze({"name": "cards", "kind": "cards"}, corpus={"sources": sources, "catalogue": "../data/documents.csv"})
+    rankings, exploration = trial.run(), explore(trial.result.folder)
+    for folder, effective in zip(folders, ("2019-07-12", "2023-06-22", "2025-12-15"), strict=True):
+        unit_id, is_amended = f"{folder}/ca-citizenship-act:3(3)", folder == folders[-1]
+        assert unit_id in rankings["cards", folder].unit_ids[:5]
+        package = cli("ask", trial.protocol, text, "--as-of", effective, "--json", cwd=tmp_path).json
+        assert [each["effective"] for each in package["documents"].values()] == [effective]
+        assert package == exploration.ask(text, ["cards"], effective).sides[0].package.to_json()
+        assert (
+            "1,095 days" in next(unit for unit in package["units"] if unit["unit_id"] == unit_id)["text"]
+        ) == is_amended
+        assert (
+            any(gap.get("subject") == unit_id and gap["kind"] == "later-edition" for gap in package["gaps"])
+            != is_amended
+        )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.corpus.build import Numbering
-from workbench.corpus.references import find_links
+from workbench.corpus.links import latest_links
 from workbench.corpus.structure import units
 from workbench.display import SHOWN_ROWS, Block, Result, Rows, Table, plural
 
@@ -54,7 +54,7 @@ def links(
     """
     report = units(sources, numbering=numbering, catalogue=catalogue, words=words)
     ids = report.snapshot.unit_ids
-    found = dict.fromkeys(find_links(report.snapshot, report.catalogue, to_itself=True))
+    found = dict.fromkeys(latest_links(report.snapshot, report.catalogue, to_itself=True))
     return LinkReport(
         [
             {

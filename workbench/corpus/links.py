@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from workbench.corpus.directory import number_key
-from workbench.corpus.editions.excerpt import Excerpt
+from workbench.corpus.editions.dates import find_editions, with_dates
+from workbench.corpus.editions.excerpt import Excerpt, without_documents
 from workbench.corpus.references import find_links
 from workbench.errors import did_you_mean
 from workbench.store.catalogue import Catalogue
@@ -50,15 +51,30 @@ def write_links(store: Store, snapshot: Snapshot, catalogue: Catalogue, table: P
 
 def write_links_within(store: Store, excerpt: Excerpt, catalogue: Catalogue, table: Path | None = None) -> str:
     """The same for some documents alone, by their positions in the whole. Rows about the others are passed over."""
-    units, whole, positions = _Units(excerpt.snapshot), _Units(excerpt.whole), excerpt.positions.tolist()
+    units, whole = _Units(excerpt.snapshot), _Units(excerpt.whole)
     reviewed = [
         _reviewed(row, units)
         for row in (read_table(table, COLUMNS) if table else ())
         if all(units.named(row, column) or not whole.named(row, column) for column in ("source", "target"))
     ]
-    found = _merged(find_links(excerpt.snapshot, catalogue), reviewed)
-    moved = ((positions[at], link._replace(targets=tuple(positions[to] for to in link.targets))) for at, link in found)
-    return store_links(store, moved)
+    return store_links(store, excerpt.in_whole(_merged(find_links(excerpt.snapshot, catalogue), reviewed)))
+
+
+def latest_links(snapshot: Snapshot, catalogue: Catalogue, *, to_itself: bool = False) -> Iterator[tuple[int, Link]]:
+    """As `find_links`. Among editions, a document has the links of the last period in which it is in force."""
+    editions = find_editions(snapshot, catalogue)
+    if editions is None:
+        yield from find_links(snapshot, catalogue, to_itself=to_itself)
+        return
+    ids, dated = [document.document_id for document in snapshot.documents], with_dates(catalogue, editions)
+    waiting = set(ids)
+    for start in reversed(editions.starts):
+        others = editions.not_in_force(start)
+        if due := waiting - others:
+            waiting -= due
+            excerpt = without_documents(snapshot, others)
+            found = find_links(excerpt.snapshot, editions.catalogue_in(start, dated), to_itself=to_itself)
+            yield from (each for each in excerpt.in_whole(found) if ids[snapshot.unit_documents[each[0]]] in due)
 
 
 class _Units:

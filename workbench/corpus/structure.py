@@ -13,7 +13,7 @@ from typing import Any, get_args
 from workbench.corpus.build import Numbering, build_corpus, say_notices, source_files
 from workbench.corpus.catalogue import catalogue_notices, read_catalogue
 from workbench.corpus.languages.words import read_words
-from workbench.corpus.references import find_links
+from workbench.corpus.links import latest_links
 from workbench.corpus.segmentation.outline import RANGE_MISMATCH
 from workbench.corpus.source import Notice
 from workbench.display import SHOWN_ROWS, Block, Result, Rows, Table, plural
@@ -160,7 +160,7 @@ class StructureReport(Result):
 
     def _unresolved_references(self) -> Iterator[dict[str, object]]:
         """Citations of legislation are left out: a manual's footnotes are never in the corpus."""
-        links = find_links(self.snapshot, self.catalogue)
+        links = latest_links(self.snapshot, self.catalogue)
         found = {
             (at, link.cited, link.status)
             for at, link in links

@@ -15,9 +15,10 @@ from workbench.judging.blind import blind_unit
 from workbench.judging.label_log import LabelLog
 from workbench.judging.labels import Labels, Outcome, Pair, name_key, outcome, quotations
 from workbench.judging.pooling import lot
+from workbench.store.editions import Editions, load_editions
 from workbench.store.pools import Label, Pool, QuotedSpan
 from workbench.store.protocols import FrozenProtocol
-from workbench.store.questions import NO_ANSWER
+from workbench.store.questions import NO_ANSWER, Question
 from workbench.store.records import now
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
@@ -88,7 +89,13 @@ class Judging:
     def question(self, question_id: str) -> str:
         if question_id not in self._texts and question_id not in self.questions:
             raise InputError(f'This pool has no question "{question_id}".{did_you_mean(question_id, self.questions)}')
-        return (self._texts if question_id in self._texts else self.questions)[question_id]
+        text = (self._texts if question_id in self._texts else self.questions)[question_id]
+        day = self.editions.date_of(Question(question_id, text)) if self.editions else ""
+        return f"{text} (as of {day})" if day else text
+
+    @cached_property
+    def editions(self) -> Editions | None:
+        return load_editions(self.store, self.store.record(FrozenProtocol, self.pool.protocol).corpus.editions)
 
     def show(self, pair: Pair) -> BlindUnit:
         """The whole unit under its headings. It may be any unit of the corpus."""

@@ -72,8 +72,8 @@ def search_corpus(
     """Units for some words, by default the question's own. A unit's id or an exact phrase comes first, then BM25."""
     judging = open_pool(pool, study)
     question = judging.question(question_id)
-    words = words.strip() or question
-    units = [judging.show((question_id, unit_id)) for unit_id in CorpusSearch(judging).find(words, limit)]
+    words = words.strip() or judging.questions[question_id]
+    units = [judging.show((question_id, unit_id)) for unit_id in CorpusSearch(judging).find(words, limit, question_id)]
     return SearchResults(question_id, question, words, units)
 
 

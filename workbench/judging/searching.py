@@ -6,12 +6,11 @@ from workbench.corpus.quotes import Place, Quotes
 from workbench.errors import InputError
 from workbench.evaluation.judgments import Places
 from workbench.judging.assessing import Judging
+from workbench.protocol.opened import OpenProtocol
 from workbench.protocol.quoted_labels import MOST_PLACES, quotation_entries
-from workbench.protocol.retriever import open_collection
 from workbench.ranking.arms import resolve_arms
 from workbench.ranking.rankers import Rankers
 from workbench.store.pools import QuotedSpan
-from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Question
 from workbench.tables.columns import MAX_QUESTION_LENGTH
 
@@ -26,15 +25,20 @@ class CorpusSearch:
     def __init__(self, judging: Judging) -> None:
         self._judging, self._snapshot, self._quotes = judging, judging.snapshot, Quotes(judging.snapshot)
 
-    def find(self, words: str, limit: int) -> list[str]:
-        """The ids of the unit that the words name, then of those that have them as a phrase, then of BM25's best."""
+    def find(self, words: str, limit: int, question_id: str = "") -> list[str]:
+        """The ids of the unit that the words name, then of those that have them as a phrase, then of BM25's best.
+
+        Among editions, only those in force for the question are searched.
+        """
         if limit < 1 or len(words) > MAX_QUESTION_LENGTH:
             raise InputError(f"A search needs a limit of at least 1, and at most {MAX_QUESTION_LENGTH:,} characters.")
         words = words.encode(errors="replace").decode().strip()
         named = [words] if words in self._snapshot.positions else []
-        phrase = self._quotes.find(words, most=limit) if len(words.split()) > 1 else []
-        [ranking] = self._rankers.rank(_ARM, [Question("", words)], limit)
-        exact = [unit_id for place in phrase for unit_id in self._units(place)]
+        asked, editions = Question(question_id, words), self._judging.editions
+        others = editions.not_in_force(editions.period_of(asked)) if editions else set()
+        phrase = self._quotes.find(words, most=limit * (1 + len(others))) if len(words.split()) > 1 else []
+        [ranking] = self._rankers.rank(_ARM, [asked], limit)
+        exact = [unit_id for place in phrase if place[0][0] not in others for unit_id in self._units(place)]
         return list(dict.fromkeys([*named, *exact, *ranking.unit_ids]))[:limit]
 
     def marks(self, words: str, text: str) -> list[tuple[int, int]]:
@@ -64,11 +68,11 @@ class CorpusSearch:
     @cached_property
     def _rankers(self) -> Rankers:
         """BM25 over each unit under its headings, in the language of the protocol's arms."""
-        frozen = self._judging.store.record(FrozenProtocol, self._judging.pool.protocol)
-        analyzers = (arm.settings.get("analyzer", "plain") for arm in frozen.arms)
+        retriever = OpenProtocol(self._judging.store, self._judging.pool.protocol).retriever
+        analyzers = (arm.settings.get("analyzer", "plain") for arm in retriever.arms)
         analyzer = next((name for name in analyzers if name != "plain"), "english")
         arm = {"name": _ARM, "kind": "length-aware", "analyzer": analyzer, "context": ["headings"]}
-        return Rankers(open_collection(self._snapshot, frozen.corpus, frozen.stages), resolve_arms([arm], str))
+        return Rankers(retriever.collection, resolve_arms([arm], str), periods=retriever.periods)
 
     def _units(self, place: Place) -> list[str]:
         return [

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from workbench.cluster import MapFunction
 from workbench.errors import CheckError
@@ -26,6 +26,7 @@ from workbench.store.records import Model
 from workbench.store.store import Store
 
 S = TypeVar("S", bound=Model)
+A = TypeVar("A", bound="Arm[Any]")
 
 
 class Part(NamedTuple):
@@ -55,9 +56,13 @@ class Freezing:
     #: Where the corpus has editions.
     periods: Periods | None = None
     #: From an arm and a question, to that arm over the editions in force for the question.
-    arm_for: Callable[[Arm[Any], Question], Arm[Any]] = lambda arm, _: arm
+    dated_arm: Callable[[Arm[Any], Question], Arm[Any]] = lambda arm, _: arm
     #: This arm's own files, as `Arm.input_files` named them.
     files: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+
+    def arm_for(self, arm: A, question: Question) -> A:
+        """The arm that answers a question. It has what was derived so far."""
+        return cast(A, self.dated_arm(arm, question))
 
     def requests(self, arm: Arm[Any], name: str) -> list[Request]:
         """What an arm asks under one name, for each question in `asked`."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError
-from workbench.ranking.kind import Part
+from workbench.ranking.kind import Freezing, Part
 from workbench.ranking.neural.model import SCALE, VECTOR
 from workbench.ranking.passages import Passage, spelt_out
 from workbench.ranking.searcher import Scores, Searcher, SearchSettings
@@ -59,6 +59,15 @@ class Nearest(Searcher[S]):
         asks = self.collection.asks_something(question)
         return spelt_out(question, self.collection.vocabulary) if asks else ""
 
+    def vector_name(self, question: str) -> str:
+        """What a question's vector is kept under. Among editions, its abbreviations are those of its period."""
+        return question if self.collection.is_whole else f"{question}\0{self.collection.vocabulary.digest}"
+
+    def texts_to_embed(self, freezing: Freezing) -> dict[str, str]:
+        """What a model is given of each question that asks something, by the name of its vector."""
+        asked = ((freezing.arm_for(self, each), self.asked(each)) for each in freezing.asked)
+        return {arm.vector_name(text): given for arm, text in asked if (given := arm.model_text(text))}
+
     def require_passages(self, passages: Sequence[Passage]) -> None:
         if not passages:
             raise InputError(
@@ -73,7 +82,7 @@ class Nearest(Searcher[S]):
     def keep_vectors(
         self, passages: Sequence[Passage], vectors: Sequence[bytes], questions: Mapping[str, bytes], **index: Any
     ) -> None:
-        """`questions` go by the words that are searched for. `index` is what else a subclass wants to keep."""
+        """`questions` go by `vector_name`. `index` is what else a subclass wants to keep."""
         store = self.collection.store
         index["dimensions"] = len(vectors[0]) // VECTOR.itemsize
         index["questions"] = [digest_bytes(text.encode()) for text in questions]
@@ -106,7 +115,7 @@ class Nearest(Searcher[S]):
 
     def _vector(self, text: str) -> NDArray[np.float32]:
         """Only a question that was not frozen needs the model, so a run never loads it."""
-        key = digest_bytes(text.encode())
+        key = digest_bytes(self.vector_name(text).encode())
         if key not in self._question_vectors:
             vector = self.new_vector(given) if (given := self.model_text(text)) else None
             self._question_vectors[key] = np.asarray(

@@ -58,7 +58,7 @@ class Rankers:
         """The arm with all that a run needs put into the store. The arms that it reads must have been derived."""
         arm = self._arm(name)
         if self._editions:
-            freezing = replace(freezing, arm_for=lambda whole, question: self._arm_for(whole.frozen, question))
+            freezing = replace(freezing, dated_arm=lambda whole, question: self._arm_for(whole.frozen, question))
         arm.derive(freezing)
         self._frozen[name] = arm.frozen
         return arm.frozen

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from workbench.display import plural
 from workbench.lineage.ledger import Ledger
+from workbench.protocol.editions import edition_notices
 from workbench.report.findings import Findings
 from workbench.store.pools import Batch, Label, Pool
 
@@ -15,6 +16,8 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
     opened, frozen = findings.opened, findings.opened.frozen
     snapshot, questions = opened.snapshot, frozen.questions
     yield "Corpus", f"{plural(len(snapshot), 'unit')} in {plural(len(snapshot.documents), 'document')}."
+    if opened.editions:
+        yield "Editions", " ".join(edition_notices(opened.editions, snapshot, opened.questions, opened.judgments))
     writer = f"Written by: {questions.written_by.rstrip('.')}." if questions.written_by else "No author is stated."
     method = f" Method: {questions.method}" if questions.method else ""
     yield "Questions", f"{plural(len(opened.questions), 'question')}. {writer}{method}"

@@ -18,7 +18,10 @@ def delta_of(data: bytes, base: bytes, base_digest: str) -> bytes | None:
 
     if not all(SMALLEST <= len(each) <= LARGEST for each in (data, base)):
         return None
-    reach = {CParameter.windowLog: (len(base) + len(data)).bit_length(), CParameter.enableLongDistanceMatching: 1}
+    reach: dict[int, int] = {
+        CParameter.windowLog: (len(base) + len(data)).bit_length(),
+        CParameter.enableLongDistanceMatching: 1,
+    }
     delta = f"{base_digest}\n".encode() + compress(data, reach, ZstdDict(base, is_raw=True).as_prefix)
     return delta if 2 * len(delta) < len(data) else None
 

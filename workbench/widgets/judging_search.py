@@ -107,7 +107,7 @@ class Finder:
         self._on_choice()
 
     def _find(self) -> None:
-        self._found = self.search.find(self.words.value, HITS)
+        self._found = self.search.find(self.words.value, HITS, self.question_id)
         self.pair = (self.question_id, self._found[0]) if self._found else None
         self._on_choice()
 

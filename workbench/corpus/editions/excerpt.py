@@ -1,11 +1,12 @@
 """Some documents of a snapshot, as a snapshot of their own."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.store.links import Link
 from workbench.store.snapshot import Column, Snapshot, write_snapshot
 from workbench.store.store import PendingStore
 
@@ -16,6 +17,11 @@ class Excerpt(NamedTuple):
     whole: Snapshot
     #: Where each of its units stands in the whole.
     positions: NDArray[np.int64]
+
+    def in_whole(self, links: Iterable[tuple[int, Link]]) -> Iterator[tuple[int, Link]]:
+        """Its links, each with its unit, by their positions in the whole."""
+        moved = self.positions.tolist()
+        return ((moved[at], link._replace(targets=tuple(moved[to] for to in link.targets))) for at, link in links)
 
 
 def without_documents(whole: Snapshot, left_out: Container[str]) -> Excerpt:

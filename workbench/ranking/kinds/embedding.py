@@ -183,7 +183,7 @@ class Embedding(Nearest[EmbeddingSettings]):
             encoder.vectors(role, ["The first call also loads the model."])
 
             def answer(request: Request) -> Answer:
-                if not (text := self.model_text(*request.texts)):
+                if not (text := freezing.arm_for(self, request.question).model_text(*request.texts)):
                     return Answer(None, 0)
                 [fresh[text]], seconds = timed(lambda _: encoder.vectors(role, [text]), request)
                 return Answer(None, seconds)
@@ -192,7 +192,7 @@ class Embedding(Nearest[EmbeddingSettings]):
 
         requests = self.requests(freezing.asked)["question_times"]
         self.keep_answers("question_times", freezing, requests, answerer, [encoder.identity, *role])
-        asked = {text: given for text in map(self.asked, freezing.asked) if (given := self.model_text(text))}
+        asked = self.texts_to_embed(freezing)
         vectors = embed(encoder, role, list(asked.values()), self.collection.store.cache, at_hand=fresh)
         return dict(zip(asked, vectors, strict=True))
 

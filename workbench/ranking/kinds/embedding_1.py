@@ -53,7 +53,7 @@ class Embedding1(Nearest[Embedding1Settings]):
             )
             self.restate(model=paths[1].parent.name)
         model, texts = self._model, [joined(passage.lead.removesuffix(". "), passage.text) for passage in passages]
-        asked = {text: given for text in map(self.asked, freezing.asked) if (given := self.model_text(text))}
+        asked = self.texts_to_embed(freezing)
         vectors = embed(model, Role(False, settings.passage_prefix), texts, store.cache, freezing.map)
         questions = embed(model, Role(True, settings.question_prefix), list(asked.values()), store.cache)
         self.keep_vectors(passages, vectors, dict(zip(asked, questions, strict=True)), model=self._digests)

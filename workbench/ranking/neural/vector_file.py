@@ -91,9 +91,10 @@ def keep_from_file(arm: Nearest[Any], freezing: Freezing) -> None:
         "unused": [cell if name != "text" else "a text" for name, cell in given if (name, cell) not in used],
         "reworded": [question_id for question_id in reworded if ("question_id", question_id) in used],
     }
+    names = {each: freezing.arm_for(arm, each).vector_name(arm.asked(each)) for each, _ in asked}
     # Zeros match nothing. Where two questions have the same words, a real vector takes their place.
-    questions = {arm.asked(question): bytes(len(found[0][1])) for question, _ in asked}
-    questions |= {arm.asked(question): given[key].tobytes() for question, key in asked if key}
+    questions = {names[question]: bytes(len(found[0][1])) for question, _ in asked}
+    questions |= {names[question]: given[key].tobytes() for question, key in asked if key}
     arm.keep_vectors([each for each, _ in found], [vector for _, vector in found], questions, notices=notices)
 
 

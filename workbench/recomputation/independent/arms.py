@@ -43,6 +43,7 @@ class Arms:
 class _Embedding:
     def __init__(self, material: Material, arm: FrozenArm) -> None:
         store, self._size = material.store, material.size
+        self._suffix = f"\0{material.frozen.corpus.vocabulary}" if material.whole.editions else ""
         index = store.get_json(arm.derived["index"], "the index of the vectors")
 
         def rows(name: str, kind: str, width: int) -> Any:
@@ -56,7 +57,7 @@ class _Embedding:
         self._owners = rows("passages", "<i4", 2)[:, 0]
 
     def __call__(self, question: Question) -> Scored:
-        vector, best = self._questions.get(digest_bytes(question.text.encode())), np.zeros(self._size)
+        vector, best = self._questions.get(digest_bytes((question.text + self._suffix).encode())), np.zeros(self._size)
         if vector is not None:
             np.maximum.at(best, self._owners, self._vectors @ vector.astype(np.float64) / VECTOR_SCALE**2)
         return positive({"its nearest vector": best})

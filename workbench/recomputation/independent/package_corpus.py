@@ -40,7 +40,7 @@ class Units:
 
     def __init__(self, material: Material, conventions: Mapping[str, Any]) -> None:
         self.snapshot, self.conventions, self._frozen = material.snapshot, conventions, material.frozen
-        others = {self.snapshot.documents[index].document_id for index in np.flatnonzero(~material.in_force)}
+        others = {self.snapshot.documents[index].document_id for index in np.flatnonzero(~material.in_force).tolist()}
         rows = load_catalogue(material.store, material.frozen.corpus.catalogue).entries
         self.catalogue = Catalogue(entries={name: row for name, row in rows.items() if name not in others})
         self._editions = material.editions or {"documents": {}, "changes": {}}
