@@ -17,6 +17,7 @@ def test_the_corpus_browser_jumps_to_a_defect_and_its_review_survives_a_restart(
     def jump():
         lab.outputs.get_by_title("Next defect").click()
         expect(chosen).to_contain_text(defect.kind.lower())
+        lab.settle()
 
     defect = workbench.open_corpus(study=lab_study).defects[0]
     lab.run(lab_study / "notebooks/1-corpus.ipynb")

@@ -71,8 +71,10 @@ def test_a_correction_links_the_new_reanalysis_and_never_an_earlier_one(panel, r
     regrade(study, "1,helps", "2,helps")
     earlier = workbench.reanalyse(run, corrected_as_of="now")
     ready_to_close(panel)
-    regrade(study, "2,helps", "0,")
     panel.debate.verdict.value = "corrected"
+    press(panel, "Close the debate…")
+    assert "older than this debate" in words(panel.message)
+    regrade(study, "2,helps", "0,")
     press(panel, "Close the debate…")
     assert "Press Reanalyse" in words(panel.message)
     press(panel, "Reanalyse")
@@ -255,3 +257,16 @@ def test_now_entered_again_in_the_lineage_shows_a_correction_frozen_elsewhere(ru
     widget.view.value = "as-recorded"
     assert "No occurrence differs" in words(widget.delta)
     assert not widget.message.value
+
+
+@pytest.mark.parametrize("folder", ["comments", "debates", "turns"])
+def test_a_damaged_record_is_named_and_the_rest_of_the_panel_still_shows(panel, run, study, folder):
+    post(panel, OBJECTION, "refutation")
+    speak(panel, "Theorist")
+    [path] = (study / "store/records" / folder).glob("*.json")
+    post(panel, "Another thought.")
+    path.chmod(0o644)
+    path.write_text("{}")
+    again = review_panel(run)
+    assert "some records unreadable" in headline(again)
+    assert path.name in words(again.threads.view) and "Another thought." in words(again.threads.view)

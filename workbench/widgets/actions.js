@@ -18,7 +18,7 @@ export default {
   render({ model, el }) {
     el.hidden = true;
     const frame = () => el.closest(".wb");
-    let view = 0;
+    const view = () => model.get("view");
     let viewAtPress = 0;
     let unanswered = 0;
     // ipywidgets holds back a list's second change until the kernel has taken the first, so a click could overtake it.
@@ -32,9 +32,8 @@ export default {
       frame()?.setAttribute("aria-busy", "true");
       setTimeout(() => model.send({}));
     };
-    model.on("msg:custom", (message) => {
-      view = message.view;
-      if (message.answer) unanswered = Math.max(0, unanswered - 1);
+    model.on("msg:custom", () => {
+      unanswered = Math.max(0, unanswered - 1);
       if (unanswered) return;
       changed.clear();
       heldBack = false;
@@ -47,7 +46,7 @@ export default {
     const listeners = {
       pointerdown() {
         // Pressing the mouse leaves a field, and the kernel may change the view for that before the click ends.
-        viewAtPress = view;
+        viewAtPress = view();
         // Otherwise a click on plain text gives the focus to the cell, where each letter is a shortcut.
         frame().tabIndex = -1;
       },
@@ -60,7 +59,7 @@ export default {
       },
       input({ target }) {
         if (!target.closest(".wb-keys")) return;
-        model.send({ seen: view });
+        model.send({ seen: view() });
         awaitKernel();
       },
       change({ target }) {
@@ -76,7 +75,7 @@ export default {
         // Selecting text to copy it is no choice.
         if (!control.matches("button") && !getSelection().isCollapsed) return;
         const { act, item, focus } = control.dataset;
-        const seen = event.detail ? viewAtPress : view;
+        const seen = event.detail ? viewAtPress : view();
         model.send({ seen: heldBack ? -1 : seen, ...(act && { act, item }) });
         awaitKernel();
         pressed = control;
@@ -90,7 +89,6 @@ export default {
       const own = (event) => frame()?.contains(event.target) && listener(event);
       document.addEventListener(type, own, { capture: true, signal: listening.signal });
     }
-    awaitKernel();
     return () => listening.abort();
   },
 };

@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from anywidget import AnyWidget
+from traitlets import Int
 
 from workbench.errors import InputError
 
@@ -23,11 +24,12 @@ class Actions(AnyWidget):
     """
 
     _esm = files("workbench.widgets").joinpath("actions.js").read_text("utf-8")
+    #: The newest view.
+    view = Int(0).tag(sync=True)
 
     def __init__(self, on_act: Callable[[str, str], object]) -> None:
         super().__init__()
-        #: The newest view; and the view of the action under way, which is `None` for a call from Python.
-        self.view = 0
+        #: The view of the action under way, which is `None` for a call from Python.
         self.seen: int | None = None
         self._facts: dict[int, Mapping[str, object]] = {0: {}}
         self._on_act = on_act
@@ -38,7 +40,6 @@ class Actions(AnyWidget):
             self.view += 1
             self._facts[self.view] = facts
             self._facts.pop(self.view - _KEPT_VIEWS, None)
-            self.send({"view": self.view})
 
     def acted_on(self) -> int:
         return self.view if self.seen is None else self.seen
@@ -53,9 +54,9 @@ class Actions(AnyWidget):
                 )
 
     def _receive(self, _: object, message: Mapping[str, Any], __: object) -> None:
-        """An empty message asks for the view. Its answer also tells the browser that all before it has been done."""
+        """The answer to an empty message tells the browser that all before it has been done."""
         if "seen" not in message:
-            self.send({"view": self.view, "answer": True})
+            self.send({"answer": True})
             return
         self.seen = message["seen"]
         if "act" in message:

@@ -85,6 +85,8 @@ class DebateSection:
         if linked:
             bound = " and ".join(f'"{each.cohort}" version {each.version}' for each in linked.record.manifests)
             record += f" It links the reanalysis {linked.analysis_id}, which binds {bound}."
+            if linked.record.cutoff < debate.opening.opened_at:
+                record += " That reanalysis is older than this debate. If you have mended more since, freeze it first."
         panel.ask(record, f"Close as {verdict}", partial(self._close, verdict, text, author, linked))
 
     def draw(self, roots: Sequence[Posted]) -> None:
