@@ -90,6 +90,8 @@ def test_a_brief_is_written_without_naming_an_arm_in_the_widget(sample_run):
     assert "Close the batch first" in words(widget.message)
     widget.close_batch()
     widget.write_brief()
+    widget.write_brief()
+    assert len(list(sample_run.study.root.glob("analyses/*/*"))) == 1
     (brief,) = sample_run.study.root.glob("brief-*.html")
     assert "stemmed" in brief.read_text()
     assert "stemmed" not in saved_state(widget) + widget.overview.value
