@@ -62,7 +62,8 @@ def test_a_faulty_run_is_refused(tmp_path, lines, message):
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({}, {"b": 5 / 10 + 1, "a": 1, "007": 0.5, "c": 0}),
+        ({"version": 1}, {"b": 5 / 10 + 1, "a": 1, "007": 0.5, "c": 0}),
+        ({"weights": [1, 3]}, {"b": 3, "007": 1.5, "a": 1, "c": 0}),
         ({"method": "rank"}, {"b": 1 / 62 + 1 / 61, "a": 1 / 61, "007": 1 / 62, "c": 1 / 63}),
         ({"pool": 1}, {"a": 1, "b": 1}),
     ],
@@ -72,3 +73,13 @@ def test_fusion_adds_normalised_scores_or_reciprocal_ranks(tmp_path, settings, e
     found = ranked(with_runs(tmp_path, {"kind": "fusion", **settings}, **runs), "fusion", "")
     assert list(found) == list(expected)
     assert found == pytest.approx(expected)
+
+
+def test_an_arm_whose_best_hits_are_alike_counts_for_less(tmp_path):
+    collection = passages(tmp_path, ["text"] * 12)
+    scores = {"flat": [100 - rank for rank in range(11)] + [0], "sure": [0] * 11 + [1]}
+    for name, own in scores.items():
+        (tmp_path / name).write_text("".join(f"q Q0 {unit} 0 {score} t\n" for unit, score in enumerate(own)))
+    arms = [{"name": name, "kind": "external", "path": name} for name in scores]
+    found = ranked(rankers_of(collection, *arms, {"kind": "fusion"}, questions=[Question("q", "")]), "fusion", "", 3)
+    assert found == pytest.approx({"11": 1, "0": 0.1, "1": 0.099})

@@ -10,7 +10,7 @@ from workbench.ranking.kinds.cards import Cards, CardsV1
 from workbench.ranking.kinds.embedding import Embedding
 from workbench.ranking.kinds.embedding_1 import Embedding1
 from workbench.ranking.kinds.external import External, ExternalInDoubles
-from workbench.ranking.kinds.fusion import Fusion
+from workbench.ranking.kinds.fusion import Fusion, FusionV1
 from workbench.ranking.kinds.length_aware import LengthAware
 from workbench.ranking.kinds.python import Python
 from workbench.ranking.kinds.rerank import Rerank
@@ -27,6 +27,7 @@ _KINDS: list[type[Arm[Any]]] = [
     SemanticCards,
     Embedding1,
     Embedding,
+    FusionV1,
     Fusion,
     External,
     ExternalInDoubles,

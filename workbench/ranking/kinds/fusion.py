@@ -9,11 +9,14 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from workbench.pipeline.hits import Hits, Ranked
 from workbench.ranking.kind import Arm, Part
-from workbench.ranking.order import in_order
+from workbench.ranking.order import RESOLUTION, in_order
 from workbench.ranking.terms import distinct
 from workbench.store.cuts import Cut
 from workbench.store.questions import Question
 from workbench.store.records import Extended
+
+#: An arm's lead is that of its first hit over the last of so many, and counts as at least so much.
+_LEADING, _LEAST_LEAD = 10, 0.1
 
 
 class FusionSettings(Extended):
@@ -46,6 +49,7 @@ class FusionSettings(Extended):
 
 class Fusion(Arm[FusionSettings]):
     kind = "fusion"
+    version = 2
     settings_type = FusionSettings
 
     @property
@@ -114,6 +118,23 @@ class Fusion(Arm[FusionSettings]):
         """What each of one arm's hits brings to the sum."""
         if self.settings.method == "rank":
             return 1 / (self.settings.k + np.arange(1.0, len(hits.scores) + 1))
-        # Only an external run has scores below zero.
-        above = hits.scores - hits.scores.min(initial=0.0)
+        return self._scaled(hits.scores)
+
+    def _scaled(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """From 0 for the pool's last hit to 1 for its first, times how far the first stands above the tenth.
+
+        An arm whose best hits are all alike has found nothing in particular, and must not outvote one that has.
+        """
+        if not len(scores) or scores[0] - scores[-1] < 1 / RESOLUTION:
+            return np.ones(len(scores))
+        scaled = (scores - scores[-1]) / float(scores[0] - scores[-1])
+        return np.asarray(scaled * max(1 - scaled[:_LEADING][-1], _LEAST_LEAD))
+
+
+class FusionV1(Fusion):
+    version = 1
+
+    def _scaled(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each score over the best. Only an external run has scores below zero."""
+        above = scores - scores.min(initial=0.0)
         return above / above.max() if above.any() else np.ones(len(above))

@@ -146,6 +146,11 @@ def _fusion(arms: Arms, arm: FrozenArm, question: Question) -> Scored:
 def _shares(arm: FrozenArm, scores: Scores) -> Scores:
     if arm.settings["method"] == "rank":
         return 1 / (cast(int, arm.settings["k"]) + np.arange(1, len(scores) + 1))
+    if arm.version == 2:
+        first, tenth, last = scores[0], scores[min(9, len(scores) - 1)], scores[-1]
+        if first - last < 1e-9:
+            return np.ones(len(scores))
+        return np.asarray((scores - last) / (first - last) * max(0.1, (first - tenth) / (first - last)))
     low, high = min(scores.min(), 0), scores.max()
     return np.asarray((scores - low) / (high - low)) if high > low else np.ones(len(scores))
 
@@ -166,6 +171,7 @@ _KINDS: dict[tuple[str, int], Callable[[Arms, FrozenArm], Scorer]] = {
     # Version 2 makes its vectors differently, and stores and compares them in the same way.
     ("embedding", 2): lambda arms, arm: Search(arms.material, arm, _Embedding),
     ("fusion", 1): lambda arms, arm: partial(_fusion, arms, arm),
+    ("fusion", 2): lambda arms, arm: partial(_fusion, arms, arm),
     ("external", 1): _external,
     ("external", 2): _external,
     ("python", 1): _python,
