@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 import workbench
 from tests.judging.test_pools import ABROAD, ANN, BEN, JUDGMENTS, run_of
 from tests.studies import PROTOCOL, edit, files_of
-from tests.widgets.reading import words
+from tests.widgets.reading import press, words
 from workbench.errors import CheckError, InputError
 from workbench.lineage.manifest import Version
 from workbench.store.pools import Label, Undo
@@ -218,8 +218,8 @@ def test_the_widget_does_not_settle_labels_that_it_has_not_shown(ann):
     widget = judge(ann.pool(), assessor="Cy")
     widget.mode.value = "Settle differences"
     ann.pool(1).label(BEN, SAVINGS, 1)
-    with pytest.raises(InputError, match="changed since"):
-        widget.grade(0)
+    press(widget, "Grade 0")
+    assert "the set of labels changed" in words(widget.message)
     assert "Ben: 1 in the pool" in words(widget.others)
     widget.grade(1)
     assert ann.differences() == {}
