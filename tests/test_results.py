@@ -1,6 +1,7 @@
 """Every kind of result, made as a user makes it, in a notebook's eyes."""
 
 import pkgutil
+import tomllib
 from importlib import import_module
 from inspect import isabstract
 
@@ -101,7 +102,7 @@ def test_every_result_displays_as_text_that_stays_text_and_gives_a_frame(tmp_pat
             import_module(module.name)
     monkeypatch.chdir(tmp_path)
     new = workbench.init(tmp_path)
-    edit(new.protocol, '"Checked headings find more of the judged paragraphs than BM25 alone."', f"'{AWKWARD}'")
+    edit(new.protocol, f'"{tomllib.loads(new.protocol.read_text())["hypothesis"]}"', f"'{AWKWARD}'")
     edit(new.protocol, "\n[decision]", MORE + "\n[decision]")
     results = [new, LabExit(0), guided(workbench.explore), workbench.draft_protocol(), workbench.freeze()]
     run, source = workbench.run(notebook=False), tmp_path / "data/sample/sources/ism-memo-02-31.txt"

@@ -30,7 +30,7 @@ def test_every_setting_has_a_default():
         ({"kind": "card"}, 'arms/1/kind: unknown arm kind "card". Did you mean "cards"'),
         ({"analyser": "plain"}, 'arms/1/analyser: unknown key "analyser" in an arm. Did you mean "analyzer"'),
         ({"kind": "baseline", "k1": 1}, 'arms/1/k1: unknown key "k1"'),
-        ({"analyzer": "french"}, "arms/1/analyzer: .*'plain' or 'english'"),
+        ({"analyzer": "klingon"}, "arms/1/analyzer: .*english"),
         ({"b": 1.5}, "arms/1/b: .*less than or equal to 1"),
         ({"k1": float("nan")}, "arms/1/k1"),
         ({"k1": True}, "arms/1/k1: .*number"),
