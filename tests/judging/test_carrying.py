@@ -4,12 +4,16 @@ import pytest
 
 import workbench
 from workbench.corpus.build import build_snapshot
-from workbench.corpus.counterparts import Counterparts
 from workbench.errors import InputError
+from workbench.lineage.appending import changes_of
 from workbench.protocol import derive
-from workbench.store.store import PendingStore
+from workbench.protocol.opened import OpenProtocol
+from workbench.runs.rescoring import preview
+from workbench.store.runs import find_run
+from workbench.store.study import open_study
 
 RULES = ["Every boat needs a permit.", "Dogs are not allowed on the quay.", "The fee is due in March."]
+AMENDED = ["Swimming is forbidden.", "Every boat\nneeds a permit.", "Dogs are allowed on the quay.", RULES[2]]
 JUDGMENTS = '[judgments]\npath = "../j.csv"\nlabelled_by = "people"\n'
 PROTOCOL = """name = "p"
 [corpus]
@@ -62,31 +66,128 @@ def test_a_new_arm_keeps_the_units_after_an_upgrade(protocol, upgraded):
     assert workbench.verify(workbench.run(protocol, notebook=False)).ok
 
 
-def test_a_refresh_that_would_lose_labels_is_refused_and_carrying_loses_none(protocol, upgraded, tmp_path):
+def test_a_refresh_that_would_lose_labels_is_refused_and_carrying_loses_none(protocol, upgraded):
     pool = workbench.make_pool(workbench.run(protocol, notebook=False)).judging
     pool.label(workbench.Assessor("Ann"), ("q3", "law:3"), 2)
     upgraded()
-    with pytest.raises(InputError, match=r"(?s)2 labels would name no unit, or other text.*law:1 -> law:2"):
+    with pytest.raises(InputError, match=r"(?s)2 labels would name no unit.*law:1 -> law:2.*3 lie on unchanged words"):
         workbench.freeze(protocol, refresh=True)
-    assert "1 graded pair that a pool has not closed" in workbench.carry(protocol).notices[-1]
+    with pytest.raises(InputError, match="1 graded pair that a pool has not closed"):
+        workbench.carry(protocol)
     workbench.close_pool(pool)
-    carried = workbench.carry(protocol, tmp_path / "carried.csv")
-    assert [(label.question_id, label.unit_id) for label in carried.labels] == [
-        ("q1", "law:2"),
-        ("q2", "law:3"),
-        ("q3", "law:4"),
-    ]
-    with pytest.raises(InputError, match="does not exist yet"):
-        workbench.carry(protocol, tmp_path / "carried.csv")
-    protocol.write_text(PROTOCOL + carried.table)
+    carried = workbench.carry(protocol)
+    assert [label.unit_ids for label in carried.labels] == [["law:2"], ["law:3"], ["law:4"]]
+    assert "--refresh" in carried.notices[-1]
     frozen = workbench.freeze(protocol, refresh=True, reason="new units")
     assert frozen.to_json()["units"][2] == {"old_unit_id": "law:3", "unit_ids": ["law:4"]}
     assert frozen.protocol.judgments.binding.entry_count == 3
 
 
-def test_text_is_followed_through_rewrapping_and_not_through_a_changed_word(tmp_path):
-    store, snapshots = PendingStore(), []
-    for rules in (RULES, ["Every boat\nneeds a permit.", "Dogs are allowed on the quay.", RULES[2]]):
-        (tmp_path / "law.txt").write_text(numbered(rules))
-        snapshots.append(build_snapshot(store, [tmp_path / "law.txt"]))
-    assert list(Counterparts(*snapshots).moves()) == [("law:2", [])]
+def amend(protocol, rules=AMENDED):
+    (protocol.parent.parent / "law.txt").write_text(numbered(rules))
+
+
+def judged(protocol):
+    home = open_study(protocol.parent.parent)
+    return {each[:3] for each in OpenProtocol(home.store, workbench.freeze(protocol).digest).judgments}
+
+
+def states(carried):
+    return [(row["old_unit_id"], row["state"], row["unit_id"]) for row in carried.to_json()["labels"]]
+
+
+def test_carrying_makes_a_version_that_the_next_freeze_pins_and_no_earlier_run_sees(protocol, tmp_path):
+    first, file = workbench.run(protocol, notebook=False), (tmp_path / "j.csv").read_bytes()
+    amend(protocol)
+    with pytest.raises(InputError, match="Of 2 labels, 1 lie on unchanged words, 1 on words that have changed"):
+        workbench.freeze(protocol, reason="amended")
+    assert workbench.carry(protocol, dry_run=True).version is None
+    carried = workbench.carry(protocol)
+    assert states(carried) == [("law:1", "same", "law:2"), ("law:2", "changed", "law:3")]
+    assert (carried.unanswered, carried.version.manifest.version) == (["q2"], 2)
+    assert workbench.carry(protocol).version == carried.version
+    assert workbench.freeze(protocol, reason="amended").protocol.judgments.binding.digest == carried.version.digest
+    assert judged(protocol) == {("q1", "law:2", 2)}
+    assert (tmp_path / "j.csv").read_bytes() == file
+    view = workbench.view_manifest("j.csv", corrected_as_of="now", study=tmp_path)
+    assert view.version.manifest.version == 1
+    assert preview(find_run(first), corrected_as_of="now").record.manifests[1].version == 1
+    changes = changes_of(open_study(tmp_path).store, carried.version)
+    assert sorted(change.reason for change in changes) == ["carried", "carried", "text-changed"]
+    assert workbench.recompute(workbench.run(protocol, notebook=False)).ok
+
+
+def test_carried_labels_last_through_a_new_arm_and_a_third_edition(protocol):
+    amend(protocol)
+    workbench.carry(protocol)
+    workbench.freeze(protocol, reason="amended")
+    protocol.write_text(PROTOCOL + 'analyzer = "english"\n' + JUDGMENTS)
+    workbench.freeze(protocol, reason="stems")
+    assert judged(protocol) == {("q1", "law:2", 2)}
+    amend(protocol, ["Flags are flown at noon.", *AMENDED])
+    assert states(workbench.carry(protocol)) == [("law:2", "same", "law:3")]
+    workbench.freeze(protocol, reason="amended again")
+    assert judged(protocol) == {("q1", "law:3", 2)}
+
+
+def test_labels_can_be_carried_after_a_freeze_that_left_them_stale(protocol):
+    amend(protocol, [*RULES[:2], "The fee is due in April."])
+    assert "1 label went stale" in "".join(workbench.freeze(protocol, reason="amended").notices)
+    assert states(workbench.carry(protocol)) == [("law:1", "same", "law:1"), ("law:2", "same", "law:2")]
+    workbench.freeze(protocol, reason="carried")
+    assert judged(protocol) == {("q1", "law:1", 2), ("q2", "law:2", 1)}
+
+
+def test_an_edit_of_the_old_file_is_refused_and_one_of_the_written_file_is_a_correction(protocol, tmp_path):
+    amend(protocol)
+    carried = workbench.carry(protocol, tmp_path / "new.csv")
+    with pytest.raises(InputError, match="does not exist yet"):
+        workbench.carry(protocol, tmp_path / "new.csv")
+    with (tmp_path / "j.csv").open("a") as file:
+        file.write("q3,law:4,,,,,2\n")
+    with pytest.raises(InputError, match="still written for the old"):
+        workbench.freeze(protocol, reason="more")
+    protocol.write_text(PROTOCOL + JUDGMENTS.replace("j.csv", "new.csv"))
+    assert workbench.freeze(protocol, reason="amended").protocol.judgments.binding.digest == carried.version.digest
+    with (tmp_path / "new.csv").open("a") as file:
+        file.write("2,q3,law:4,,,,,,,\n")
+    binding = workbench.freeze(protocol, reason="more").protocol.judgments.binding
+    assert (binding.version, binding.regime) == (3, carried.version.manifest.regime)
+
+
+def test_a_quotation_follows_its_words_into_a_renamed_file_and_an_amended_unit(protocol, tmp_path):
+    (tmp_path / "quotes.csv").write_text(
+        "question_id,document_id,quote,grade\nq1,law,boat needs a permit,2\nq2,law,Dogs are not allowed,2\n"
+        "q3,law,The fee is due,2\n"
+    )
+    protocol.write_text(PROTOCOL + JUDGMENTS.replace("j.csv", "quotes.csv"))
+    workbench.freeze(protocol, reason="quotes")
+    (tmp_path / "act.txt").write_text(numbered(["The fee is\n*due* in May.", RULES[0], AMENDED[2]]))
+    protocol.write_text(protocol.read_text().replace("law.txt", "act.txt"))
+    with pytest.raises(InputError, match="2 lie on unchanged words"):
+        workbench.freeze(protocol, reason="renamed")
+    assert [state[1:] for state in states(workbench.carry(protocol))] == [
+        ("same", "act:2"),
+        ("changed", "act:3"),
+        ("same", "act:1"),
+    ]
+    workbench.freeze(protocol, reason="renamed")
+    assert judged(protocol) == {("q1", "act:2", 2), ("q3", "act:1", 2)}
+
+
+def test_pooled_labels_are_carried_where_the_protocol_has_no_judgments(protocol, tmp_path):
+    other = protocol.with_name("o.toml")
+    other.write_text(PROTOCOL.replace('"p"', '"o"').replace("q.csv", "o.csv"))
+    (tmp_path / "o.csv").write_text("question_id,text\nx1,boat permit\n")
+    workbench.freeze(other)
+    first = workbench.run(other, notebook=False)
+    pool = workbench.make_pool(first).judging
+    pool.label(workbench.Assessor("Ann"), ("x1", "law:1"), 2)
+    workbench.close_pool(pool)
+    amend(protocol)
+    workbench.carry(other)
+    workbench.freeze(other, reason="amended")
+    runs = (first, workbench.run(other, notebook=False))
+    records = [preview(find_run(run), corrected_as_of="now").record for run in runs]
+    assert [record.manifests[1].version for record in records] == [1, 2]
+    assert records[0].analysis.means == records[1].analysis.means

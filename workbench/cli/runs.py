@@ -28,14 +28,15 @@ def freeze(
 @app.command()
 def carry(
     protocol: Annotated[Path, typer.Argument(help="A protocol file that has been frozen.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A new CSV file of judgments.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write them to a new table.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would become of each.")] = False,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
-    """Lay the frozen judgments on the units that the sources give now."""
+    """Carry the frozen judgments to the sources as they are now."""
     from workbench.judging.carrying import carry
 
-    show(carry(protocol, output, study=study), as_json)
+    show(carry(protocol, output, dry_run=dry_run, study=study), as_json)
 
 
 @app.command()

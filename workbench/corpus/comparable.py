@@ -31,6 +31,14 @@ _LINE = re.compile(r"\S[^\n]*")
 _OPENING_LINES = 4
 _ENUMERATOR = re.compile(r"\s*(?:\d+(?:\.\d+)*[.)]|\(\w{1,4}\)|[A-Z]\.)(?=\s)")
 _AFTER_NUMBER = re.compile(r"[.):]*")
+#: The list of amending acts that ends a section grows when any of its subsections is amended. It is the editor's.
+_HISTORY = re.compile(
+    r"""[.\]]\s+(
+      (?:R\.S\.(?:C\.)?,\s+)?\d{4}[-\d]*,\s+c\.\s(?:[\W\d]|(?:c|ss?|Sch|Supp|st|nd|rd|th|[A-Z])\b)*  # Canada
+    | \[\d+\s+FR\s+\d+[^\]]*\]\s*                                                                       # the CFR
+    )\Z""",
+    re.VERBOSE,
+)
 
 
 class _Folded(dict[int, str]):
@@ -42,6 +50,9 @@ _FOLDED = _Folded()
 
 
 def without_markup(text: str) -> str:
+    """Also without a closing note of the provision's history."""
+    if ("c." in text or "FR" in text) and (note := _HISTORY.search(text)):
+        text = text[: note.start(1)].ljust(len(text))
     return _MARKUP.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[0][1:] else " ", "\n" + text)[1:]
 
 

@@ -51,16 +51,17 @@ def append_labels(
     note: str = "",
     earlier: Iterable[Label] = (),
     disputed: Collection[tuple[str, str]] = (),
+    regime: str | None = None,
 ) -> Binding:
     """Adds labels to the end of the judgments' lineage, or starts one. Where nothing is new, nothing is appended.
 
     A label regrades every earlier one on its pair, also the spans that lie in its unit. The sides of a fork are merged.
     An entry on which they conflict, and which no label decides, goes back to what it was before the fork, and so do the
     entries of a `disputed` pair. `earlier` are the labels that pools closed before: a quotation of theirs is withdrawn
-    when its pair is closed without it.
+    when its pair is closed without it. `regime` is for a protocol without judgments; by default it is the newest.
     """
     new = {(one.question_id, one.unit_id): one for one in labels}
-    cohort, regime = (judgments.cohort, judgments.regime) if judgments else (pool_cohort(questions), None)
+    cohort, regime = (judgments.cohort, judgments.regime) if judgments else (pool_cohort(questions), regime)
     places = Places(snapshot)
     with store.lock():
         ledger = Ledger(store)

@@ -16,6 +16,7 @@ from workbench.lineage.appending import changes_of
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.merging import Conflict, merge
+from workbench.store.carries import Carry
 from workbench.store.digests import short
 from workbench.store.pools import Batch, Label
 from workbench.store.protocols import FrozenProtocol
@@ -129,6 +130,7 @@ def close_batch(judging: Judging, waiting: Pending) -> Binding:
         note=f"Judged blind in the pool {short(judging.digest)}.",
         earlier=[label for by in quoted.values() for label in by.values() if label],
         disputed=quoted.keys() & waiting.disputed,
+        regime=destination(store, judging.pool)[1] if store.records(Carry) else None,
     )
     parents = sorted(batches)
     store.append(Batch(pool=judging.digest, labels=sorted(labels), manifest=binding.digest, parents=parents))

@@ -1,140 +1,193 @@
-"""Laying a frozen version's judgments on the units that its sources give now."""
+"""`workbench carry`: laying a frozen version's judgments on the sources as they are now."""
 
-import csv
-import io
-import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from shlex import quote
+from typing import Any
 
-import tomlkit
-
-from workbench.corpus.counterparts import Counterparts, Move
+from workbench.cards.writing import write_rows
 from workbench.display import Block, Passage, Result, Rows, Table, plural
 from workbench.errors import InputError, at
-from workbench.evaluation.judgments import LabelEntry, Places, strength
+from workbench.evaluation.judgments import LabelEntry, strength
+from workbench.lineage.appending import close, replace
+from workbench.lineage.entries import Entries
+from workbench.lineage.ledger import Ledger
+from workbench.lineage.listings import Listing
+from workbench.lineage.manifest import Version
+from workbench.lineage.reasons import BY_KIND, Grounds, Stated, default_author
 from workbench.protocol.derive import derive_snapshot
+from workbench.protocol.drift import same_units
+from workbench.protocol.following import Followed, Follower, count_states
 from workbench.protocol.lookup import ProtocolLike, find_draft, only_head
-from workbench.protocol.unit_changes import describe_moves, standing_labels, unclosed_labels
-from workbench.store.digests import digest_file, short
-from workbench.store.files import write_atomically
-from workbench.store.protocols import versions_of
-from workbench.store.snapshot import Snapshot
-from workbench.store.store import PendingStore
+from workbench.protocol.standing_labels import Standing, standing_labels, unclosed_labels
+from workbench.store.carries import CarriedLabel, Carry, statement_of
+from workbench.store.digests import digest_value, short
+from workbench.store.protocols import FrozenProtocol, describe, versions_of
+from workbench.store.store import PendingStore, Store
 from workbench.store.study import StudyLike
-from workbench.store.views import Extent
 
-
-class CarriedLabel(NamedTuple):
-    question_id: str
-    old_unit_id: str
-    #: `same` where its words were found; else `changed` where its unit's id remains, and `gone` where not.
-    state: str
-    #: A label whose unit was divided is listed once for each part.
-    unit_id: str | None
+_REASONS = {"same": "carried", "changed": "text-changed", "gone": "text-gone"}
+#: In the name of a regime, between the one for which the labels were first given and the mark of a carry.
+_CARRIED = ", carried "
 
 
 @dataclass(frozen=True, repr=False)
 class Carried(Result):
     labels: list[CarriedLabel]
-    moves: list[Move]
+    #: The version of the manifest that holds the carried labels. `None` where none was needed or wanted.
+    version: Version | None
     notices: list[str]
-    #: What `[judgments]` must say to use the file, if one was written.
-    table: str
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The questions that had a positive label, and keep none."""
+        positive = [label for label in self.labels if label.grade > 0]
+        kept = {label.question_id for label in positive if label.state == "same"}
+        return list(dict.fromkeys(label.question_id for label in positive if label.question_id not in kept))
 
     def to_json(self) -> dict[str, Any]:
-        return {"labels": self._main_rows(), "units": [move._asdict() for move in self.moves], "notices": self.notices}
+        manifest = self.version and self.version.manifest.model_dump(
+            include={"lineage_id", "cohort", "regime", "version"}
+        )
+        return {
+            "labels": self._main_rows(),
+            "counts": dict.fromkeys(_REASONS, 0) | Counter(label.state for label in self.labels),
+            "unanswered": self.unanswered,
+            "manifest": manifest and self.version and manifest | {"digest": self.version.digest},
+            "notices": self.notices,
+        }
 
     def _main_rows(self) -> Rows:
-        return [label._asdict() for label in self.labels]
+        """A label whose words now lie in several units has a row for each."""
+        return [
+            {"question_id": label.question_id, "old_unit_id": label.old_unit_id, "state": label.state}
+            | {"unit_id": unit_id, "grade": label.grade}
+            for label in self.labels
+            for unit_id in [*label.unit_ids] or [None]
+        ]
 
     def blocks(self) -> Iterator[Block]:
+        yield count_states(self.labels)
+        yield Table("Not carried", [row for row in self._main_rows() if row["state"] != "same"])
+        if self.unanswered:
+            yield f"{plural(len(self.unanswered), 'question')} lost the last answer: {', '.join(self.unanswered)}."
         yield from map(Passage, self.notices)
-        if left := [label._asdict() for label in self.labels if label.state != "same"]:
-            yield Table("Not carried, since their words differ: judge these again", left)
-        if self.table:
-            yield 'Put this in place of the protocol\'s [judgments], and freeze it with --refresh --reason "…":'
-            yield Passage(self.table)
-        else:
-            yield "Nothing was written. -o FILE.csv writes the carried labels."
 
 
-def carry(protocol: ProtocolLike = None, output: Path | str | None = None, *, study: StudyLike = None) -> Carried:
+def carry(
+    protocol: ProtocolLike = None, output: Path | str | None = None, *, dry_run: bool = False, study: StudyLike = None
+) -> Carried:
     """Follows each judgment of the last frozen version, pooled ones too, to the units that hold its words now.
 
-    `output` is a new CSV file of judgments. The study and its own file of judgments are not changed.
+    The carried labels become a new version of the manifest, under a new regime, and the next `freeze` pins it.
+    `output` is a new table of the same labels. With `dry_run` the study is not changed.
     """
     home, draft = find_draft(protocol, study)
-    if not (versions := versions_of(home.store, draft.name)):
+    store = home.store
+    if not (versions := versions_of(store, draft.name)):
         raise InputError(f"{at(draft.file.path)} is not frozen, so it has no judgments to carry.")
-    frozen = versions[only_head(versions)]
-    labels = standing_labels(home.store, frozen)
-    units = Counterparts(Snapshot(home.store, frozen.corpus.snapshot), derive_snapshot(PendingStore(home.store), draft))
-    old, new, moves = Places(units.old), Places(units.new), list(units.moves())
-    rows, entries, carried = [], [], 0
-    for label in labels:
-        found = _followed(label, old, units, frozen.extent)
-        was = old.unit_of(label) or label.unit_id or label.place
-        now = dict.fromkeys(unit_id for entry in found for unit_id in new.units_of(entry, "span"))
-        state = "changed" if was in units.new.positions else "gone"
-        rows += [CarriedLabel(label.question_id, was, "same", unit_id) for unit_id in now] or [
-            CarriedLabel(label.question_id, was, state, None)
-        ]
-        entries += found
-        carried += bool(found)
-    notices = [describe_moves(moves, units.old)] if moves else []
-    notices.append(f"{carried:,} of {plural(len(labels), 'label')} can be carried.")
-    if waiting := unclosed_labels(home.store, frozen, labels):
-        notices.append(
-            f"Left out: {plural(len(waiting), 'graded pair')} that a pool has not closed. To carry them too, settle "
-            "them, run `workbench pool close`, and carry again."
-        )
-    if output is None:
-        return Carried(rows, moves, notices, "")
-    _write(Path(output), entries)
-    # A cohort of its own, so that no earlier run takes these labels for a correction of those on its units.
-    table = {
-        "path": Path(os.path.relpath(output, draft.base)).as_posix(),
-        "cohort": f"{draft.name}-judgments-{short(digest_file(Path(output)))}",
-        "labelled_by": frozen.judgments.labelled_by if frozen.judgments else "people",
-    } | ({"extent": "span"} if any(entry.size for entry in entries) else {})
-    return Carried(rows, moves, notices, tomlkit.dumps({"judgments": table}).strip())
+    if output is not None and Path(output).exists():
+        raise InputError(f"{at(Path(output))}: name a file that does not exist yet. No file is ever replaced.")
+    digest = only_head(versions)
+    frozen, snapshot = versions[digest], derive_snapshot(PendingStore(store), draft)
+    with store.lock():
+        standing = standing_labels(store, frozen)
+        waiting = unclosed_labels(store, frozen, list(standing.labels) if standing else [])
+        notices = [_close_first(len(waiting))] if waiting else []
+        if standing is None or (waiting and not dry_run):
+            raise InputError(notices[0] if notices else f"{describe(digest, frozen)} has no judgments to carry.")
+        followed, unplaced = Follower(store, snapshot, frozen.extent).follow(standing.labels, frozen.corpus.snapshot)
+        entries = _merged([*(entry for label in followed for entry in label.new), *unplaced])
+        labels, version = [label.outcome for label in followed], None
+        if unplaced:
+            notices.append(f"Left as they are: {plural(len(unplaced), 'label')} that lay on no text.")
+        if output is not None:
+            _write(Path(output), entries)
+            notices.append(f"Wrote the carried labels to {output}. To edit them, name that file in the protocol.")
+        if all(label.old_snapshot == snapshot.digest for label in labels):
+            notices.append("The labels were given for this very text, so the study is as it was.")
+        elif dry_run:
+            notices.append("The study is as it was. Without --dry-run, the carried labels become a new version.")
+        else:
+            version = _append(store, digest, standing, snapshot.digest, followed, entries)
+            anew = frozen.corpus.snapshot != snapshot.digest and same_units(draft, frozen)
+            notices += _next_steps(version, labels, f"{quote(str(draft.file.path))}{' --refresh' * anew}")
+    return Carried(labels, version, notices)
 
 
-def _followed(label: LabelEntry, old: Places, units: Counterparts, extent: Extent) -> list[LabelEntry]:
-    """A label of exact text stays one. Any other labels a whole unit, and goes to each unit that holds its text."""
-    unit_id = old.unit_of(label)
-    if unit_id is None:
-        return []
-    bare = LabelEntry(label.outcome, label.question_id, role=label.role, labelled_by=label.labelled_by)
-    span = (
-        []
-        if label.unit_id
-        else [(label.document_id, int(label.page), int(label.start), int(label.start) + (label.size or 1))]
+def _close_first(pairs: int) -> str:
+    return (
+        f"{plural(pairs, 'graded pair')} that a pool has not closed would be left behind. Settle any that differ, run "
+        "`workbench pool close`, and carry again."
     )
-    if label.is_exact(extent):
-        return [
-            bare._replace(document_id=document_id, page=str(page), start=str(start), end=str(end))
-            for document_id, page, start, end in units.place(span)
-        ]
-    # A span says which part of a divided unit was meant.
-    if span and not units.keeps(unit_id) and (place := units.place(span)):
-        position = units.new.position_at(*place[0][:3])
-        if position is not None and units.new.unit_ids[position] in units.holders(unit_id):
-            return [bare._replace(unit_id=units.new.unit_ids[position])]
-    return [bare._replace(unit_id=holder) for holder in units.holders(unit_id)]
 
 
-def _write(path: Path, entries: Sequence[LabelEntry]) -> None:
+def _next_steps(version: Version, labels: Sequence[CarriedLabel], arguments: str) -> Iterator[str]:
+    yield f'"{version.manifest.cohort}" {version} holds the carried labels. Earlier runs keep their own.'
+    yield f'Next: workbench freeze {arguments} --reason "…"'
+    if any(label.state == "changed" for label in labels):
+        yield "After a run, `workbench pool draw --changed` pools the changed ones, each with both texts."
+
+
+def _merged(labels: Sequence[LabelEntry]) -> Entries:
     """Where units were joined, the highest grade counts, as it does between spans in one unit."""
-    if path.suffix.lower() != ".csv" or path.exists():
-        raise InputError(f"{at(path)}: name a CSV file that does not exist yet. No file is ever replaced.")
+    kept = {label.occurrence_id: label for label in sorted(labels, key=strength)}
+    return Entries(LabelEntry._fields, {label.occurrence_id: tuple(kept[label.occurrence_id]) for label in labels})
+
+
+def _append(
+    store: Store, protocol: str, old: Standing, snapshot: str, followed: Sequence[Followed], entries: Entries
+) -> Version:
+    """Carrying the same labels to the same text again gives the same version."""
+    ledger, lineage, before = Ledger(store), old.lineage, old.version.manifest
+    frozen = store.record(FrozenProtocol, protocol)
+    regime = before.regime.partition(_CARRIED)[0] + _CARRIED + short(digest_value([old.version.digest, snapshot]))
+    labels = [label.outcome for label in followed]
+    note = f"Carried from {old.version} of {describe(protocol, frozen)} to the snapshot {short(snapshot)}. "
+    listing, head = Listing("The carried labels", "judgments", entries, from_pool=True), lineage.head()
+    if done := ledger.of_cohort(before.cohort, regime):
+        version = next(each for each in done[0].versions.values() if each.manifest.regime == regime)
+    elif head.digest == old.version.digest:
+        grounds = Grounds(
+            dict.fromkeys(BY_KIND, "carried"),
+            default_author(),
+            note + count_states(labels),
+            dict(_reasons(labels, entries)),
+        )
+        version = replace(ledger, lineage, listing, [head], grounds, regime=regime)
+    else:
+        # The lineage has gone on to a regime that another text may be using, and a new version would end that.
+        version = close(ledger, listing, before.cohort, regime)
+    if not any(each.manifest == version.digest for each in store.records(Carry).values()):
+        record = Carry(
+            protocol=protocol,
+            old_manifest=old.version.digest,
+            old_regime=before.regime,
+            statement=statement_of(frozen),
+            snapshot=snapshot,
+            cohort=before.cohort,
+            lineage_id=version.manifest.lineage_id,
+            regime=regime,
+            manifest=version.digest,
+            labels=labels,
+        )
+        store.append(record)
+    return version
+
+
+def _reasons(labels: Iterable[CarriedLabel], entries: Entries) -> Iterator[tuple[str, Stated]]:
+    """An id that another label has taken over is a carried one."""
+    for label in labels:
+        for key in label.old_occurrences:
+            if key not in entries.states:
+                yield key, Stated(_REASONS[label.state], "", "")
+
+
+def _write(path: Path, entries: Entries) -> None:
     if not entries:
-        raise InputError("No label can be carried, so no file was written. Without -o, this lists what became of each.")
-    kept = {entry.occurrence_id: entry for entry in sorted(entries, key=strength)}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["grade", *LabelEntry._fields[1:-1]])
-    writer.writerows(kept[key][:-1] for key in dict.fromkeys(entry.occurrence_id for entry in entries))
-    write_atomically(path, text.getvalue().encode())
+        raise InputError("No label can be carried, so nothing was written. --dry-run lists what became of each.")
+    write_rows(
+        path, [dict(zip(("grade", *entries.columns[1:]), state, strict=True)) for state in entries.states.values()]
+    )

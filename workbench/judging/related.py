@@ -2,7 +2,7 @@
 
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
-from workbench.lineage.pinning import DEFAULT_REGIME, lineage_for
+from workbench.lineage.pinning import lineage_for, pooled_regime
 from workbench.lineage.references import pool_cohort
 from workbench.store.pools import Pool
 from workbench.store.protocols import FrozenProtocol
@@ -13,7 +13,7 @@ def destination(store: Store, pool: Pool) -> tuple[str, str]:
     """The cohort and the regime of the judgments."""
     frozen = store.record(FrozenProtocol, pool.protocol)
     if frozen.judgments is None:
-        return pool_cohort(frozen.questions.binding), DEFAULT_REGIME
+        return pool_cohort(frozen.questions.binding), pooled_regime(store, frozen)
     return frozen.judgments.binding.cohort, frozen.judgments.binding.regime
 
 

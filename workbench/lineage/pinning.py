@@ -13,7 +13,10 @@ from workbench.lineage.listings import Listing
 from workbench.lineage.manifest import Version
 from workbench.lineage.overlap import overlaps
 from workbench.lineage.reasons import AUTHOR_VARIABLE, Grounds
+from workbench.lineage.references import pool_cohort
+from workbench.store.carries import carries_to
 from workbench.store.digests import bulk_json, digest_bytes, short
+from workbench.store.protocols import FrozenProtocol
 from workbench.store.store import Store
 from workbench.store.views import Binding
 
@@ -55,6 +58,12 @@ def lineage_for(ledger: Ledger, cohort: str, regime: str | None, previous: Bindi
     return next(iter([*with_regime, *pinned, *reversed(lineages)]), None)
 
 
+def pooled_regime(store: Store, frozen: FrozenProtocol) -> str:
+    """For a protocol without judgments: the regime under which its pools' labels lie on its text."""
+    carries = carries_to(store, frozen, pool_cohort(frozen.questions.binding))
+    return next((carry.regime for carry in carries), DEFAULT_REGIME)
+
+
 def pin(
     ledger: Ledger, listing: Listing, *, cohort: str, regime: str | None, reason: str, previous: Binding | None
 ) -> Pin:
@@ -62,7 +71,7 @@ def pin(
     lineage = lineage_for(ledger, cohort, regime, previous)
     if lineage is None:
         first = close(ledger, listing, cohort, regime or DEFAULT_REGIME)
-        return Pin(_bind(ledger, first, previous), list(_started(ledger, listing, first, previous)))
+        return Pin(bind(ledger, first, previous), list(_started(ledger, listing, first, previous)))
     head = lineage.head()
     pinned = lineage.versions.get(previous.digest) if previous else None
     regime = regime or (pinned or lineage.first).manifest.regime
@@ -89,7 +98,7 @@ def pin(
         grounds = Grounds.from_text(reason, listing.stated)
     version = replace(ledger, lineage, listing, [head], grounds, regime=regime)
     notices = list(_appended(head, version, changes_of(ledger.store, version), undone, old.columns))
-    return Pin(_bind(ledger, version, previous), notices)
+    return Pin(bind(ledger, version, previous), notices)
 
 
 def pin_version(ledger: Ledger, lineage: Lineage, version: Version, previous: Binding | None) -> Pin:
@@ -100,10 +109,10 @@ def pin_version(ledger: Ledger, lineage: Lineage, version: Version, previous: Bi
         f"and that correction stands. `workbench manifest diff {lineage.lineage_id}` shows it. To undo it, use "
         f"`workbench manifest replace {lineage.lineage_id} FILE --supersedes {head.manifest.version}`."
     )
-    return Pin(_bind(ledger, version, previous), [] if version is head else [notice])
+    return Pin(bind(ledger, version, previous), [] if version is head else [notice])
 
 
-def _bind(ledger: Ledger, version: Version, previous: Binding | None) -> Binding:
+def bind(ledger: Ledger, version: Version, previous: Binding | None) -> Binding:
     # Put again, so that a freeze lists it among the protocol's objects.
     entries = ledger.store.get(version.manifest.entries, "a manifest's entries")
     ledger.store.put(entries, f'entries of "{version.manifest.cohort}"')

@@ -20,11 +20,14 @@ REASONS = {
     "merge": "a resolving version takes it from one side of a fork",
     "disputed": "the sides of a fork gave it different outcomes, and it is as before the fork until that is settled",
     "new-regime": "it follows from a change of the rules",
+    "carried": "its words are unchanged in a new text, and the label follows them",
+    "text-changed": "its words differ in a new text, so it must be judged again",
+    "text-gone": "a new text has no counterpart of its words",
 }
 #: What a change means where its reason is free text.
 BY_KIND = {"added": "late-entry", "removed": "withdrawn", "changed": "correction"}
 #: The reasons that explain only one kind of change.
-ONLY_FOR = {"late-entry": "added", "withdrawn": "removed", "duplicate": "removed"}
+ONLY_FOR = {"late-entry": "added", "withdrawn": "removed", "duplicate": "removed", "text-gone": "removed"}
 #: Who gives a reason where nobody is named. The name travels in bundles, so it need not be the login name.
 AUTHOR_VARIABLE = "WORKBENCH_AUTHOR"
 
@@ -80,7 +83,7 @@ class Grounds:
         if ONLY_FOR.get(reason, kind) == kind and reason != "merge" and (resolving or reason != "disputed"):
             return
         row = self.stated.get(change.occurrence_id)
-        fitting = [code for code, only in ONLY_FOR.items() if only == kind] + ["correction"]
+        fitting = [code for code, only in ONLY_FOR.items() if only == kind and code != "text-gone"] + ["correction"]
         raise InputError(
             f'{row.where if row and is_reason(row.reason) else source}: "{change.occurrence_id}" is {kind}, so its '
             f'reason cannot be "{reason}", which means that {REASONS[reason]}. Give {" or ".join(fitting)}. '

@@ -5,22 +5,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.cluster import mapping_on
-from workbench.corpus.counterparts import Counterparts, Move
+from workbench.corpus.counterparts import Move
 from workbench.display import Block, Passage, Result, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import labels_of, questions_of
 from workbench.lineage.pinning import Pin
 from workbench.pipeline.answers import Asker
 from workbench.progress import say
-from workbench.protocol.cohorts import pin_judgments, pin_questions
+from workbench.protocol.carried import pin_labels, waiting_carry
+from workbench.protocol.cohorts import pin_questions
 from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes, derived_changes, setting_changes, unread_notices, version_changes
+from workbench.protocol.following import Follower
 from workbench.protocol.label_checks import require_usable
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import OpenProtocol, outdated_pins
 from workbench.protocol.question_files import read_leads
-from workbench.protocol.unit_changes import describe_moves, kept_snapshot, require_no_loss
+from workbench.protocol.unit_changes import carry_advice, check_labels, describe_moves, kept_snapshot
 from workbench.ranking.kind import Freezing
 from workbench.ranking.scripts import script_notices
 from workbench.store.files import write_atomically
@@ -121,6 +123,8 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
     changed = changes(draft, previous, fetch=True) if previous else []
     if len(heads) > 1:
         changed.insert(0, f"it follows a fork: {' and '.join(describe(head, versions[head]) for head in heads)}")
+    if previous and not changed and waiting_carry(store, previous):
+        changed.append("its judgments were carried to its text")
     if previous and not changed and not refresh:
         return Frozen(
             heads[0], previous, False, [], [*outdated_pins(store, previous), *unread_notices(draft, previous)]
@@ -129,8 +133,7 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
     draft.try_out()
     snapshot = (None if refresh else kept_snapshot(store, draft, previous)) or derive_snapshot(store, draft)
     # Pinning comes before the refusal below, since its own refusal shows which entries changed.
-    pins = _pin(store, draft, snapshot, reason, previous)
-    moves = _check_labels(store, draft, snapshot, pins, previous, refresh)
+    pins, moves, stale = _pin(store, draft, snapshot, reason, previous, refresh)
     if previous and changed and not reason:
         raise InputError(
             f"{at(draft.file.path)} differs from {describe(heads[-1], previous)}:\n{listed(changed)}\n"
@@ -148,7 +151,7 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
             return Frozen(heads[0], previous, False, [], [])
         frozen = frozen.model_copy(update={"reason": reason or "Derived anew from the same inputs."})
     digest = store.append(frozen)
-    notices = [*(notice for pin in pins for notice in pin.notices), *OpenProtocol(store, digest).notices()]
+    notices = [*stale, *(notice for pin in pins for notice in pin.notices), *OpenProtocol(store, digest).notices()]
     searchers = [(arm.name, str(arm.settings["analyzer"])) for arm in frozen.arms if "analyzer" in arm.settings]
     notices += script_notices(snapshot.text_bytes, searchers)
     if previous and moves:
@@ -157,40 +160,32 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
 
 
 def _pin(
-    store: PendingStore, draft: Draft, snapshot: Snapshot, reason: str, previous: FrozenProtocol | None
-) -> list[Pin]:
-    """The manifest of the questions, and then that of the judgments if there are any."""
+    store: PendingStore, draft: Draft, snapshot: Snapshot, reason: str, previous: FrozenProtocol | None, refresh: bool
+) -> tuple[list[Pin], list[Move], list[str]]:
+    """The manifest of the questions, and then that of the judgments if there are any, which must fit the units.
+
+    Also the last version's ids that no longer name their text, and a notice if labels went stale with them.
+    """
     asked, judged = draft.spec.questions, draft.spec.judgments
     path = draft.path("questions.path")
     assert path is not None
     pinned = previous.questions.binding if previous else None
     pins = [pin_questions(store, path, cohort=asked.cohort, regime=asked.regime, reason=reason, previous=pinned)]
-    if judged:
-        pinned = previous.judgments.binding if previous and previous.judgments else None
-        stated = judged.model_dump(include={"cohort", "regime", "version", "extent"})
-        path = draft.path("judgments.path")
-        pins.append(pin_judgments(store, path, snapshot, **stated, reason=reason, previous=pinned))
-    return pins
-
-
-def _check_labels(
-    store: PendingStore,
-    draft: Draft,
-    snapshot: Snapshot,
-    pins: list[Pin],
-    previous: FrozenProtocol | None,
-    refresh: bool,
-) -> list[Move]:
-    """Refuses judgments that do not fit the units. Returns the last version's ids that no longer name their text."""
-    moves, judged = [], draft.spec.judgments
-    if previous and previous.corpus.snapshot != snapshot.digest:
-        units = Counterparts(Snapshot(store, previous.corpus.snapshot), snapshot)
-        require_no_loss(store, draft, previous, pins[1].binding if judged else None, units, refresh)
-        moves = list(units.moves())
-    if judged:
-        labels, questions = labels_of(store, pins[1].binding), questions_of(store, pins[0].binding)
-        require_usable(labels, questions, snapshot, judged.extent, draft.path("judgments.path"))
-    return moves
+    before = previous if previous and previous.corpus.snapshot != snapshot.digest else None
+    follower = Follower(store, snapshot, previous.extent if previous else "start")
+    try:
+        pins += [pin_labels(store, draft, snapshot, reason, previous)] if judged else []
+        stale = (
+            check_labels(store, draft, before, pins[1].binding if judged else None, follower, refresh) if before else []
+        )
+        if judged:
+            labels, questions = labels_of(store, pins[1].binding), questions_of(store, pins[0].binding)
+            require_usable(labels, questions, snapshot, judged.extent, draft.path("judgments.path"))
+    except InputError as error:
+        if before and (advice := carry_advice(store.committed, draft, before, follower)):
+            raise InputError(f"{error}\n{advice}") from error
+        raise
+    return pins, list(follower.units(before.corpus.snapshot).moves()) if before else [], stale
 
 
 def _assemble(

@@ -23,6 +23,7 @@ from workbench.ranking.arms import arm_notices
 from workbench.ranking.periods import Periods
 from workbench.store.analysis import Analysis
 from workbench.store.arms import Ranking
+from workbench.store.carries import Carry
 from workbench.store.catalogue import load_catalogue
 from workbench.store.editions import Editions, load_editions
 from workbench.store.packages import PackageRecord
@@ -203,8 +204,11 @@ class OpenProtocol:
 
 def outdated_pins(store: Store, frozen: FrozenProtocol) -> Iterator[str]:
     """A sentence for each manifest that has been corrected since the protocol pinned it."""
+    carried = {carry.regime for carry in store.records(Carry).values()}
     for binding in frozen.bindings:
-        if later := later_versions(store, binding):
+        if later := [
+            each for each in later_versions(store, binding) if each.manifest.regime not in carried - {binding.regime}
+        ]:
             yield (
                 f'This protocol pins version {binding.version} of "{binding.cohort}", which version '
                 f"{later[-1].manifest.version} has replaced. `workbench reanalyse` scores a run under the correction."

@@ -1,21 +1,19 @@
 """A protocol's next version keeps its units where it can, and where it cannot, loses no label in silence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from shlex import quote
 
-from workbench.corpus.counterparts import Counterparts, Move
+from workbench.corpus.counterparts import Move
 from workbench.display import plural
 from workbench.errors import InputError
-from workbench.evaluation.judgments import LabelEntry, Places, labels_of
-from workbench.lineage.entries import Entries
-from workbench.lineage.ledger import Ledger
-from workbench.lineage.pinning import lineage_for
-from workbench.lineage.references import pool_cohort
+from workbench.evaluation.judgments import labels_of
 from workbench.protocol.derive import derive_snapshot
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import same_units
+from workbench.protocol.following import Followed, Follower, count_states
 from workbench.protocol.lookup import listed
-from workbench.store.pools import Label, Pool, Undo
+from workbench.protocol.standing_labels import standing_labels, unclosed_labels
+from workbench.store.carries import Carry
 from workbench.store.protocols import FrozenProtocol, heads_of, versions_of
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import PendingStore, Store
@@ -53,83 +51,78 @@ def describe_moves(moves: Sequence[Move], old: Snapshot) -> str:
     return f"{len(moves):,} of {plural(len(old), 'unit id')} no longer name the same text ({counts}):\n{listed(lines)}"
 
 
-def standing_labels(store: Store, frozen: FrozenProtocol) -> list[LabelEntry]:
-    """A version's judgments as they now stand, with the corrections and pools that were closed since it was frozen."""
-    pinned = frozen.judgments.binding if frozen.judgments else None
-    ledger = Ledger(store)
-    if pinned:
-        version, _ = ledger.lineages[pinned.lineage_id].corrected(pinned.regime, ledger.present)
-        return labels_of(store, version.bind("corrected-as-of", ledger.present), pinned)
-    lineage = lineage_for(ledger, pool_cohort(frozen.questions.binding), None, None)
-    states = Entries.load(store, lineage.head().manifest.entries).states.values() if lineage else ()
-    return list(map(LabelEntry._make, states))
-
-
-def unclosed_labels(store: Store, frozen: FrozenProtocol, closed: Sequence[LabelEntry]) -> list[LabelEntry]:
-    """Pairs that were graded in a pool of the version's questions and units, and that no judgment covers yet."""
-    pools = {
-        digest
-        for digest, pool in store.records(Pool).items()
-        if pool.snapshot == frozen.corpus.snapshot and store.record(FrozenProtocol, pool.protocol).name == frozen.name
-    }
-    undone = {undo.label for undo in store.records(Undo).values()}
-    labels = {key: label for key, label in store.records(Label).items() if label.pool in pools and key not in undone}
-    replaced = {key for label in labels.values() for key in label.replaces}
-    places = Places(Snapshot(store, frozen.corpus.snapshot))
-    judged = {(label.question_id, unit_id) for label in closed for unit_id in places.units_of(label, frozen.extent)}
-    pairs = {
-        (label.question_id, label.unit_id): label.grade
-        for key, label in labels.items()
-        if key not in replaced and label.grade is not None
-    }
-    return [LabelEntry(str(grade), *pair) for pair, grade in pairs.items() if pair not in judged]
-
-
-def require_no_loss(
+def check_labels(
     store: PendingStore,
     draft: Draft,
     previous: FrozenProtocol,
     pinned: Binding | None,
-    units: Counterparts,
+    follower: Follower,
     refresh: bool,
-) -> None:
-    """Raises `InputError` if labels that the next version goes on using would name no unit, or other text.
+) -> list[str]:
+    """Says how many of the labels that the next version goes on using are stale, and how many of those would carry.
 
+    Raises `InputError` if one would name no unit, or other text, though no edit of its own text explains that.
     Judgments of another cohort or regime are taken to be written for the new units.
     """
-    before = previous.judgments.binding if previous.judgments else None
-    if pinned and before and (pinned.lineage_id, pinned.regime) != (before.lineage_id, before.regime):
-        return
-    if pinned and not before and pinned.cohort != pool_cohort(previous.questions.binding):
-        return
-    # Where the file was edited, this is already the edited version.
-    labels = standing_labels(store, previous)
-    earlier = {
-        label.occurrence_id for label in (*labels_of(store, before), *standing_labels(store.committed, previous))
-    }
-    labels = [label for label in labels if label.occurrence_id in earlier and not label.quotation]
-    lost = list(_lost([*labels, *unclosed_labels(store, previous, labels)], units, refresh))
-    if not lost:
-        return
-    named = quote(str(draft.file.path))
-    stay = (
-        "leave out --refresh" if refresh and same_units(draft, previous) else "undo the change to [corpus] or its files"
+    standing, snapshot = standing_labels(store.committed, previous), previous.corpus.snapshot
+    labels = dict(standing.labels) if standing else {}
+    if pinned:
+        before = standing.version.manifest if standing else None
+        if not before or (pinned.lineage_id, pinned.regime) != (before.lineage_id, before.regime):
+            return []
+        # Where the file was edited, the labels that it has dropped or found anew are not stale.
+        edited = standing_labels(store, previous)
+        kept = {label.occurrence_id for label in edited.labels} if edited else set()
+        found = {
+            label.occurrence_id for label in labels_of(store, pinned) if label.quotation and follower.new.unit_of(label)
+        }
+        kept -= found
+        labels = {label: text for label, text in labels.items() if label.occurrence_id in kept}
+    elif standing and any(
+        (carry.old_manifest, carry.snapshot) == (standing.version.digest, follower.new.snapshot.digest)
+        for carry in store.records(Carry).values()
+    ):
+        return []
+    unclosed = unclosed_labels(store, previous, list(standing.labels) if standing else [])
+    followed, _ = follower.follow(labels | dict.fromkeys(unclosed, snapshot), snapshot)
+    stale = [each for each in followed if each.old != each.new]
+    if lost := [each.old[0] for each in stale if _is_lost(each, follower, refresh)]:
+        units, kept_units = follower.units(snapshot), refresh and same_units(draft, previous)
+        raise InputError(
+            f"Nothing was frozen: {plural(len(lost), 'label')} would name no unit, or other text. The first, for "
+            f'question "{lost[0].question_id}", names {lost[0].place}.\n'
+            + (f"{describe_moves(moves, units.old)}\n" if (moves := list(units.moves())) else "")
+            + f"To keep the units of version {previous.version}, "
+            + ("leave out --refresh." if kept_units else "undo the change to [corpus] or its files.")
+        )
+    return [_advice(draft, followed)] if stale else []
+
+
+def carry_advice(store: Store, draft: Draft, previous: FrozenProtocol, follower: Follower) -> str:
+    """For a freeze that was refused: what `carry` would do with the last version's labels, if any is stale."""
+    standing, snapshot = standing_labels(store, previous), previous.corpus.snapshot
+    labels = standing.labels if standing else {}
+    followed, _ = follower.follow(
+        labels | dict.fromkeys(unclosed_labels(store, previous, list(labels)), snapshot), snapshot
     )
-    raise InputError(
-        f"Nothing was frozen: {plural(len(lost), 'label')} would name no unit, or other text. The first, for question "
-        f'"{lost[0].question_id}", names {lost[0].place}.\n'
-        + (f"{describe_moves(moves, units.old)}\n" if (moves := list(units.moves())) else "")
-        + f"To keep the units of version {previous.version}, {stay}. To take the labels to the new units, run "
-        f"`workbench carry {named} -o FILE.csv`; with --json it lists every id."
+    return _advice(draft, followed) if any(each.old != each.new for each in followed) else ""
+
+
+def _advice(draft: Draft, followed: Sequence[Followed]) -> str:
+    stale = sum(each.old != each.new for each in followed)
+    return (
+        f"{plural(stale, 'label')} went stale with the new text. {count_states([each.outcome for each in followed])} "
+        f"`workbench carry {quote(str(draft.file.path))}` carries those on unchanged words; then freeze again."
     )
 
 
-def _lost(labels: Sequence[LabelEntry], units: Counterparts, refresh: bool) -> Iterator[LabelEntry]:
+def _is_lost(label: Followed, follower: Follower, refresh: bool) -> bool:
     """Outside a refresh, labels that an edit to their own text makes stale are left to the notices."""
-    old, new = Places(units.old), Places(units.new)
-    for label in labels:
-        if old.unit_of(label) is None or (units.keeps(label.unit_id) if label.unit_id else new.unit_of(label)):
-            continue
-        document_id = label.document_id or units.old.unit(units.old.positions[label.unit_id]).document_id
-        if refresh or units.is_unedited(document_id) or (label.unit_id and units.holders(label.unit_id)):
-            yield label
+    first, units = label.old[0], follower.units(label.outcome.old_snapshot)
+    if first.quotation or (not first.unit_id and follower.new.unit_of(first)):
+        return False
+    return (
+        refresh
+        or units.is_unedited(units.old.positions[label.outcome.old_unit_id])
+        or bool(first.unit_id and label.new)
+    )

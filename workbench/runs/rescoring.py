@@ -17,6 +17,7 @@ from workbench.protocol.cohorts import newest_pinning
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.analyses import Moved, Preview, Reanalysis, ReanalysisRecord
 from workbench.store.analysis import Analysis
+from workbench.store.carries import Carry, carries_to
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.questions import Question
 from workbench.store.runs import RunFiles, RunLike, find_run, results_digest
@@ -172,18 +173,32 @@ def _later_judgments(ledger: Ledger, frozen: FrozenProtocol, named: str | None, 
     ]
     ledger.require_complete(pool_cohort(asked))
     pools = [pool for pool in ledger.of_cohort(pool_cohort(asked)) if pool.first.counts_from <= cutoff]
-    regimes = {pool.lineage_id: pool.regimes[0] for pool in pools} | {pin.lineage_id: pin.regime for _, pin in pins}
+    # Labels that were carried to another text say nothing of this one.
+    carried = {each.regime: each for each in ledger.store.records(Carry).values()}
+
+    def on_this_text(cohort: str, regime: str) -> str:
+        own = next((each.regime for each in carries_to(ledger.store, frozen, cohort)), None)
+        while not own and regime in carried:
+            regime = carried[regime].old_regime
+        return own or regime
+
+    found = [*((pool.cohort, pool.regimes[0]) for pool in pools), *((pin.cohort, pin.regime) for _, pin in pins)]
+    regimes = dict(_under(ledger, cohort, on_this_text(cohort, regime)) for cohort, regime in found)
     if named is not None:
         lineage = ledger.find(named)
         if lineage.kind != "judgments":
             raise InputError(f'--judgments: the cohort "{lineage.cohort}" does not hold judgments.')
         regimes = {lineage.lineage_id: regimes.get(lineage.lineage_id, lineage.regimes[0])}
     elif own := [pin for name, pin in pins if name == frozen.name]:
-        regimes = {own[-1].lineage_id: own[-1].regime}
+        regimes = dict([_under(ledger, own[-1].cohort, on_this_text(own[-1].cohort, own[-1].regime))])
     if len(regimes) > 1:
         choices = ", ".join(f'{key} ("{ledger.lineages[key].cohort}")' for key in regimes)
         raise InputError(f"The run has no judgments, and several could serve. Name one with --judgments: {choices}.")
     return [corrected_view(ledger, lineage_id, regime, cutoff) for lineage_id, regime in regimes.items()]
+
+
+def _under(ledger: Ledger, cohort: str, regime: str) -> tuple[str, str]:
+    return ledger.of_cohort(cohort, regime)[0].lineage_id, regime
 
 
 def _moved(before: Sequence[Row], after: Sequence[Row], measures: Sequence[str]) -> Iterator[Moved]:

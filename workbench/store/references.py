@@ -23,6 +23,7 @@ REFERENCES: Mapping[str, Sequence[str]] = {
     "labels": ("pool", "replaces", "settles"),
     "undos": ("label",),
     "batches": ("pool", "labels", "parents"),
+    "carries": ("protocol",),
     "boundary-reviews": ("replaces",),
     "card-reviews": ("replaces",),
     "calls": (),
