@@ -11,6 +11,7 @@ NOT_FOLLOWED = {
     "protocols": {"corpus", "inputs", "judgments", "questions", "tuning"},
     "manifests": {"digest", "manifest"},
     "batches": {"manifest"},
+    "carries": {"manifest", "old_manifest", "snapshot"},
     "sightings": {"settings"},
     "boundary-reviews": {"unit_digest"},
     "card-reviews": {"cards"},
