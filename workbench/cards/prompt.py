@@ -87,14 +87,14 @@ def check_reply(reply: CardReply, context: Context) -> Checked:
         if not text.strip():
             continue
         cites = find_quotation(quotation, context.passage) if quotation else None
-        if fault := _text_fault(name, text, source, context) or _quotation_fault(name, quotation, cites, context):
+        if fault := text_fault(name, text, source, context) or _quotation_fault(name, quotation, cites, context):
             checked.rejected[name] = fault
         else:
             checked.fields[name] = DraftField(" ".join(text.split()), cites)
     return checked if checked.fields.keys() - {"scheme", "uncertainty"} else Checked({}, checked.rejected)
 
 
-def _text_fault(name: FieldName, text: str, source: Source, context: Context) -> tuple[str, str] | None:
+def text_fault(name: FieldName, text: str, source: Source, context: Context) -> tuple[str, str] | None:
     if len(text) > BOUNDS[name]:
         return "too long", f"more than {BOUNDS[name]} characters"
     if not " ".join(text.split()).isprintable():

@@ -1,0 +1,61 @@
+"""The card that a model is asked for by default: two fields, and the number of the sentence that they rest on."""
+
+import orjson
+
+from workbench.cards.context import Context
+from workbench.cards.fields import BOUNDS, DraftField, FieldName
+from workbench.cards.numbered import Numbered
+from workbench.cards.prompt import Checked, text_fault
+from workbench.models.task import Task, text_within
+from workbench.store.records import Model
+
+#: Of the prompt, the input and the checks together. The full form has the numbers before it.
+VERSION = "3"
+
+INSTRUCTIONS = """
+You describe a passage of rules in everyday words, so that people can find it. Give:
+- sentence: the number of the sentence that states the main rule.
+- subject: what the passage is about, in a few words.
+- circumstance: one short sentence on whom it concerns, in what situation, and what follows for them.
+Add no figure, date or name of your own.
+
+Example: {"headings":["Permits"],"sentences":{"1":"This part concerns permits.","2":"A permit lapses upon disposal \
+of the vehicle."}}
+Reply: {"sentence":2,"subject":"When a permit ends","circumstance":"Someone who sells their car loses its permit."}
+"""
+_FIELDS: tuple[FieldName, ...] = ("subject", "circumstance")
+
+
+class ShortCardReply(Model):
+    sentence: int
+    subject: str = text_within(BOUNDS["subject"])
+    circumstance: str = text_within(BOUNDS["circumstance"])
+
+
+TASK = Task("Writing cards", INSTRUCTIONS, ShortCardReply, max_tokens=250)
+
+
+def passage_input(context: Context) -> bytes:
+    """What stays the same from one unit to the next comes first, where a server's cache of prompts can use it."""
+    place = {"document": context.document, "scope": context.scope, "headings": context.headings}
+    shown = {name: value for name, value in place.items() if value}
+    return orjson.dumps(shown | {"sentences": Numbered(context.passage).shown})
+
+
+def check_reply(reply: ShortCardReply, context: Context) -> Checked:
+    """Keeps each field that is within its bound and has no figure, date or name of its own, if the sentence exists."""
+    checked, cites = Checked({}, {}), Numbered(context.passage).place(reply.sentence)
+    # The model saw neither neighbour, so neither can support a field.
+    source = context._replace(before="", after="").source()
+    for name in _FIELDS:
+        if not (text := getattr(reply, name).strip()):
+            continue
+        if cites is None:
+            checked.rejected[name] = "no quotation", f"there is no sentence {reply.sentence}"
+        elif fault := text_fault(name, text, source, context):
+            checked.rejected[name] = fault
+        elif f'"{text}"' in INSTRUCTIONS:
+            checked.rejected[name] = "ungrounded", "it repeats the prompt's example"
+        else:
+            checked.fields[name] = DraftField(" ".join(text.split()), cites)
+    return checked

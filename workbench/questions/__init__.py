@@ -1,0 +1,1 @@
+"""Questions that a model writes from the documents, and their review by people."""
