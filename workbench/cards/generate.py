@@ -2,27 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from workbench.cards import prompt as full_form
+from workbench.cards import short_form
 from workbench.cards.context import context_of
 from workbench.cards.fields import Draft, Producer, described_positions
-from workbench.cards.prompt import INSTRUCTIONS, SHOWN_PASSAGE, VERSION, CardReply, card_input, card_task, check_reply
+from workbench.cards.numbered import SHOWN_PASSAGE
 from workbench.cards.sampling import draw, stratify
 from workbench.cards.structural import StructuralCards, write_structural_cards
-from workbench.cards.writing import check_output, write_card_table
+from workbench.cards.writing import check_apart, check_output, write_card_table
 from workbench.corpus.build import Numbering, build_snapshot, source_files
 from workbench.corpus.catalogue import read_catalogue
 from workbench.display import Block, Result, Table, plural
-from workbench.errors import InputError, at
+from workbench.errors import InputError
 from workbench.models.calls import Reply, Usage, usage_of
-from workbench.models.client import Client
+from workbench.models.client import Client, call_store
 from workbench.models.endpoint import Endpoint
-from workbench.models.task import Estimate, read_instructions
+from workbench.models.task import Estimate, Task, read_instructions
 from workbench.store.digests import digest_bytes
-from workbench.store.store import PendingStore, Store
-from workbench.store.study import StudyLike, open_study, study_holding
+from workbench.store.store import PendingStore
+from workbench.store.study import StudyLike
 
 
 class Loss(NamedTuple):
@@ -90,6 +92,7 @@ def generate_cards(
     catalogue: Path | str | None = None,
     numbering: Numbering = None,
     prompt: Path | str | None = None,
+    form: Literal["short", "full"] | None = None,
     sample: int | None = None,
     dry_run: bool = False,
     study: StudyLike = None,
@@ -98,13 +101,17 @@ def generate_cards(
 
     `sample` draws that many units, stratified as for review, with the endpoint's seed. `prompt` replaces the
     instructions. Calls are kept in the study's store; outside a study, in a folder beside the output.
+
+    The short `form` has two fields, and suits small models. The full one has six, each with a quotation. It is the
+    default only with a `prompt`, or where the store holds this model's replies in that form.
     """
+    if form not in (None, "short", "full"):
+        raise InputError(f'The form of a card is "short" or "full", and not "{form}".')
     named = [sources] if isinstance(sources, Path | str) else sources
     output, files = Path(output), source_files(named)
     check_output(output)
-    if any(output.resolve().is_relative_to(Path(path).resolve()) for path in (*named, catalogue, prompt) if path):
-        raise InputError(f"{at(output)}: it is one of the inputs, or lies among them. Write the cards elsewhere.")
-    task = card_task(read_instructions(Path(prompt)) if prompt else INSTRUCTIONS)
+    check_apart(output, [*named, catalogue, prompt])
+    instructions = read_instructions(Path(prompt)) if prompt else None
     scratch = PendingStore()
     snapshot = build_snapshot(scratch, files, numbering)
     entries = read_catalogue(Path(catalogue) if catalogue else None)
@@ -112,8 +119,13 @@ def generate_cards(
     positions = described_positions(snapshot).tolist()
     if sample is not None:
         positions = sorted(draw(structural, stratify(structural, positions), sample, endpoint.seed))
-    inputs = [card_input(context_of(structural, position)) for position in positions]
-    client = Client(endpoint, _call_store(study, output))
+    contexts = [context_of(structural, position) for position in positions]
+    client = Client(endpoint, call_store(study, output))
+    task: Task[Any] = full_form.card_task(instructions or full_form.INSTRUCTIONS)
+    inputs = [full_form.card_input(context) for context in contexts]
+    if form == "short" or not (form or prompt or client.estimate(task, inputs).stored):
+        task = replace(short_form.TASK, instructions=instructions or short_form.INSTRUCTIONS)
+        inputs = [short_form.passage_input(context) for context in contexts]
     if dry_run:
         return client.estimate(task, inputs)
     replies = client.ask(task, inputs)
@@ -133,18 +145,16 @@ def generate_cards(
     )
 
 
-def _call_store(study: StudyLike, output: Path) -> Store:
-    home = open_study(study) if study is not None else study_holding(Path.cwd()) or study_holding(output.parent)
-    return home.store if home else Store(output.with_name("model-calls"))
-
-
-def _card(structural: StructuralCards, position: int, reply: Reply[CardReply]) -> tuple[Draft | None, list[Loss]]:
+def _card(structural: StructuralCards, position: int, reply: Reply[Any]) -> tuple[Draft | None, list[Loss]]:
     unit_id, call = structural.snapshot.unit_ids[position], reply.call
     if reply.value is None:
         return None, [Loss(unit_id, "", str(call.failure), call.detail)]
-    fields, rejected = check_reply(reply.value, context_of(structural, position))
+    form = short_form if isinstance(reply.value, short_form.ShortCardReply) else full_form
+    fields, rejected = form.check_reply(reply.value, context_of(structural, position))
     losses = [Loss(unit_id, name, *fault) for name, fault in rejected.items()]
     if not fields:
         return None, [*losses, Loss(unit_id, "", "no card", "no field that describes the passage passed")]
-    producer = Producer(written_by="model", name=call.request.model, version=VERSION, prompt_digest=call.request.prompt)
+    producer = Producer(
+        written_by="model", name=call.request.model, version=form.VERSION, prompt_digest=call.request.prompt
+    )
     return Draft(position, fields, producer, call.request.input, digest_bytes(call.output.encode())), losses

@@ -1,4 +1,7 @@
-"""What a model is asked for a card, and which of its answer is believed."""
+"""The full form of a card: what a model is asked, and which of its answer is believed.
+
+Stored calls are found by their prompt and input, so a change to either would have users pay for their cards again.
+"""
 
 import re
 from typing import NamedTuple
@@ -9,13 +12,13 @@ from workbench.cards.bounds import clip
 from workbench.cards.context import Context
 from workbench.cards.fields import BOUNDS, DraftField, FieldName
 from workbench.cards.grounding import FEWEST_QUOTED_WORDS, Source, find_quotation, is_too_short
+from workbench.cards.numbered import SHOWN_PASSAGE
 from workbench.models.task import Task, text_within
 from workbench.store.records import Model
 
 #: Of the prompt, the input and the checks together.
 VERSION = "2"
-#: Characters shown of the passage, about 3,000 tokens, and of the near end of each neighbour.
-SHOWN_PASSAGE = 12_000
+#: Characters shown of the near end of each neighbour.
 SHOWN_NEIGHBOUR = 500
 #: Characters. A quotation points at a place, and need not copy it.
 LONGEST_QUOTATION = 240

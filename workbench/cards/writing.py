@@ -26,6 +26,12 @@ def check_output(path: Path) -> None:
         raise InputError(f"{at(path)}: the output must be a file whose name ends in {', '.join(SUFFIXES)}.")
 
 
+def check_apart(output: Path, inputs: Iterable[Path | str | None]) -> None:
+    """Refuses an output that would replace an input, or be read as one next time."""
+    if any(output.resolve().is_relative_to(Path(path).resolve()) for path in inputs if path):
+        raise InputError(f"{at(output)}: it is one of the inputs, or lies among them. Write it elsewhere.")
+
+
 def write_card_table(path: Path, snapshot: Snapshot, drafts: Iterable[Draft]) -> None:
     """At least one card, in snapshot order, each bound to its unit by id and digest. The suffix gives the format."""
     write_rows(path, [_row(snapshot, draft) for draft in sorted(drafts, key=lambda draft: draft.position)])

@@ -1,7 +1,7 @@
 """`cards generate` and `cards review`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -26,6 +26,10 @@ def generate(
     catalogue: Annotated[Path | None, typer.Option(help="The documents' titles, families and scopes.")] = None,
     numbering: Annotated[str | None, typer.Option(help="As the protocol states it, if it does.")] = None,
     prompt: Annotated[Path | None, typer.Option(help="Instructions of your own.")] = None,
+    form: Annotated[
+        Literal["short", "full"] | None,
+        typer.Option(help="Two fields, which a small model can write; or all six. Default: short, for new work."),
+    ] = None,
     dry_run: DryRun = False,
     study: InStudy = None,
     as_json: AsJson = False,
@@ -40,6 +44,7 @@ def generate(
         catalogue=catalogue,
         numbering=numbering,
         prompt=prompt,
+        form=form,
         sample=sample,
         dry_run=dry_run,
         study=study,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from workbench.models.calls import UNANSWERED, ModelCall, Reply, Request, T
@@ -13,6 +14,7 @@ from workbench.models.task import Estimate, Task
 from workbench.models.tokens import BYTES_PER_TOKEN, was_cut
 from workbench.progress import say, track
 from workbench.store.store import Store
+from workbench.store.study import StudyLike, open_study, study_holding
 
 #: Where this many first calls all meet one and the same error, the others would meet it too.
 SAME_ERRORS = 8
@@ -101,6 +103,12 @@ class Client:
             yield from (future.result() for future in flying)
         if connection.limit_ignored:
             say("The server wrote more tokens than the limit that it was sent. Set a limit on the server itself.")
+
+
+def call_store(study: StudyLike, output: Path) -> Store:
+    """Where the calls for a file are kept: in the study's store, or outside a study in a folder beside the file."""
+    home = open_study(study) if study is not None else study_holding(Path.cwd()) or study_holding(output.parent)
+    return home.store if home else Store(output.with_name("model-calls"))
 
 
 def _is_one_error(calls: Sequence[ModelCall]) -> bool:

@@ -1,10 +1,14 @@
 """Questions, and what is known about their answers, as a run sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 #: In place of a unit's id, with the grade 0: someone searched the corpus, and it has no answer to the question.
 NO_ANSWER = "(no answer)"
+#: The kind of a question that a model wrote. It stays when a person accepts or edits the question.
+MODEL_WRITTEN = "model-written"
+REVIEWS = ("unreviewed", "accepted", "edited", "rejected")
+WORDING_CAVEAT = "Shared wording favours lexical arms, and people who have not seen the passage may share less."
 
 
 class Question(NamedTuple):
@@ -30,3 +34,12 @@ class Lead(NamedTuple):
     question_id: str
     lead_id: str
     unit_ids: Sequence[str]
+
+
+def review_of(text: str, cells: Mapping[str, str]) -> str:
+    """One of `REVIEWS`, from a model-written question's text and the other cells of its row."""
+    if not text:
+        return "rejected"
+    if text != cells.get("model_text", text):
+        return "edited"
+    return "accepted" if cells.get("reviewed_by") else "unreviewed"
