@@ -6,8 +6,7 @@ from typing import Any
 
 import orjson
 
-from workbench.cards.grounding import find_quotation, is_too_short
-from workbench.cards.prompt import LONGEST_QUOTATION, SHOWN_PASSAGE
+from workbench.cards.numbered import Numbered
 from workbench.display import Block, Result, plural
 from workbench.judging.assessing import Assessor, BlindUnit
 from workbench.judging.pools import PoolLike, open_pool
@@ -15,13 +14,13 @@ from workbench.judging.status import PoolStatus
 from workbench.models.calls import Usage, usage_of
 from workbench.models.client import Client
 from workbench.models.endpoint import Endpoint
-from workbench.models.task import Estimate, Task, text_within
+from workbench.models.task import Estimate, Task
 from workbench.store.records import Model
 from workbench.store.study import StudyLike
 
 
 class JudgmentReply(Model):
-    quotation: str = text_within(LONGEST_QUOTATION)
+    sentence: int
     grade: int
 
 
@@ -58,19 +57,14 @@ def model_judges(
     judging.check_opinion(assessor, None)
     pairs = [pair for pair in judging.pairs if judging.label_by(assessor, pair) is None]
     units, top = [judging.show(pair) for pair in pairs], judging.pool.top_grade
-    instructions = (
-        f"Grade how well `passage` serves someone who asks `question`, from 0 to {top}. Give 0 if it does not help, "
-        f"also where it has the right words but is another rule or scheme, and {top} if it answers the question. For a "
-        "grade above 0, first give a `quotation`: a few consecutive words copied exactly from the passage that show it."
-    )
-    task = Task("Judging", instructions, JudgmentReply, max_tokens=200)
-    client, inputs = Client(endpoint, judging.store), [_input(unit) for unit in units]
+    task = judgment_task(top)
+    client, inputs = Client(endpoint, judging.store), [judgment_input(unit) for unit in units]
     if dry_run:
         return client.estimate(task, inputs)
     replies, doubts = client.ask(task, inputs), []
     for pair, unit, reply in zip(pairs, units, replies, strict=True):
         if reply.value is not None:
-            doubts.append(doubt := _doubt(reply.value, unit, top))
+            doubts.append(doubt := doubt_of(reply.value, unit, top))
             judging.label(
                 assessor, pair, None if doubt else reply.value.grade, note=f"{doubt} Call {reply.digest}".strip()
             )
@@ -78,15 +72,27 @@ def model_judges(
     return FirstPass(endpoint.model, graded, len(doubts) - graded, usage_of(replies, endpoint), PoolStatus(judging))
 
 
-def _input(unit: BlindUnit) -> bytes:
+def judgment_task(top_grade: int) -> Task[JudgmentReply]:
+    between = " Give a grade between them if it answers in part." if top_grade > 1 else ""
+    instructions = (
+        "You judge whether a passage answers a question. Give:\n"
+        "- sentence: the number of the sentence that comes closest to an answer.\n"
+        f"- grade: {top_grade} if the passage answers the question; 0 if it does not, also where it has the right "
+        f"words but is another rule or scheme.{between}"
+    )
+    return Task("Judging", instructions, JudgmentReply, max_tokens=50)
+
+
+def judgment_input(unit: BlindUnit) -> bytes:
     place = {"document": unit.document, "headings": unit.heading_path}
-    return orjson.dumps(place | {"passage": unit.text[:SHOWN_PASSAGE], "question": unit.question})
+    return orjson.dumps(place | {"sentences": Numbered(unit.text).shown, "question": unit.question})
 
 
-def _doubt(reply: JudgmentReply, unit: BlindUnit, top_grade: int) -> str:
+def doubt_of(reply: JudgmentReply, unit: BlindUnit, top_grade: int) -> str:
+    """Why the grade cannot be believed, or nothing."""
+    passage = Numbered(unit.text)
     if not 0 <= reply.grade <= top_grade:
         return "The model's grade is off the scale."
     if reply.grade == 0:
-        return "The model saw only the start of the unit." if len(unit.text) > SHOWN_PASSAGE else ""
-    quoted = not is_too_short(reply.quotation, unit.text) and find_quotation(reply.quotation, unit.text)
-    return "" if quoted else "The model's quotation is not in the unit."
+        return "" if passage.whole else "The model saw only the start of the unit."
+    return "" if passage.place(reply.sentence) else "The model named a sentence that the unit does not have."
