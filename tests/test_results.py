@@ -88,7 +88,7 @@ def of_models(run, source):
         yield from (trial(file, endpoint=server.url, **how) for how in ({"freeze_only": True}, {"dry_run": True}, {}))
     yield (turn := grade_claim(grader="Ada"))
     yield turn.next
-    with ScriptedServer(lambda _: {"quotation": "", "grade": 0}) as server:
+    with ScriptedServer(lambda _: {"sentence": 1, "grade": 0}) as server:
         yield model_judges(None, server.endpoint())
     with ScriptedServer(lambda _: {"rationales": [{"unit_id": HOSPITAL, "rationale": "Hospital."}]}) as server:
         yield model_rationales(run, server.endpoint(), "why.csv", questions=["q01"])

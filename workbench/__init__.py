@@ -27,6 +27,8 @@ _PUBLIC = {
     "protocol.card_review": ("open_card_review",),
     "protocol.freeze": ("freeze",),
     "protocol.replacement": ("close as close_manifest", "replace as replace_manifest"),
+    "questions.generate": ("generate_questions",),
+    "questions.review": ("review_questions",),
     "debates.comments": ("comment", "comments", "confirm_label"),
     "report.compare": ("compare",),
     "study.demo": ("demo",),

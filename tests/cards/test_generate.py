@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -28,6 +29,7 @@ def manual(tmp_path):
 
 
 def generate(server, manual, **options):
+    options = {"form": "full"} | options
     return generate_cards(
         [manual], server.endpoint(retries=0), manual.with_name("cards.csv"), study=manual.parent, **options
     )
@@ -155,6 +157,7 @@ def test_work_resumes_after_kill_9_and_asks_only_for_what_was_in_flight(manual, 
 
     with ScriptedServer(script) as server:
         command = f"cards generate manual.md --endpoint {server.url} --model m -o cards.csv --workers 1 --json".split()
+        command += ["--form", "full"]
         with subprocess.Popen([sys.executable, "-m", "workbench", *command], cwd=manual.parent) as process:
             while process.poll() is None and not stuck.wait(0.05):
                 pass
@@ -180,3 +183,33 @@ def test_one_source_and_the_other_files_may_be_named_as_text(manual):
         assert generate_cards(str(manual), server.endpoint(), output, study=manual.parent, **options).cards == 5
     assert server.inputs[0]["scope"] == "Fuel Grant"
     assert server.requests[0]["messages"][0]["content"].startswith("Describe it.")
+
+
+def short_card(data, **fields):
+    return {"sentence": 1, "subject": "What the rule decides", "circumstance": "Someone is paid less"} | fields
+
+
+def test_by_default_the_model_names_a_sentence_and_the_card_quotes_it(manual):
+    second = "The claimant must then tell the office, " + "in writing and without any delay, " * 4 + "of the move."
+    manual.write_text(
+        f"1001 The grant ends {'when a home is left, ' * 9}and not before. {second}\n\n1002 It is paid.\n"
+    )
+    with ScriptedServer(lambda data: short_card(data, sentence=2)) as server:
+        result = generate(server, manual, form=None)
+    [row] = csv.DictReader(result.output.read_text().splitlines())
+    assert (row["subject_quote"], row["circumstance_quote"], row["producer_version"]) == (second, second, "3")
+    assert [loss.detail for loss in result.losses if loss.field] == ["there is no sentence 2"] * 2
+
+
+@pytest.mark.parametrize("text", ["It stops after 28 days", "Someone who sells their car loses its permit."])
+def test_a_short_card_loses_a_field_with_a_figure_of_its_own_or_from_the_prompt(manual, text):
+    with ScriptedServer(lambda data: short_card(data, circumstance=text)) as server:
+        result = generate(server, manual, form=None)
+    assert (result.cards, result.fields, result.rejected_fields) == (5, 5, {"ungrounded": 5})
+
+
+def test_work_that_was_begun_in_the_full_form_goes_on_in_it(manual):
+    with ScriptedServer(card) as server:
+        generate(server, manual, sample=2)
+        result = generate(server, manual, form=None)
+    assert (result.cards, result.usage.reused, len(server.requests)) == (5, 2, 5)

@@ -12,20 +12,20 @@ def test_a_model_is_one_more_assessor_marked_as_such_whose_agreement_is_shown(ru
     judging = make_pool(run, questions=["01"], rejudge=True).judging
     judging.label(Assessor("Ann"), ("01", "1.10"), 2)
     judging.label(Assessor("Ann"), ("01", "007"), 1)
-    with ScriptedServer(lambda data: {"quotation": data["passage"][:13], "grade": 2}) as server:
+    with ScriptedServer(lambda data: {"sentence": 1, "grade": 2}) as server:
         result = cli("model", "judge", "--endpoint", server.url, "--model", "m", "--json", cwd=run.study.root).json
         assert model_judges(None, server.endpoint("m"), study=run.study).usage.calls == 0
     assert [(one["assessor"], one["kind"]) for one in result["assessors"]] == [("Ann", "person"), ("m", "model")]
     assert [(found["pairs"], found["same_grade"]) for found in result["agreement"]] == [(2, 1)]
-    assert [set(data) for data in server.inputs] == [{"document", "headings", "passage", "question"}] * 2
+    assert [set(data) for data in server.inputs] == [{"document", "headings", "sentences", "question"}] * 2
 
 
 @pytest.mark.parametrize(
     ("reply", "grades"),
     [
-        ({"quotation": "", "grade": 0}, [0, 0]),
-        ({"quotation": "never said", "grade": 2}, [None, None]),
-        ({"quotation": "count as capital", "grade": 7}, [None, None]),
+        ({"sentence": 0, "grade": 0}, [0, 0]),
+        ({"sentence": 9, "grade": 2}, [None, None]),
+        ({"sentence": 1, "grade": 7}, [None, None]),
         (completion("Two."), []),
     ],
 )

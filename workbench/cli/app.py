@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import cards, checks, debates, evidence, manifest, pool, runs, study, trial
+from workbench.cli import cards, checks, debates, evidence, manifest, pool, questions, runs, study, trial
 from workbench.errors import InputError, WorkbenchError
 
 _ADVICE: dict[int | None, str] = {
@@ -24,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"max_content_width": 120},
 )
-for module in (study, runs, checks, evidence, pool, manifest, cards, trial, debates):
+for module in (study, runs, checks, evidence, pool, manifest, questions, cards, trial, debates):
     app.add_typer(module.app)
 
 

@@ -1,0 +1,176 @@
+import csv
+
+import pytest
+
+import workbench
+from tests.models.scripted import ScriptedServer, completion
+from workbench.errors import InputError
+from workbench.protocol.opened import OpenProtocol
+from workbench.questions.checks import Screen, Wording
+from workbench.store.study import Study
+
+RULES = {
+    "heating": [
+        "Payment of the heating grant stops after four weeks in hospital, and starts again on discharge.",
+        "A claimant who moves into a care home keeps the heating grant until the end of that winter.",
+        "Savings above the upper limit end the award, unless they come from the sale of a former home.",
+    ],
+    "travel": ["The travel pass is valid on every local bus after the morning peak, and all day at weekends."],
+}
+ASKED = {
+    "hospital": "Will my payment stop while I am on a ward?",
+    "care home": "Does Mum lose her fuel money in residential care?",
+    "Savings": "Can I have too much in the bank?",
+    "bus": "When can I ride for free?",
+}
+PROTOCOL = """name = "own"
+[corpus]
+sources = ["../sources"]
+[[arms]]
+name = "bm25"
+kind = "length-aware"
+[[arms]]
+name = "cards"
+kind = "cards"
+builds_on = "bm25"
+"""
+INPUTS = '[questions]\npath = "../q.csv"\n[judgments]\npath = "../j.csv"\nlabelled_by = "model"\n'
+
+
+def writer(data):
+    return {"sentence": 1, "question": next(text for word, text in ASKED.items() if word in data["sentences"]["1"])}
+
+
+@pytest.fixture
+def study(tmp_path):
+    for folder in ("sources", "protocols"):
+        (tmp_path / folder).mkdir()
+    for name, rules in RULES.items():
+        text = "".join(f"{number} {rule}\n\n" for number, rule in enumerate(rules, 1001))
+        (tmp_path / f"sources/{name}.md").write_text(f"# {name.title()}\n\n{text}")
+    (tmp_path / "protocols/own.toml").write_text(PROTOCOL)
+    return tmp_path
+
+
+def generate(study, script=writer, **options):
+    with ScriptedServer(script) as server:
+        files = study / "q.csv", study / "j.csv"
+        return workbench.generate_questions(study / "sources", server.endpoint(), *files, study=study, **options)
+
+
+def review(study, **options):
+    return workbench.review_questions(study / "q.csv", study / "j.csv", **options)
+
+
+def ids(study):
+    found = {row["text"]: row["question_id"] for row in review(study).rows}
+    return {word: found.get(text) for word, text in ASKED.items()}
+
+
+def frozen(study, **options):
+    (study / "protocols/own.toml").write_text(PROTOCOL + INPUTS)
+    return OpenProtocol(Study(study).store, workbench.freeze(study / "protocols/own.toml", **options).digest)
+
+
+def test_the_command_writes_questions_whose_quotations_freeze_as_labels_of_their_passages(study, cli):
+    with ScriptedServer(writer) as server:
+        command = f"questions generate sources -o q.csv --judgments j.csv --endpoint {server.url} --model m --json"
+        result = cli(*command.split(), cwd=study).json
+    assert (result["kept"], result["written_by"], result["rejected"]) == (4, "model", [])
+    opened = frozen(study)
+    texts = {key: text for key, text, _ in opened.questions}
+    labelled = {texts[one.question_id]: opened.snapshot.positions[one.unit_id] for one in opened.judgments}
+    assert all(word in opened.snapshot.text(labelled[text]) for word, text in ASKED.items())
+    assert {question.kind for question in opened.questions} == {"model-written"}
+    # Of payment, stop and ward, the quotation has two.
+    assert {row["text"]: row["shared_wording"] for row in result["questions"]}[ASKED["hospital"]] == 0.67
+
+
+def test_passages_are_drawn_from_each_document_in_turn(study):
+    assert {row["document"] for row in generate(study, count=2).held.rows} == {"heating", "travel"}
+
+
+def test_a_sentence_that_a_document_repeats_labels_the_unit_that_the_model_saw(study):
+    same, filler = "The pass must be handed back " + "at once and in person, " * 8 + "to the office.", "and so on " * 15
+    (study / "sources/heating.md").unlink()
+    (study / "sources/travel.md").write_text(f"1001 Death {filler}ends. {same}\n\n1002 Fraud {filler}ends. {same}\n")
+    generate(study, lambda data: {"sentence": 2, "question": f"What about {data['sentences']['1'].split()[1]}?"})
+    opened = frozen(study)
+    texts = {key: text for key, text, _ in opened.questions}
+    assert {texts[one.question_id]: one.unit_id for one in opened.judgments} == {
+        "What about Death?": "travel:1001",
+        "What about Fraud?": "travel:1002",
+    }
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("Is it true that payment of the heating grant stops after four weeks?", "copies the passage"),
+        ("Stops after four weeks?", "copies the passage"),
+        ("What does this section say about hospital?", "points at the passage"),
+        ("According to the passage, when does it stop?", "points at the passage"),
+        ("Will my payments stop while I am on the ward?", "repeats another"),
+        ("Can I keep my permit if I sell my car?", "repeats another"),
+        ("The grant stops.", "not a question"),
+        ("?", "not a question"),
+        ("Why " * 80 + "stop?", "too long"),
+        ("Do I get the heating grant in hospital?", None),
+        ("Is the text message from the office enough?", None),
+    ],
+)
+def test_the_checks(question, reason):
+    screen = Screen(Wording("english"))
+    screen.keep("q1", ASKED["hospital"])
+    assert (screen.fault(question, RULES["heating"][0]) or [None])[0] == reason
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [({"sentence": 7, "question": "Why pay?"}, "no quotation"), (completion("Why?"), "malformed")],
+)
+def test_where_nothing_passes_each_passage_is_listed_and_nothing_is_written(study, reply, reason):
+    result = generate(study, lambda data: reply)
+    assert (result.ok, [each.reason for each in result.rejected]) == (False, [reason] * 4)
+    assert not (study / "q.csv").exists() and not (study / "j.csv").exists()
+
+
+def test_a_review_reaches_the_next_version_of_the_protocol(study, cli):
+    generate(study)
+    key, first = ids(study), frozen(study)
+    options = ["--accept", key["bus"], "--reject", key["Savings"], "--edit", key["hospital"], "--text", "=Am I paid?"]
+    result = cli("questions", "review", "q.csv", "--judgments", "j.csv", *options, "--by", "Ann", "--json", cwd=study)
+    assert result.json["reviews"] == {"unreviewed": 1, "accepted": 1, "edited": 1, "rejected": 1}
+    opened = frozen(study, reason="Reviewed")
+    assert {text for _, text, _ in opened.questions} == {"=Am I paid?", ASKED["bus"], ASKED["care home"]}
+    assert len(opened.judgments) == 3 and not opened.judgment_report.notices()
+    review(study, accept=key["Savings"])
+    assert sorted(frozen(study, reason="Restored").judgments) == sorted(first.judgments)
+
+
+def test_a_second_run_adds_questions_and_keeps_reviews_and_added_columns(study):
+    first, second = (row["question_id"] for row in generate(study, count=2).held.rows)
+    review(study, reject=first, edit={second: "My own words?"})
+    header, *lines = (study / "q.csv").read_text().splitlines()
+    (study / "q.csv").write_text("\n".join([f"{header},topic", *(f"{line},money" for line in lines)]))
+    result = generate(study)
+    assert [row["review"] for row in result.held.rows] == ["rejected", "edited", "unreviewed", "unreviewed"]
+    assert [row["topic"] for row in csv.DictReader((study / "q.csv").read_text().splitlines())][1:3] == ["money", ""]
+    assert result.usage.reused == 2 and len(frozen(study).judgments) == 3
+
+
+@pytest.mark.parametrize("name", ["q.csv", "j.csv"])
+def test_a_file_of_ones_own_is_never_replaced(study, name):
+    (study / name).write_text(own := "question_id,text\n1,Mine?\n")
+    with pytest.raises(InputError, match="left alone"):
+        generate(study)
+    assert (study / name).read_text() == own and not (study / "store").exists()
+
+
+def test_a_review_with_a_slip_saves_nothing(study):
+    generate(study)
+    key, before = ids(study)["bus"], (study / "q.csv").read_bytes()
+    for slip in ({"accept": [key, "m-0"]}, {"accept": key, "reject": key}, {"edit": {key: " "}}):
+        with pytest.raises(InputError):
+            review(study, **slip)
+    assert (study / "q.csv").read_bytes() == before
