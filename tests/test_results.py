@@ -20,6 +20,7 @@ from workbench.display import NO_MATHS, Result
 from workbench.judging.assessing import Assessor
 from workbench.judging.first_pass import model_judges
 from workbench.judging.labelling import next_unit
+from workbench.judging.missed import add_to_pool, search_corpus
 from workbench.judging.pools import list_pools
 from workbench.protocol.card_review import card_error_rates
 from workbench.runs.rescoring import preview
@@ -59,6 +60,7 @@ def of_a_run(run):
     yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
     yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))
     yield from (workbench.export(run, "latex", "table.tex"), workbench.status(), workbench.supersessions(run))
+    yield from (workbench.gate(run, arm="cards", max_loss=0.1), workbench.links(["data/sample/sources"]))
     yield workbench.supersede({"results": [{"snippet_id": AWKWARD, "support_score": 1, "metadata": {}}]})
 
 
@@ -76,6 +78,7 @@ def of_a_review(run):
 def of_a_pool(run):
     pool, ada = workbench.make_pool(run, questions=["q01"], depth=1, rejudge=True), Assessor("Ada")
     yield from (pool, list_pools(), next_unit(ada))
+    yield from (search_corpus("q01", AWKWARD + " hospital"), add_to_pool(ada, "q01", 1, unit_id="ism-chapter-11:11020"))
     [sheet] = workbench.export_pool("pool.xlsx").files
     pd.read_excel(sheet, "Pool", engine="calamine", dtype=str).assign(grade=2).to_csv("back.csv", index=False)
     yield from (workbench.import_pool("back.csv", ada), workbench.close_pool())

@@ -27,7 +27,7 @@ def stretches_around(
     snapshot: Snapshot, unit: Unit, hits: Sequence[Sequence[Place]], chunks: Iterable[Place], labelled: Iterable[Place]
 ) -> dict[int, list[Stretch]]:
     """By page number. `chunks` has the first span of each."""
-    extents = defaultdict(list)
+    extents = defaultdict[int, list[int]](list)
     for page, start, end in unit.spans:
         extents[page] += [start, end]
     chunks, labelled, shown = list(chunks), list(labelled), {}

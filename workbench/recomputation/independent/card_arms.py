@@ -156,7 +156,7 @@ class CardsV2(Cards):
     def _owners(self) -> NDArray[np.int64]:
         whole, pieces = self._material.whole, self._material.pieces
         assert pieces is not None
-        pairs = [(row, unit) for row, chunk in enumerate(self._units) for unit in whole.owners(pieces, chunk)]
+        pairs = [(row, unit) for row, chunk in enumerate(self._units.tolist()) for unit in whole.owners(pieces, chunk)]
         return np.array(pairs, np.int64).reshape(-1, 2).T
 
     def _further(self, asked: list[str]) -> dict[str, Scores]:
