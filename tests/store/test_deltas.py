@@ -8,6 +8,7 @@ import workbench
 from tests.studies import PROTOCOL, edit, tiny_study
 from workbench.errors import CheckError
 from workbench.store import deltas
+from workbench.store.objects import read_checked
 from workbench.store.store import PendingStore, Store, object_file
 
 
@@ -37,7 +38,7 @@ def test_any_number_of_edits_stay_small_and_readable(tmp_path):
     assert size_of(tmp_path) < 1.5 * len(text)
     assert store.digests() == sorted(bound.digest for [bound] in versions.values())
     for data, [bound] in versions.items():
-        rebuilt, chain = store._chain(bound.digest, "text")
+        rebuilt, chain = read_checked(tmp_path, object_file(bound.digest), bound.digest, "text")
         assert rebuilt == data and len(chain) <= deltas.LONGEST_CHAIN + 1
 
 

@@ -6,16 +6,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import orjson
 
 from workbench.errors import CheckError
-from workbench.store import deltas
-from workbench.store.digests import Digest, bulk_json, digest_bytes, hex_of, short
+from workbench.store.digests import Digest, bulk_json, digest_bytes, hex_of
 from workbench.store.files import write_atomically
+from workbench.store.objects import deltas_of, file_after, read_checked
+from workbench.store.objects import object_file as object_file
 from workbench.store.records import Model, Record
 
 R = TypeVar("R", bound=Record)
@@ -53,7 +54,7 @@ class Store:
 
     def is_delta(self, file: str) -> bool:
         """Whether a path within `store/` is that of an object which is kept only as a delta."""
-        return not (self.root / file).exists() and bool(self._deltas(file))
+        return not (self.root / file).exists() and bool(deltas_of(self.root, file))
 
     def get_json(self, digest: str, name: str) -> Any:
         return orjson.loads(self.get(digest, name))
@@ -127,62 +128,7 @@ class Store:
             yield
 
     def _checked(self, file: str, digest: str, name: str) -> bytes:
-        try:
-            # pathlib and a buffer would triple the time that ten thousand small records take.
-            with open(f"{self.root}/{file}", "rb", buffering=0) as stream:  # noqa: PTH123
-                data = stream.readall()
-        except FileNotFoundError:
-            return self._rebuilt(digest, name, file)[0]
-        if digest_bytes(data) != digest:
-            raise CheckError(f"store/{file} ({name}) has been changed. Restore it from a copy.")
-        return data
-
-    def _deltas(self, file: str) -> list[Path]:
-        """Two clones may have made different deltas of one object, and a merge keeps both."""
-        path = self.root / file
-        return sorted(path.parent.glob(f"{path.name}.*.delta"))
-
-    def _chain(self, digest: str, name: str, waiting: Sequence[str] = ()) -> tuple[bytes, list[str]]:
-        """An object, and the digests from its own down to that of a whole one. `waiting` are being rebuilt from it."""
-        file = object_file(digest)
-        if (self.root / file).is_file():
-            return self._checked(file, digest, name), [digest]
-        return self._rebuilt(digest, name, file, waiting)
-
-    def _rebuilt(self, digest: str, name: str, file: str, waiting: Sequence[str] = ()) -> tuple[bytes, list[str]]:
-        fault = CheckError(f"store/{file} ({name}) is missing. Restore it from a copy.")
-        for path in self._deltas(file) if digest not in waiting else ():
-            delta = path.read_bytes()
-            fault = CheckError(
-                f"store/objects/{path.parent.name}/{path.name} ({name}) has been changed. Restore it from a copy."
-            )
-            if path.name != Path(_delta_file(digest, delta)).name or not (base := deltas.base_of(delta)):
-                continue
-            try:
-                earlier, chain = self._chain(
-                    base, name if waiting else f"an earlier form of {name}", [*waiting, digest]
-                )
-            except CheckError as error:
-                fault = error
-                continue
-            if digest_bytes(data := deltas.applied(delta, earlier)) == digest:
-                return data, [digest, *chain]
-        raise fault
-
-    def _write_after(self, digest: str, data: bytes, earlier: str) -> None:
-        """Keeps an object as a delta from an earlier one, where that saves room. If it is damaged, it is mended."""
-        file = object_file(digest)
-        if not (self.root / file).exists():
-            with suppress(CheckError):
-                self.get(digest, "an object")
-                return
-            with suppress(CheckError):
-                base, chain = self._chain(earlier, "an object")
-                if len(chain) > deltas.LONGEST_CHAIN:
-                    base, chain = self._chain(chain[-1], "an object")
-                if delta := deltas.delta_of(data, base, chain[0]):
-                    file, data = _delta_file(digest, delta), delta
-        self._write(file, data)
+        return read_checked(self.root, file, digest, name)[0]
 
     def _list(self, folder: str) -> set[str]:
         """The files that are named by a digest: not those of a file manager, an editor or an unfinished write."""
@@ -244,10 +190,9 @@ class PendingStore(Store):
                 return False
             bases = _bases(self.bound, earlier)
             for file, data in self._files.items():
-                if (digest := f"sha256:{file[-64:]}") in bases:
-                    self._store._write_after(digest, data, bases[digest])
-                else:
-                    self._store._write(file, data)
+                digest = f"sha256:{file[-64:]}"
+                if due := file_after(self.root, digest, data, bases[digest]) if digest in bases else (file, data):
+                    self._store._write(*due)
         return True
 
     def _checked(self, file: str, digest: str, name: str) -> bytes:
@@ -267,17 +212,8 @@ class PendingStore(Store):
         self._files[file] = data
 
 
-def object_file(digest: str) -> str:
-    """Where an object lies within `store/`."""
-    return f"objects/{hex_of(digest)[:2]}/{hex_of(digest)}"
-
-
 def record_file(kind: type[Record], digest: str) -> str:
     return f"records/{kind.folder}/{hex_of(digest)}.json"
-
-
-def _delta_file(digest: str, delta: bytes) -> str:
-    return f"{object_file(digest)}.{short(digest_bytes(delta))}.delta"
 
 
 def _bases(objects: Sequence[Bound], earlier: Sequence[Bound]) -> Mapping[str, str]:
