@@ -1,5 +1,7 @@
 """Several editions in one corpus."""
 
+from datetime import date
+
 import pytest
 
 import workbench
@@ -206,7 +208,7 @@ def test_the_links_command_gives_each_document_the_links_of_its_last_period(date
 def test_before_every_edition_nothing_is_found_and_a_gap_says_why(tmp_path):
     trial = study(tmp_path, ["grant-a", "grant-b"], [""])
     trial.write("data/judgments.csv", "question_id,unit_id,grade\nq0,grant-a:10001,1\n")
-    frozen = trial.freeze(*ARMS, questions={"path": "../data/questions.csv", "as_of": "2019-01-01"})
+    frozen = trial.freeze(*ARMS, questions={"path": "../data/questions.csv", "as_of": date(2019, 1, 1)})
     assert any("Every arm misses 1 positive judgment" in notice for notice in frozen.notices)
     assert not any(ranking.unit_ids for ranking in trial.run().values())
     assert {tuple(gap.kind for gap in record.gaps[:2]) for record in trial.files.packages} == {

@@ -19,6 +19,7 @@ from workbench.store.questions import Judgment, Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 from workbench.tables.columns import fold
+from workbench.tables.rows import NO_VALUE
 
 #: The keys of the tables that a period is derived with.
 TABLES = ("corpus.vocabulary", "corpus.links")
@@ -33,7 +34,7 @@ def question_dates(columns: Mapping[str, Mapping[str, str]], where: str) -> dict
     """By question id, the filled cells of the column `as_of`."""
     dates = {}
     for question_id, cells in columns.items():
-        for cell in (cell for name, cell in cells.items() if fold(name) == "asof"):
+        for cell in (cell for name, cell in cells.items() if fold(name) == "asof" and cell.lower() not in NO_VALUE):
             try:
                 dates[question_id] = day_of(cell)
             except ValueError as error:

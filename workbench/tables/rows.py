@@ -17,7 +17,7 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "x", "✓"), True) 
     ("false", "no", "n", "f", "0", "0.0"), False
 )
 #: What spreadsheets, R and pandas write for a missing number or date. In a cell of text they are text.
-_NO_VALUE = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
+NO_VALUE = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
 #: `2`, `2.0`, `2,00` and `1,234`, but not `1.000`, which is one or a thousand.
 _WHOLE_NUMBER = re.compile(r"([+-]?(?:\d{1,18}|[1-9]\d{0,2}(?:[, '’\u00a0\u202f]\d{3}){1,5}))(?:[.,]00?)?")
 _FRACTION = re.compile(r"[+-]?\d*[.,](?:\d\d?|\d{4,})")
@@ -107,7 +107,7 @@ class Row:
         raise self.error(f'{name} "{value}" is not a whole number. {advice}.')
 
     def optional_integer(self, name: str) -> int | None:
-        return None if self[name].lower() in _NO_VALUE else self.integer(name)
+        return None if self[name].lower() in NO_VALUE else self.integer(name)
 
     def boolean(self, name: str, default: bool = False) -> bool:
         value = self.keyword(name)
@@ -119,7 +119,7 @@ class Row:
         """ISO 8601 at the precision given (`2025`, `2025-04`, `2025-04-30`), or empty."""
         value = self[name]
         try:
-            return "" if value.lower() in _NO_VALUE else parse_date(value)
+            return "" if value.lower() in NO_VALUE else parse_date(value)
         except ValueError as error:
             raise self.error(f'{name} "{value}" {error}. Write it as year-month-day, such as 2025-04-30.') from None
 

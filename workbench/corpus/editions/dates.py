@@ -10,6 +10,7 @@ from workbench.store.editions import Edition, Editions
 from workbench.store.snapshot import Snapshot
 from workbench.tables.columns import fold
 from workbench.tables.dates import parse_date
+from workbench.tables.rows import NO_VALUE
 
 _DAY = len("2024-03-31")
 
@@ -67,7 +68,8 @@ def day_of(written: object) -> str:
 
 
 def _edition_of(entry: CatalogueEntry) -> str:
-    return next((" ".join(value.split()) for name, value in entry.extra.items() if fold(name) == "editionof"), "")
+    cells = (" ".join(value.split()) for name, value in entry.extra.items() if fold(name) == "editionof")
+    return next((cell for cell in cells if cell.lower() not in NO_VALUE), "")
 
 
 def _grouped(named: Mapping[str, str]) -> dict[str, list[str]]:
