@@ -57,7 +57,7 @@ SOURCES = {
     "bus-b": (BUS.format(where="every county, for every person"), "bus-a", "2023-01-01", "Travel"),
     "notes": (
         "# Notes\n\n30001 A person may ask about coal, a grant or a pass abroad, by telephone.\n",
-        "",
+        "N/A",
         "2030-01-01",
         "Help",
     ),
@@ -177,6 +177,11 @@ def test_a_package_names_its_editions_and_what_later_ones_change(dated):
 @pytest.mark.parametrize("draft", [False, True])
 def test_a_date_that_no_frozen_question_has_is_answered_with_its_own_links(dated, draft):
     assert dated.ask("loses fee", arm="bm25", as_of="2023-06-30", draft=draft)[:2] == ["bus-b:20002", "grant-b:10001"]
+
+
+def test_the_brief_says_which_questions_have_a_date(dated):
+    brief = (dated.result.folder / "data/brief.html").read_text(encoding="utf-8")
+    assert "5 editions of 2 documents. Of the questions, 6 have a date, and 2 are answered from the newest." in brief
 
 
 def test_the_explorer_shows_a_question_on_another_date(dated):
