@@ -97,6 +97,11 @@ def of_models(run, source):
         yield model_rationales(run, server.endpoint(), "why.csv", questions=["q01"])
     with ScriptedServer(card) as server:
         yield generate_cards([source], server.endpoint(), "cards.csv", sample=1)
+    with ScriptedServer(lambda _: {"question": f"Why {AWKWARD}?", "sentence": 1}) as server:
+        yield (written := workbench.generate_questions(source, server.endpoint(), "q.csv", "j.csv", count=1))
+    yield written.held
+    protocol = workbench.draft_protocol("bare", sources=source)
+    yield workbench.explore(protocol=workbench.freeze(protocol).digest)
 
 
 def test_every_result_displays_as_text_that_stays_text_and_gives_a_frame(tmp_path, monkeypatch):

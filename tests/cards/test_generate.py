@@ -192,7 +192,7 @@ def short_card(data, **fields):
 def test_by_default_the_model_names_a_sentence_and_the_card_quotes_it(manual):
     second = "The claimant must then tell the office, " + "in writing and without any delay, " * 4 + "of the move."
     manual.write_text(
-        f"1001 The grant ends {'when a home is left, ' * 9}and not before. {second}\n\n1002 It is paid.\n"
+        f"1001 The grant ends {'when a home is left, ' * 14}and not before. {second}\n\n1002 It is paid.\n"
     )
     with ScriptedServer(lambda data: short_card(data, sentence=2)) as server:
         result = generate(server, manual, form=None)

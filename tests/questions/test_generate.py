@@ -8,6 +8,7 @@ from workbench.errors import InputError
 from workbench.protocol.opened import OpenProtocol
 from workbench.questions.checks import Screen, Wording
 from workbench.store.study import Study
+from workbench.widgets import explorer, question_review
 
 RULES = {
     "heating": [
@@ -91,15 +92,18 @@ def test_passages_are_drawn_from_each_document_in_turn(study):
 
 
 def test_a_sentence_that_a_document_repeats_labels_the_unit_that_the_model_saw(study):
-    same, filler = "The pass must be handed back " + "at once and in person, " * 8 + "to the office.", "and so on " * 15
+    same, filler = (
+        "The pass must be handed back " + "at once and in person, " * 12 + "to the office.",
+        "and so on " * 15,
+    )
     (study / "sources/heating.md").unlink()
     (study / "sources/travel.md").write_text(f"1001 Death {filler}ends. {same}\n\n1002 Fraud {filler}ends. {same}\n")
-    generate(study, lambda data: {"sentence": 2, "question": f"What about {data['sentences']['1'].split()[1]}?"})
+    generate(study, lambda data: {"sentence": 2, "question": f"Return pass upon {data['sentences']['1'].split()[1]}?"})
     opened = frozen(study)
     texts = {key: text for key, text, _ in opened.questions}
     assert {texts[one.question_id]: one.unit_id for one in opened.judgments} == {
-        "What about Death?": "travel:1001",
-        "What about Fraud?": "travel:1002",
+        "Return pass upon Death?": "travel:1001",
+        "Return pass upon Fraud?": "travel:1002",
     }
 
 
@@ -109,6 +113,7 @@ def test_a_sentence_that_a_document_repeats_labels_the_unit_that_the_model_saw(s
         ("Is it true that payment of the heating grant stops after four weeks?", "copies the passage"),
         ("Stops after four weeks?", "copies the passage"),
         ("What does this section say about hospital?", "points at the passage"),
+        ("What does the document say about hospital?", "points at the passage"),
         ("According to the passage, when does it stop?", "points at the passage"),
         ("Will my payments stop while I am on the ward?", "repeats another"),
         ("Can I keep my permit if I sell my car?", "repeats another"),
@@ -174,3 +179,58 @@ def test_a_review_with_a_slip_saves_nothing(study):
         with pytest.raises(InputError):
             review(study, **slip)
     assert (study / "q.csv").read_bytes() == before
+
+
+def test_a_question_whose_words_fit_another_sentence_than_the_named_one_is_rejected(study):
+    (study / "sources/heating.md").unlink()
+    (study / "sources/travel.md").write_text(f"1001 {RULES['travel'][0]} See {'regulation 12, ' * 24}and others.\n")
+    result = generate(study, lambda data: {"sentence": 2, "question": "Is my travel pass valid on a Sunday?"})
+    assert [each.reason for each in result.rejected] == ["wrong quotation"]
+
+
+def test_a_protocol_without_questions_is_frozen_asked_and_explored_and_gets_them_later(study):
+    protocol = study / "protocols/own.toml"
+    assert "heating:1001" in repr(workbench.ask(protocol, "hospital", draft=True))
+    assert workbench.freeze(protocol).created and not workbench.freeze(protocol).created
+    assert not workbench.freeze(protocol, refresh=True).created
+    assert "heating:1001" in repr(workbench.ask(protocol, "hospital"))
+    assert workbench.check_manifests(study=study).ok
+    assert workbench.status(study).next_steps[0].startswith("workbench ask")
+    with pytest.raises(InputError, match="questions generate"):
+        workbench.run(protocol, notebook=False)
+
+    widget = explorer(workbench.explore(study=study))
+    widget.arm.value = "bm25"
+    assert "Type one" in widget.static_html()
+    widget.typed.value = "hospital"
+    assert "discharge" in widget.reasons.value and not widget.message.value
+
+    generate(study)
+    review(study, accept=ids(study)["bus"])
+    assert frozen(study, reason="Questions").frozen.version == 2
+    run = workbench.run(protocol, notebook=False)
+    brief = (run.folder / "data/brief.html").read_text()
+    assert "4 written by a model (scripted)" in brief and "accepted 1 and edited 0" in brief and "lexical arms" in brief
+    assert "model-written" in explorer(workbench.explore(run)).heading.value
+    assert workbench.verify(run).ok and workbench.recompute(run).ok
+
+
+def test_judgments_without_questions_are_refused(study):
+    generate(study)
+    (study / "protocols/own.toml").write_text(PROTOCOL + INPUTS[INPUTS.index("[judgments]") :])
+    with pytest.raises(InputError, match="no questions"):
+        workbench.freeze(study / "protocols/own.toml")
+
+
+def test_the_widget_saves_each_review_and_refuses_one_of_a_question_that_has_changed(study):
+    first = generate(study).held.rows[0]["question_id"]
+    widget = question_review("q.csv", "j.csv", reviewer="Ann", study=study)
+    review(study, edit={first: "<b>Other</b> words?"}, by="Bob")
+    widget.words.value = "My words?"
+    widget.guarded(widget.edit)()
+    assert "Nothing was saved" in widget.message.value and "&lt;b&gt;Other" in widget.question.value
+    for action in (widget.edit, widget.reject, widget.accept):
+        widget.guarded(action)()
+    rows = review(study).rows
+    assert [row["review"] for row in rows] == ["edited", "rejected", "accepted", "unreviewed"]
+    assert (rows[0]["text"], rows[0]["reviewed_by"]) == ("My words?", "Ann")

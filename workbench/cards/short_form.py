@@ -14,22 +14,22 @@ VERSION = "3"
 
 INSTRUCTIONS = """
 You describe a passage of rules in everyday words, so that people can find it. Give:
-- sentence: the number of the sentence that states the main rule.
 - subject: what the passage is about, in a few words.
 - circumstance: one short sentence on whom it concerns, in what situation, and what follows for them.
+- sentence: the number of the sentence that says so.
 Add no figure, date or name of your own.
 
-Example: {"headings":["Permits"],"sentences":{"1":"This part concerns permits.","2":"A permit lapses upon disposal \
-of the vehicle."}}
-Reply: {"sentence":2,"subject":"When a permit ends","circumstance":"Someone who sells their car loses its permit."}
+Example: {"headings":["Permits"],"sentences":{"1":"A permit lapses upon disposal of the vehicle.",\
+"2":"1 Parking Regs, reg 7"}}
+Reply: {"subject":"When a permit ends","circumstance":"Someone who sells their car loses its permit.","sentence":1}
 """
 _FIELDS: tuple[FieldName, ...] = ("subject", "circumstance")
 
 
 class ShortCardReply(Model):
-    sentence: int
     subject: str = text_within(BOUNDS["subject"])
     circumstance: str = text_within(BOUNDS["circumstance"])
+    sentence: int
 
 
 TASK = Task("Writing cards", INSTRUCTIONS, ShortCardReply, max_tokens=250)
@@ -43,19 +43,18 @@ def passage_input(context: Context) -> bytes:
 
 
 def check_reply(reply: ShortCardReply, context: Context) -> Checked:
-    """Keeps each field that is within its bound and has no figure, date or name of its own, if the sentence exists."""
-    checked, cites = Checked({}, {}), Numbered(context.passage).place(reply.sentence)
+    """Keeps each field that is within its bound and has no figure, date or name of its own, if the sentence fits."""
+    checked, passage = Checked({}, {}), Numbered(context.passage)
+    misplaced = passage.fault(reply.sentence, f"{reply.subject} {reply.circumstance}")
     # The model saw neither neighbour, so neither can support a field.
     source = context._replace(before="", after="").source()
     for name in _FIELDS:
         if not (text := getattr(reply, name).strip()):
             continue
-        if cites is None:
-            checked.rejected[name] = "no quotation", f"there is no sentence {reply.sentence}"
-        elif fault := text_fault(name, text, source, context):
+        if fault := misplaced or text_fault(name, text, source, context):
             checked.rejected[name] = fault
         elif f'"{text}"' in INSTRUCTIONS:
             checked.rejected[name] = "ungrounded", "it repeats the prompt's example"
         else:
-            checked.fields[name] = DraftField(" ".join(text.split()), cites)
+            checked.fields[name] = DraftField(" ".join(text.split()), passage.place(reply.sentence))
     return checked

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import InputError
-from workbench.evaluation.judgments import LabelEntry, Places
+from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry, Places
 from workbench.lineage.entries import Entries
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
@@ -13,6 +13,7 @@ from workbench.lineage.listings import Listing
 from workbench.lineage.pinning import Pin, default_cohort, lineage_for, pin, pin_version
 from workbench.protocol.question_files import read_judgments, read_questions
 from workbench.store.protocols import FrozenProtocol
+from workbench.store.questions import NO_QUESTIONS
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 from workbench.store.views import Binding, Extent
@@ -20,7 +21,7 @@ from workbench.store.views import Binding, Extent
 
 def pin_questions(
     store: Store,
-    path: Path,
+    path: Path | None,
     *,
     cohort: str | None = None,
     regime: str | None = None,
@@ -30,7 +31,13 @@ def pin_questions(
     """Closes version 1, finds the version that has these entries, or appends one. `previous` is the last pin.
 
     Raises `InputError`, showing the delta, where the file has changed and there is no reason.
+    Without a file it pins the one empty cohort, so that `cohort` is still free when questions come.
     """
+    if path is None:
+        empty = Listing("[questions]", "questions", Entries(QUESTION_COLUMNS, {}), ["text"])
+        pinned = pin(Ledger(store), empty, cohort="no-questions", regime=None, reason=reason, previous=None)
+        return Pin(previous if previous and not previous.entry_count else pinned.binding, [NO_QUESTIONS])
+    previous = previous if previous and previous.entry_count else None
     listing, ledger = read_questions(path), Ledger(store)
     cohort = cohort or default_cohort(ledger, listing, previous)
     return pin(ledger, listing, cohort=cohort, regime=regime, reason=reason, previous=previous)

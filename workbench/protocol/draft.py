@@ -69,6 +69,10 @@ class Draft:
         check_measures(self.spec.measures, self.file.at(["measures"]))
         check_measures([self.spec.decision.measure], self.file.at(["decision", "measure"]))
         _ = self.files, self.stages
+        if self.spec.judgments and not self.spec.questions.path:
+            raise InputError(
+                f"{self.file.at(['judgments'])}: there are judgments, and no questions. Add `path` under [questions]."
+            )
         if column := self.spec.decision.group_by:
             check_groups(column, self.questions, self.question_columns, self.file.at(["decision", "group_by"]))
         if self.spec.sweep:
@@ -95,14 +99,13 @@ class Draft:
     @cached_property
     def questions(self) -> list[Question]:
         """As the file has them now. Freezing takes them from their manifest instead."""
-        [path] = self._paths("questions.path", [self.spec.questions.path])
-        return [Question(row["occurrence_id"], row["text"], row["kind"]) for row in read_questions(path).entries.rows()]
+        rows = read_questions(path).entries.rows() if (path := self.path("questions.path")) else ()
+        return [Question(row["occurrence_id"], row["text"], row["kind"]) for row in rows]
 
     @cached_property
     def question_columns(self) -> dict[str, dict[str, str]]:
         """By question id, the filled cells of the file's other columns."""
-        [path] = self._paths("questions.path", [self.spec.questions.path])
-        return read_question_columns(path)
+        return read_question_columns(path) if (path := self.path("questions.path")) else {}
 
     @cached_property
     def stages(self) -> dict[str, int]:

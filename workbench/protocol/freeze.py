@@ -168,7 +168,6 @@ def _pin(
     """
     asked, judged = draft.spec.questions, draft.spec.judgments
     path = draft.path("questions.path")
-    assert path is not None
     pinned = previous.questions.binding if previous else None
     pins = [pin_questions(store, path, cohort=asked.cohort, regime=asked.regime, reason=reason, previous=pinned)]
     before = previous if previous and previous.corpus.snapshot != snapshot.digest else None

@@ -43,7 +43,8 @@ class CorpusSection(Section):
 
 
 class QuestionsSection(Section):
-    path: Location
+    #: Without it the protocol can be frozen and asked, and not run.
+    path: Location | None = None
     exposure: Literal["development", "held-out"] = "development"
     written_by: str = ""
     method: str = ""
@@ -92,7 +93,7 @@ class ProtocolFile(Section):
     measures: Annotated[list[str], _ONE_OR_MORE, Field(min_length=1, default=["nDCG@10", "R@16"])]
     depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
     corpus: CorpusSection
-    questions: QuestionsSection
+    questions: QuestionsSection = Field(default_factory=QuestionsSection)
     judgments: JudgmentsSection | None = None
     cards: CardsSection | None = None
     budget: BudgetSection = Field(default_factory=BudgetSection)

@@ -21,6 +21,7 @@ _TEXTS = "passage|paragraph|section|subsection|clause|article|chapter|sentence|t
 _POINTER = re.compile(
     rf"\b(?:(?:this|these|the (?:above|following|given|previous)) (?:{_TEXTS}|rule|regulation|provision|example)s?"
     r"|the (?:passage|paragraph|text|excerpt)(?! messag)|(?:sentence|paragraph) \d+"
+    rf"|the (?:{_TEXTS}) (?:say|state|mention|describe)s?|according to the (?:{_TEXTS})"
     r"|(?:mentioned|described|listed|stated) (?:above|below|here))\b",
     re.IGNORECASE,
 )

@@ -152,14 +152,12 @@ class _Adder:
         question_id = "m-" + short(digest_value([unit.unit_id, text]))[:8]
         if question_id in self._files.questions:
             return None
-        if fault := self._screen.fault(text, unit.text):
+        passage = Numbered(unit.text)
+        if fault := self._screen.fault(text, unit.text) or passage.fault(number, text):
             return Rejected(unit.unit_id, text, *fault)
-        quote = Numbered(unit.text).shown.get(str(number), "")
+        quote = passage.shown[str(number)]
         if (place := self._place(quote, unit.document_id, position)) is None:
-            detail = (
-                f"sentence {number} is not one stretch of the source" if quote else f"there is no sentence {number}"
-            )
-            return Rejected(unit.unit_id, text, "no quotation", detail)
+            return Rejected(unit.unit_id, text, "no quotation", f"sentence {number} is not one stretch of the source")
         self._screen.keep(question_id, text)
         self._files.questions[question_id] = dict.fromkeys(QUESTION_COLUMNS, "") | {
             "question_id": question_id,

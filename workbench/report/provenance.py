@@ -1,14 +1,20 @@
 """Who labelled and wrote what, and the digests and commands by which a reader can check a brief."""
 
+import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 
 from workbench.display import plural
 from workbench.lineage.ledger import Ledger
 from workbench.protocol.editions import edition_notices
+from workbench.protocol.opened import OpenProtocol
 from workbench.report.findings import Findings
 from workbench.store.pools import Batch, Label, Pool
+from workbench.store.questions import MODEL_WRITTEN, WORDING_CAVEAT, review_of
+
+_SHARE = re.compile(r"[01](?:\.\d+)?")
 
 
 def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
@@ -18,7 +24,8 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
     yield "Corpus", f"{plural(len(snapshot), 'unit')} in {plural(len(snapshot.documents), 'document')}."
     if opened.editions:
         yield "Editions", " ".join(edition_notices(opened.editions, snapshot, opened.questions, opened.judgments))
-    writer = f"Written by: {questions.written_by.rstrip('.')}." if questions.written_by else "No author is stated."
+    writer = f"Written by: {questions.written_by.rstrip('.')}." if questions.written_by else ""
+    writer = " ".join(filter(None, [writer, model_questions(opened)])) or "No author is stated."
     method = f" Method: {questions.method}" if questions.method else ""
     yield "Questions", f"{plural(len(opened.questions), 'question')}. {writer}{method}"
     yield "Judgments", " ".join([labellers(findings), *opened.judgment_report.notices(), *_pools(findings)])
@@ -27,6 +34,25 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
     if cards := opened.retriever.collection.semantic:
         yield "Semantic cards", cards.report.summary()
     yield "Rationales", "Built by rule from what matched, unless marked otherwise."
+
+
+def model_questions(opened: OpenProtocol) -> str:
+    """What is known of the questions that `questions generate` wrote, or nothing where there are none."""
+    own = [(key, text) for key, text, kind in opened.questions if kind == MODEL_WRITTEN]
+    if not own:
+        return ""
+    rows = [(text, opened.question_columns.get(key, {})) for key, text in own]
+    reviews = Counter(review_of(text, cells) for text, cells in rows)
+    models = ", ".join(sorted({cells["model"] for _, cells in rows if "model" in cells}))
+    said = (
+        f"{len(own):,} written by a model{f' ({models})' if models else ''}, each from the passage that answers it: "
+        f"people accepted {reviews['accepted']:,} and edited {reviews['edited']:,}, and {reviews['unreviewed']:,} "
+        "had no review."
+    )
+    cells = (cells.get("shared_wording", "").replace(",", ".") for _, cells in rows)
+    if shares := [float(cell) for cell in cells if _SHARE.fullmatch(cell)]:
+        said += f" On average {fmean(shares):.0%} of a question's terms are in its answer. {WORDING_CAVEAT}"
+    return said
 
 
 def digests(findings: Findings) -> dict[str, str]:

@@ -3,16 +3,19 @@
 from contextlib import suppress
 from shlex import quote
 
-from workbench.errors import CheckError, WorkbenchError
+from workbench.errors import CheckError, InputError, WorkbenchError
 from workbench.lineage.ledger import sealed_inputs
 from workbench.protocol.lookup import find_frozen
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.sealing import file_state, inputs_of, require_inputs, stored_state
+from workbench.store.questions import NO_QUESTIONS
 from workbench.store.study import Study
 
 
 def require_whole(study: Study, opened: OpenProtocol) -> None:
     """Raises `CheckError`, with the way to mend it, if a file that the protocol binds is missing or changed."""
+    if not opened.frozen.questions.binding.entry_count:
+        raise InputError(NO_QUESTIONS)
     copy = study.frozen_copy(opened.frozen.name, opened.digest)
     if file_state(copy, opened.digest) == "changed":
         raise CheckError(f"{copy.relative_to(study.root).as_posix()} has been changed. Restore it, or delete it.")

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 #: In place of a unit's id, with the grade 0: someone searched the corpus, and it has no answer to the question.
 NO_ANSWER = "(no answer)"
+NO_QUESTIONS = (
+    "The protocol has no questions, so it can be tried with `workbench ask` and the explorer, but not run. Name a "
+    "file of them as `path` under [questions]; `workbench questions generate` has a model write one."
+)
 #: The kind of a question that a model wrote. It stays when a person accepts or edits the question.
 MODEL_WRITTEN = "model-written"
 REVIEWS = ("unreviewed", "accepted", "edited", "rejected")

@@ -69,8 +69,8 @@ def draft_protocol(
         draft = find_draft(protocol, study)[1]
         return _checked(draft, f"To change {draft.file.path.name}, edit it in the folder protocols.")
     home = open_study(study)
-    if not (protocol and sources and questions):
-        raise InputError("A new protocol needs a name (protocol), its sources and its questions. Give all three.")
+    if not (protocol and sources):
+        raise InputError("A new protocol needs a name (protocol) and its sources. Give both.")
     try:
         name = folder_name(Path(protocol).name.removesuffix(".toml"))
     except ValueError as error:
@@ -93,7 +93,7 @@ def _text(
     name: str,
     hypothesis: str,
     sources: Path | str,
-    questions: Path | str,
+    questions: Path | str | None,
     judgments: Path | str | None,
     labelled_by: str | None,
 ) -> str:
@@ -102,9 +102,12 @@ def _text(
         "hypothesis": hypothesis,
         "measures": ["nDCG@10", "R@16"],
         "corpus": {"sources": [_stated(study, sources)]},
-        "questions": {"path": _stated(study, questions), "exposure": "development", "cohort": f"{name}-questions"},
     }
+    if questions:
+        own["questions"] = {"path": _stated(study, questions), "exposure": "development", "cohort": f"{name}-questions"}
     if judgments:
+        if not questions:
+            raise InputError("Judgments need their questions. Give those too.")
         if labelled_by not in ("people", "model"):
             raise InputError('Say who made the judgments: labelled_by is "people" or "model".')
         path = _stated(study, judgments)

@@ -91,7 +91,7 @@ def status(study: StudyLike = None) -> Status:
     damage = list(dict.fromkeys([*damage, *debates.damage, *(fault for found in sealed for fault in found.damage)]))
     waiting = list(unresolved(home.store))
     steps = list(dict.fromkeys(one.next_step for one in waiting))
-    steps += [_next_step(protocol, sealed) for protocol in protocols]
+    steps += [_next_step(home, protocol, sealed) for protocol in protocols]
     steps += [f"workbench debates show {debate.debate_id}" for debate in debates.debates if debate.verdict is None]
     steps = steps or ["Write a protocol in protocols/."]
     return Status(home, protocols, list(runs.values()), debates.rows, steps, waiting, damage)
@@ -135,7 +135,7 @@ def _run_state(run: RunFiles) -> RunState:
     return RunState(run.run_id, run.folder.parent.name, "damaged", None, cause)
 
 
-def _next_step(protocol: ProtocolState, sealed: Sequence[Standing]) -> str:
+def _next_step(study: Study, protocol: ProtocolState, sealed: Sequence[Standing]) -> str:
     if protocol.state == "damaged":
         return f"Restore the damaged record of {protocol.name} from a copy."
     if protocol.state == "invalid":
@@ -144,6 +144,8 @@ def _next_step(protocol: ProtocolState, sealed: Sequence[Standing]) -> str:
     if protocol.state != "frozen":
         return f"workbench freeze {name}" + ("" if protocol.state == "draft" else ' --reason "…"')
     own = [found for found in sealed if found.run.record.protocol_digest == protocol.digest]
+    if not study.store.record(FrozenProtocol, str(protocol.digest)).questions.binding.entry_count:
+        return f'workbench ask {name} "…"   # to run it, add questions: see `workbench questions generate --help`'
     if not own:
         return f"workbench run {name}"
     newest, run_id = own[-1], own[-1].run.run_id

@@ -12,6 +12,7 @@ _HOMES = {
     "judge": "judging",
     "judge_claims": "claims",
     "lineage": "lineages",
+    "question_review": "questions",
     "required": "guidance",
     "review_panel": "reviewing",
 }

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from workbench.report.summary import signed
 from workbench.study.exploration import Change, Exploration, explore
+from workbench.study.frozen_arms import FrozenArms
 from workbench.study.sides import Answer
 from workbench.widgets.frame import Frame, options, row
 from workbench.widgets.markup import tag
@@ -32,17 +33,23 @@ class Column:
 
 
 class Explorer(Frame):
-    def __init__(self, exploration: Exploration, question: str | None) -> None:
-        super().__init__("Explorer", exploration.run.study)
+    def __init__(self, exploration: FrozenArms, question: str | None) -> None:
+        super().__init__("Explorer", exploration.study)
         self.exploration = exploration
-        names, analysis = list(exploration.parents), exploration.findings.analysis
+        #: Without a run there is no list of questions, and only typed ones are shown.
+        self._run = exploration if isinstance(exploration, Exploration) else None
+        names = list(exploration.parents)
         arms = options((name, name) for name in names)
         self.arm = ipywidgets.Dropdown(options=arms, value=names[-1], description="Arm")
         self.against = ipywidgets.Dropdown(options=arms, value=self._parent(), description="against")
-        self.measure = ipywidgets.Dropdown(options=analysis.measures, value=analysis.deciding_measure, description="on")
+        self.measure = ipywidgets.Dropdown(description="on")
+        if self._run:
+            analysis = self._run.findings.analysis
+            self.measure.options, self.measure.value = analysis.measures, analysis.deciding_measure
         self.order = ipywidgets.Dropdown(options=_ORDERS, description="Order")
         self.question = Picker(self, "question", self._pick)
-        self.typed = field("Or type one", hint="Enter asks it. The study then counts it as seen.", kind="request")
+        hint = "Enter asks it. The study then counts it as seen."
+        self.typed = field("Or type one" if self._run else "Question", hint=hint, kind="request")
         self.as_of = field("As of", hint="2024-03-31, and Enter", kind="request")
         self.watch(self.as_of, self._ask_again)
         self.watch(self.arm, self._choose_arm)
@@ -57,8 +64,8 @@ class Explorer(Frame):
             self.watch(column.choice, partial(self._choose_unit, at))
         self.reasons = self.pane()
         self.lay_out(
-            row(self.arm, self.against, self.measure, self.order).add_class("wb-compact"),
-            row(*self.question.controls),
+            row(self.arm, self.against, *([self.measure, self.order] if self._run else [])).add_class("wb-compact"),
+            *([row(*self.question.controls)] if self._run else []),
             row(self.typed.add_class("wb-grow"), *([self.as_of] if exploration.opened.editions else [])),
             self.message,
             self.heading,
@@ -83,14 +90,16 @@ class Explorer(Frame):
         return parents[self.arm.value] or next((name for name in parents if name != self.arm.value), self.arm.value)
 
     def _list_questions(self) -> None:
-        self._changes = self.exploration.changes(
-            self.arm.value, self.against.value, self.measure.value, self.order.value
-        )
+        chosen = self.arm.value, self.against.value, self.measure.value, self.order.value
+        self._changes = self._run.changes(*chosen) if self._run else []
         self.question.fill([_label(change) for change in self._changes], None)
 
     def _start(self) -> None:
         self._list_questions()
-        self.question.pick(0)
+        if self._run:
+            self.question.pick(0)
+        else:
+            self.show(self.heading, tag("p.note", "The protocol has no questions yet. Type one, and press Enter."))
 
     def _choose_arm(self) -> None:
         with self.quietly():
@@ -102,14 +111,15 @@ class Explorer(Frame):
         self._list_questions()
         if self.typed.value.strip():
             self._ask()
-        else:
+        elif self._run:
             asked = [change.question for change in self._changes]
             self.question.pick(asked.index(self.answer.question) if self.answer.question in asked else 0)
 
     def _pick(self, index: int) -> None:
         with self.quietly():
             self.typed.value = self.as_of.value = ""
-        self._present(self.exploration.question(self._changes[index].question.question_id, self._arms))
+        assert self._run
+        self._present(self._run.question(self._changes[index].question.question_id, self._arms))
 
     def _ask(self) -> None:
         if text := self.typed.value.strip():
@@ -118,8 +128,9 @@ class Explorer(Frame):
 
     def _ask_again(self) -> None:
         """The question in view, on another date."""
-        with self.quietly():
-            self.typed.value = self.typed.value.strip() or self.answer.question.text
+        if self._run:
+            with self.quietly():
+                self.typed.value = self.typed.value.strip() or self.answer.question.text
         self._ask()
 
     def _present(self, answer: Answer) -> None:
@@ -153,6 +164,6 @@ def _label(change: Change) -> str:
     return f"{figure} · {change.question.question_id} · {change.question.text[:200]}"
 
 
-def explorer(exploration: Exploration | None = None, *, question: str | None = None) -> Explorer:
+def explorer(exploration: FrozenArms | None = None, *, question: str | None = None) -> Explorer:
     """Explores what `workbench.explore` returns; by default the study's newest run. `question` is typed in at once."""
     return Explorer(exploration or explore(), question)

@@ -12,7 +12,7 @@ from workbench.evidence.package import REASONS, WRITERS
 from workbench.report.privacy import described
 from workbench.store.questions import Question
 from workbench.store.study import Study
-from workbench.study.exploration import Exploration, FieldScore
+from workbench.study.frozen_arms import FieldScore, FrozenArms
 from workbench.study.pages import Stretch
 from workbench.study.sides import Answer, Placing, Side
 from workbench.widgets.markup import MAX_SHOWN, Content, badge, card_title, highlighted, shown, tag, unit_view
@@ -61,7 +61,7 @@ def side_foot(side: Side, question: Question, study: Study) -> Iterator[Markup]:
     yield _folded("omission", omissions)
 
 
-def unit_reasons(exploration: Exploration, answer: Answer, unit_id: str) -> Iterator[Markup]:
+def unit_reasons(exploration: FrozenArms, answer: Answer, unit_id: str) -> Iterator[Markup]:
     """Words are marked as the right-hand arm reads the question, and in a card only where they score."""
     if unit_id not in exploration.opened.snapshot.positions:
         yield tag("p", "This hit could not be found in the sources. It keeps its rank, and earns nothing.")
