@@ -40,9 +40,14 @@ def find_cited(text: str, lexicon: Lexicon, *, bare_numbers: bool = False) -> It
     """In the order of the text. With `bare_numbers`, a number such as 1910.132 needs no word before it."""
     grammar = grammar_of(lexicon)
     for chain in grammar.chains(text, bare_numbers):
-        owner = grammar.owner(text, chain[0].start, chain[-1].end)
+        end = chain[-1].end
+        sole = grammar.sole_schedule.match(text, end)
+        owner = grammar.owner(text, chain[0].start, sole.end() if sole else end)
         for cited in _read(chain):
-            words = " ".join(f"{cited.words}{text[chain[-1].end : owner.end]}".split())
+            stop = owner.end
+            if sole and cited.noun.level == "subsection" and (noun := lexicon.nouns.get(sole["word"].lower())):
+                cited, stop = _placed(cited, Cited(*sole.span(), sole["word"], noun, ("",))), stop or sole.end()
+            words = " ".join(f"{cited.words}{text[end:stop]}".split())
             yield replace(cited, words=words, owner=owner, chain=chain[0].start)
 
 

@@ -20,6 +20,10 @@ _DESCRIPTION = rf"(?:{_GAP}\((?:[^()]|\([^()]{{1,40}}\)){{4,200}}\))?"
 _ACRONYM = r"[A-ZÄÖÜ][a-zäöü]{0,8}(?:[.-]?[A-ZÄÖÜ][a-zäöü]{0,8}){1,9}\b\.?"
 #: Ends what stands before a section of another law: "Pub. L. 107–207, § 2", "2019, c. 10, s. 19".
 _SOURCE = r"(?:\b(?:ch|c|No|div)\. ?\w{1,6}|\d[–/-]\d[\w/]{0,12}|\btitle [IVXL]{1,8}),"
+#: French Canada cites an item with its section: "alinéa 5(1)a)", "alinéa 2a)".
+_CITED_IN_FULL = re.compile(r"\d[\d.]{0,8}(?:\([\d.]{1,6}\))?[a-z]{1,2}\)")
+#: Where a word starts, also after the number of its sentence: "²Absatz 1", "gilt. 2Absatz 1".
+_WORD_START = r"(?:(?<![\w.§-])|(?<=[⁰¹²³⁴-⁹])|(?<=[.)] \d)|(?<=[.)] \d\d))"
 
 
 class Member(NamedTuple):
@@ -58,7 +62,7 @@ class Grammar:
         around = [re.escape(form).replace(r"\{\}", rf"(?:{HAN}|\d{{1,5}})") for form in self.nouns if "{}" in form]
         endings = "|".join(re.escape(form.partition("{}")[2]) for form in self.nouns if "{}" in form)
         group = (
-            rf"(?<![\w.§-])(?P<before>{pattern('previous')}\s)?(?P<word>{words}){_GAP}(?P<after>{pattern('previous')})?"
+            rf"{_WORD_START}(?P<before>{pattern('previous')}\s)?(?P<word>{words}){_GAP}(?P<after>{pattern('previous')})?"
             rf"|(?P<around>(?:{'|'.join(around)})(?:之{HAN})?)|{pattern('previous')}(?P<ending>{endings})(?!件)"
         )
         self._group = re.compile(group)
@@ -92,16 +96,21 @@ class Grammar:
         self._other = re.compile(
             rf"(?:{of}{determiner}?|{self._filler}{_GAP}{determiner})(?P<name>{named})"
             rf"|{self._filler},?{_GAP}{owning}{_GAP}{determiner}?(?P<capital>[A-ZÉ“\"][\w.]+)"
-            rf"| (?P<short>{_ACRONYM}(?<!\.)|(?=[A-ZÄÖÜ]){pattern('documents')})"
+            rf"|, (?P<apposed>(?:[A-Z][a-z]{{2,30}} ){{1,6}}(?=[A-Z]){pattern('documents')})(?=[.,;)]| \d{{4}}| of \d)"
+            rf"|(?: ff?\.)? (?P<short>{_ACRONYM}(?<!\.)|(?=[A-ZÄÖÜ]){pattern('documents')})"
         )
         self._document = re.compile(pattern("documents"))
         self._of = re.compile(of)
         this = rf"(?P<this>{pattern('this')}\s?(?:\w{{1,20}},\s+)?)"
-        titled = rf"(?:[A-Z][\w()]{{0,30}} ){{1,8}}(?=[A-Z]){pattern('documents')}(?: \d{{4}})?,"
+        titled = rf"(?:[A-Z][\w()]{{0,30}} |\d{{4}} |principal ){{1,8}}(?=[A-Z]){pattern('documents')}(?: \d{{4}})?,"
         unspaced = "|".join(re.escape(word[1:]) for word in lexicon.words("documents") if word[-1] >= "\u2e80")
         self._before = re.compile(
             rf"(?:{this}|(?P<name>(?:\b(?:{_ACRONYM}|{titled})|{_SOURCE})\s+|《[^《》]{{1,60}}》|(?<!依)(?:{unspaced})))$"
         )
+        self._its = re.compile(rf"\b{pattern('its')}\s+$")
+        schedule = any_of(form for form, noun in self.nouns.items() if noun.level == "schedule")
+        #: "paragraph 1 of the Schedule", where a law has only one.
+        self.sole_schedule = re.compile(rf"{of}{determiner}(?P<word>{schedule})(?!\s*(?:{numerals.any}|[A-Z]\b))")
         self.amends = re.compile(pattern("amends"))
 
     def chains(self, text: str, bare_numbers: bool) -> Iterator[list[Group]]:
@@ -136,7 +145,7 @@ class Grammar:
             return Owner("other", text[begin : begin + 160], _name_end(text, found.end()))
         if before := self._before.search(text, max(0, start - 80), start):
             return Owner("this") if before["this"] else Owner("other", before["name"].strip("《》, \n"))
-        return Owner()
+        return Owner("other") if self._its.search(text, max(0, start - 12), start) else Owner()
 
     def _next_group(self, text: str, last: Group) -> Group | None:
         joint = self._joint.match(text, last.end)
@@ -193,6 +202,8 @@ class Grammar:
         ):
             # Canada cites it in full, 79(1)(b)(iii), and in a UK schedule (1) is a paragraph's first level.
             noun = noun._replace(level="subsection")
+        if members and noun.name == "alinéa" and _CITED_IN_FULL.match(text, end):
+            noun, members = noun._replace(level="subsection"), [_in_full(each) for each in members]
         if members and not found["after"]:
             return Group(start, members[-1].end, text[start:end], noun, members)
         if (found["before"] or found["after"]) and word.lower() in (noun.name, *_singulars(noun)):
@@ -221,6 +232,12 @@ class Grammar:
             else:
                 yield member
                 member = following
+
+
+def _in_full(member: Member) -> Member:
+    """The letter of "2a)" is an item's, and does not make an inserted section."""
+    found = re.fullmatch(r"([\d.]+)([a-z]+)", member.words)
+    return member._replace(path=(found[1], f"({found[2]})")) if found else member
 
 
 def _singulars(noun: Noun) -> list[str]:

@@ -13,6 +13,12 @@ Readings = list[list[int]]
 
 #: How a law that prints bare numbers speaks of its own sections. With a capital, "this Regulation" is the whole law.
 _SELF = re.compile(r"\b[Tt]his (section|regulation|article|rule|clause)\b")
+#: Failing that, what it calls itself says so. In French, a section is always an article.
+_KINDS = {
+    "regulation": re.compile(r"These Regulations (?:may be cited|come into force)"),
+    "rule": re.compile(r"These Rules (?:may be cited|come into force)"),
+    "article": re.compile(r"This Order (?:may be cited|comes into force)|\b[Ll]['’]article \d|\bprésent article"),
+}
 _NOWHERE = Provision("", "", "", "")
 
 
@@ -60,8 +66,9 @@ class ProvisionIndex:
         if printed != BARE or scope:
             return printed == noun
         if document not in self._self_names:
-            texts = map(self._snapshot.text, self._scoped[document, ""])
+            texts = list(map(self._snapshot.text, self._scoped[document, ""]))
             said = Counter(word for text in texts for word in _SELF.findall(text))
+            said = said or Counter(name for text in texts for name, sign in _KINDS.items() if sign.search(text))
             self._self_names[document] = max(said, key=said.__getitem__, default="section")
         return self._self_names[document] == noun
 
@@ -105,11 +112,13 @@ class ProvisionIndex:
     def find(
         self, document: int, scope: str, path: Sequence[str], last: Sequence[str], dotted: bool = False
     ) -> Readings:
-        """With `dotted`, 11.1 may be subsection 1 of 11. "15-22" is a range where no section has that number."""
+        """With `dotted`, 11.1 may be subsection 1 of 11, and "3o" the third. "15-22" may be a range."""
         if (document, scope, path[0]) not in self._sections:
             first, dash, end = path[0].partition("-")
             if dash and not last and first.count(".") == end.count(".") and (document, scope, end) in self._sections:
                 path, last = [first], [end]
+            elif dotted and re.fullmatch(r"\do", path[0]):
+                path, last = [path[0][0], *path[1:]], [*(each.removesuffix("o") for each in last)]
             elif dotted:
                 path, last = [*path[0].split("."), *path[1:]], [*last[0].split("."), *last[1:]] if last else []
         readings = [

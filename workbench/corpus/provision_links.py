@@ -76,7 +76,7 @@ class LawResolver:
         line = text[text.rfind("\n", 0, cited.start) + 1 : cited.start] if cited.start < 300 else "text " * 4
         number = self.numerals.key(cited.path[0])
         return (
-            number == self.index.places[position].number
+            self.index.places[position].number in (number, number.removesuffix("o"))
             and len(line.strip("#*_ \t")) <= len("Artículo ")
             and self.index.opens_section(position)
         )
@@ -132,6 +132,8 @@ class LawResolver:
             and not cited.words.startswith(self.index.places[position].number.partition(".")[0] + ".")
         ):
             return None  # An amount.
+        if level == "rule" and re.fullmatch(r"(?:19|20)\d\d", cited.path[0]):
+            return None  # The year of a title: "the Harbour Regulations 2031".
         if (
             not documents
             or self._scope(cited, own) is None
@@ -219,7 +221,7 @@ class LawResolver:
         return scope
 
     def _name(self, cited: Cited) -> str:
-        return "-".join([*cited.noun.name.replace("{}", "").split(), self.numerals.key(cited.path[0])])
+        return "-".join([*cited.noun.name.replace("{}", "").split(), self.numerals.key(cited.path[0])]).rstrip("-")
 
     def _divisions(self, cited: Cited, document: int) -> list[int]:
         """The headings that "Section 2 of Chapter III" may mean."""

@@ -20,8 +20,8 @@ class Numerals:
         self._stems = re.compile("|".join(sorted(self._values, key=len, reverse=True)))
         self.inserted = lexicon.words("inserted")
         # In German, "2 bis 4" is a range, and "2 bis zum" is "until".
-        follows = "|".join(lexicon.pattern(key) for key in ("of", "joins"))
-        latin = rf"(?:(?: (?=[a-z]+(?!\s*[(§]?\s?\d|\s+(?!{follows})[a-zäöü])\b))?{any_of(self.inserted)})"
+        goes_on = rf"\s*[(§]?\s?\d|\s+{lexicon.pattern('until')}"
+        latin = rf"(?:(?: (?=[a-z]+(?!{goes_on})\b|[A-Z][A-Za-z]+(?:[.,:;-]|$| de)))?{any_of(self.inserted)})"
         self.suffix = rf"(?:{latin}|(?:[a-z]{{1,2}}|[A-Z]{{1,3}})(?![A-Za-zÀ-ÿ]))"
         #: Ordinals and other numbers in words. Tens and ones may be two words or one: "vigésima primera".
         self.word = rf"(?:(?i:{self._stems.pattern})[ao] ?)?{any_of(lexicon.numbers)}"

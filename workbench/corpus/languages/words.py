@@ -21,7 +21,7 @@ _WordList = list[Annotated[str, StringConstraints(strip_whitespace=True, min_len
 
 
 class Language(BaseModel):
-    """One file of words. docs/corpus.md describes the keys."""
+    """One file of words. docs/laws.md describes the keys."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -38,14 +38,17 @@ class Language(BaseModel):
     schedule: _WordList = []
     recital: _WordList = []
     inserted: _WordList = []
+    until: _WordList = []
     joins: _WordList = []
     through: _WordList = []
     of: _WordList = []
     determiners: _WordList = []
     this: _WordList = []
     that: _WordList = []
+    its: _WordList = []
     previous: _WordList = []
     documents: _WordList = []
+    verbs: _WordList = []
     amends: _WordList = []
     repealed: _WordList = []
     notes: _WordList = []

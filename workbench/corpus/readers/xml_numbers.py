@@ -26,6 +26,8 @@ def split_heading(heading: str) -> tuple[str, str]:
 
 def bare(number: str) -> str:
     """As it is cited: "Art. 1er." is 1, and "(3 bis)" is 3bis. A range of numbers stays as printed."""
+    # gesetze-im-internet.de puts this before a range of repealed sections.
+    number = number.removeprefix("(XXXX) ")
     if "§§" in number:
         return number[number.index("§§") :]
     if not (match := _SINGLE.fullmatch(number)):

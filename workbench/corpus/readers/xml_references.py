@@ -23,7 +23,8 @@ def references(
         words = text[start:end].lstrip()
         start = end - len(words)
         target = str(element.xpath(f"normalize-space({vocabulary.target})"))
-        document, citation = _split(vocabulary, target)
+        # Akoma Ntoso points into the same file with "~" as well as with "#".
+        document, citation = _split(vocabulary, re.sub("^~", "#", target))
         if known := citations.get(target) or (document in own and citations.get(re.split("[#~]", target)[-1])):
             document, citation = "", known
         elif element.get("Ref"):

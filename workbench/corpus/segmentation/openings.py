@@ -51,7 +51,9 @@ class Openings:
         self._counted = re.compile(
             rf"(?P<number>\d{{1,3}}[a-z]?(?=\.)|{ROMAN}(?=\.)|{numerals.word})\.?\s+(?P<word>{words}){_STOP}"
         )
-        self._around = re.compile(rf"(?P<before>[^\W\d]{{1,2}}?)\s?(?:{HAN}|\d{{1,5}})\s?(?P<after>[^\W\d]{{1,2}})")
+        self._around = re.compile(
+            rf"(?P<before>[^\W\d]{{1,2}}?)\s?(?:{HAN}|\d{{1,5}}(?:-\d\d?)?)\s?(?P<after>[^\W\d]{{1,2}})"
+        )
         self._inserted = re.compile(rf"之{HAN}")
         self._bare = re.compile(
             rf"(?P<number>{CODE_NUMBER}|\d{{1,4}}(?:[A-Z]{{1,3}}(?![a-z]))?(?:\.\d{{1,3}})?)(?:{_STOP}|(?=[A-Z][a-z]))"
@@ -65,11 +67,17 @@ class Openings:
             rf"[\[(（]?{lexicon.pattern('repealed')}(?:[\])）.]*$|[, ][^\])]{{0,120}}[\])]\.?$)|[. …]+$"
         )
         self.notes = re.compile(lexicon.pattern("notes"))
+        #: What a sentence has, and a title seldom: a finite verb, or a determiner as its first word.
+        self.states = re.compile(rf"^{lexicon.pattern('determiners')}|\b{lexicon.pattern('verbs')}")
         self.closing = re.compile(lexicon.pattern("closing"))
         self._initials = {form[:2].rstrip("{") for form in self.nouns} | {word[:2] for word in lexicon.numbers}
         # "Anlage 1 (zu § 3)", "Appendix A to Part 1910—Forms"
         owner = rf"(?:{lexicon.pattern('of')} {words} ?[A-Z\d][\d.]{{0,12}}\s?){{1,2}}"
         self._owner = re.compile(rf"\([^()]{{3,120}}\)\s*|{owner}(?:[-–—:]+\s*|$)")
+        # "SCHEDULE 1 Section 1(2)": the provision that brings it in stands in the margin.
+        self._brought_in = re.compile(
+            rf"(?=[A-Z])(?:{words}) \d(?:[\dA-Z(), .]|\([a-z]+\)|{lexicon.pattern('joins')})*$"
+        )
         joint = rf"\s?(?:[,–—-]|{lexicon.pattern('joins')}|{lexicon.pattern('through')})\s?"
         self._gone = re.compile(rf"(?:(?:{words})\s?)?\d[\w.]{{0,9}}((?:{joint}\d[\w.]{{0,9}}){{1,9}})\.?\s[\[(]\D")
         self._cites = re.compile(rf"(?:{any_of(lexicon.nouns)})\s*[\d(]|[A-Z]{{2,6}}[,.;)]")
@@ -90,6 +98,8 @@ class Openings:
         noun, rest = self.nouns.get(" ".join(found["word"].lower().split())), text[found.end() :]
         if noun and noun.level == "schedule" and (owner := self._owner.match(rest)):
             rest = rest[owner.end() :]
+        elif noun and noun.level == "schedule" and found["word"].isupper() and self._brought_in.match(rest):
+            rest = ""
         if noun is None or found["word"][0].islower() or not self.starts_afresh(rest):
             return None
         if found[0].rstrip()[-1] not in ".:—–-" and self._cites.match(rest):
@@ -107,7 +117,10 @@ class Openings:
             runs_in = noun.level == "schedule" and " " in noun.name and found[0].rstrip().endswith(".")
             if not runs_in:
                 return None
-        return Opening(noun, self.numerals.plain((found["number"] or "").strip("()")), found[0].strip(), rest)
+        number = self.numerals.plain((found["number"] or "").strip("()"))
+        # Mexico types the ordinal sign as a letter: "Artículo 1o.-".
+        number = number[0] if re.search(r"\b\do\.\s?-\s*$", found[0]) else number
+        return Opening(noun, number, found[0].strip(), rest)
 
     def numbered(self, text: str) -> Opening | None:
         """A section without a word: `5 Entitlement`, `11 (1) The Minister`, `2.—(1) In this Order`."""

@@ -128,13 +128,16 @@ class _Stretch:
 
     def _sequence(self, word: str, found: Mapping[int, Opening]) -> dict[int, Opening]:
         lines, with_text = self.lines, self._with_text(found)
-        last = {found[at].number: at for at in with_text}
+        last = {found[at].number: at for at in found if at in with_text or self.grammar.is_repealed(found[at].rest)}
         entries = {at for at in found if at not in with_text and last.get(found[at].number, 0) > at}
         self.entries[BARE if word == "code" else word] = sorted(entries)
         styled = 2 * sum(lines[at].kind == "heading" for at in with_text) > len(with_text)
+        alone = 4 * sum(not found[at].rest for at in with_text) > 3 * len(with_text)
         numbers = []
         for at, opening in found.items():
-            if at not in entries and not _LEADER.search(opening.rest[-40:]):
+            # Where numbers stand alone on their lines, "Article 3(2) TFEU provides ..." only cites one.
+            cites = alone and not lines[at].mark and lines[at].words.startswith(opening.head + "(")
+            if at not in entries and not cites and not _LEADER.search(opening.rest[-40:]):
                 weight = OPENS_LINE + RUNS_ON * runs_on(lines, at) + NOT_MARKED * (styled and not lines[at].mark)
                 key = self.grammar.numerals.order(opening.number)
                 if word == BARE and "." in opening.number:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.corpus.languages.words import SECTION_LEVELS
 from workbench.corpus.segmentation.lines import Line
-from workbench.corpus.segmentation.openings import Opening, Openings
+from workbench.corpus.segmentation.openings import Opening, Openings, in_a_code
 from workbench.corpus.segmentation.wording import (
     LONGEST_TITLE,
     ends_sentence,
@@ -74,7 +74,7 @@ class _Titles:
         self.first_free = 0
         sections = [at for at, opening in openings.items() if opening.noun.level in SECTION_LEVELS]
         worded = [at for at in sections if openings[at].rest]
-        self.beside = 2 * sum(map(self._is_plainly_title, worded)) > len(worded)
+        self.beside = 2 * sum(self._is_plainly_title(at) and not self._is_statement(at) for at in worded) > len(worded)
         self.run_in = 3 * sum(bool(self._run_in(openings[at].rest)) for at in worded) > 2 * len(worded)
         self.stopped = 2 * sum(openings[at].rest.endswith(".") for at in worded) > len(worded)
         alone = [at for at in sections if not openings[at].rest]
@@ -136,7 +136,9 @@ class _Titles:
         rest = opening.rest
         if self.grammar.marker(rest) or rest.endswith(tuple(":;,—。：；")) or len(rest) > 2 * LONGEST_TITLE:
             return False
-        if self._is_plainly_title(at) and not (self.above and (ends_sentence(rest) or rest[0] == "[")):
+        # Where the other sections have no title, a short first sentence is none either.
+        is_text = ends_sentence(rest) and not self.beside and self.lines[at].kind != "heading"
+        if self._is_plainly_title(at) and not (is_text or (self.above and (ends_sentence(rest) or rest[0] == "["))):
             return True
         below = self._wrapped(at)
         marker = self.grammar.marker(self.lines[below].words) if self._is_free(below) else None
@@ -161,6 +163,12 @@ class _Titles:
         if len(rest) > 25 and not rest.isascii() and " " not in rest:
             return False
         return self.lines[at].kind == "heading" or (afresh and (not ends_sentence(rest) or not self._is_title(at + 1)))
+
+    def _is_statement(self, at: int) -> bool:
+        rest = self.openings[at].rest
+        is_worded_so = has_verb(rest) or self.grammar.states.search(rest) is not None
+        always_titled = self.lines[at].kind == "heading" or in_a_code(self.openings[at])
+        return rest.endswith(".") and is_worded_so and not always_titled
 
     def _run_in(self, rest: str) -> re.Match[str] | None:
         found = _RUN_IN.match(rest)
