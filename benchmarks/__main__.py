@@ -13,6 +13,7 @@ NAMES = (
     "packages",
     "analysis",
     "certainty",
+    "audits",
     "lineage",
     "debates",
     "explorer",

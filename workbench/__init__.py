@@ -17,6 +17,8 @@ _PUBLIC = {
     "corpus.link_report": ("links",),
     "corpus.structure": ("units",),
     "errors": ("WorkbenchError", "InputError", "CheckError"),
+    "judging.auditing": ("audit_pool",),
+    "judging.estimating": ("estimate_pool",),
     "judging.carrying": ("carry",),
     "judging.assessing": ("Assessor",),
     "evidence.external_hits": ("supersede",),

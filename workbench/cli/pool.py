@@ -160,6 +160,9 @@ def undo(assessor: Name, pool: InPool = None, study: InStudy = None, as_json: As
 def export_sheet(
     output: Annotated[Path, typer.Option("--output", "-o", help="A new .xlsx file.")],
     assessor: Annotated[str, typer.Option(help="Whose sheet it is. Default: the sheet asks.")] = "",
+    model: Annotated[
+        bool, typer.Option("--model", help="It is for a model: the whole pool, despite an audit.")
+    ] = False,
     pool: InPool = None,
     study: InStudy = None,
     as_json: AsJson = False,
@@ -167,7 +170,7 @@ def export_sheet(
     """Write the pool as a spreadsheet to fill in."""
     from workbench.judging.labelling import export_pool
 
-    show(export_pool(output, assessor=assessor, pool=pool, study=study), as_json)
+    show(export_pool(output, assessor=assessor, for_model=model, pool=pool, study=study), as_json)
 
 
 @commands.command("import")
@@ -198,6 +201,28 @@ def close(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -
     from workbench.judging.pools import close_pool
 
     show(close_pool(pool, study), as_json)
+
+
+@commands.command()
+def audit(
+    size: Annotated[int, typer.Option(help="Questions that people will judge. A greater size enlarges the audit.")],
+    seed: Annotated[int | None, typer.Option(help="Of the sample. Default: the audit's own, or 0.")] = None,
+    pool: InPool = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw the questions on which people check a model's labels."""
+    from workbench.judging.auditing import audit_pool
+
+    show(audit_pool(size, seed=seed, pool=pool, study=study), as_json)
+
+
+@commands.command()
+def estimate(pool: InPool = None, study: InStudy = None, as_json: AsJson = False) -> None:
+    """Seal each difference from the model's labels, corrected by the audit."""
+    from workbench.judging.estimating import estimate_pool
+
+    show(estimate_pool(pool, study), as_json)
 
 
 def _assessor(name: str, model: bool = False) -> Assessor:

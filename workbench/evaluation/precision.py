@@ -50,7 +50,7 @@ class Estimate(NamedTuple):
         if self.groups == 1 or 2.0 ** (1 - groups) >= alpha:
             return math.inf
         error = self.error * math.sqrt(self.groups / groups)
-        return max(_t(1 - alpha / 2, groups) * error, min_gain) + _t(POWER, groups) * error
+        return max(t_quantile(1 - alpha / 2, groups) * error, min_gain) + t_quantile(POWER, groups) * error
 
     def more_questions(self, alpha: float, min_gain: float = 0.0) -> int | None:
         """How many more, in new groups of the same sizes, would give the observed difference a verdict."""
@@ -67,11 +67,11 @@ def cautious_interval(differences: ArrayLike, numbers: NDArray[np.int64], extrem
     """
     groups = np.append(numbers, numbers.max() + 1)
     losing, gaining = (Estimate.of(np.append(differences, change), groups) for change in (-extreme, extreme))
-    reach = _t(0.975, losing.groups)
+    reach = t_quantile(0.975, losing.groups)
     return losing.mean - reach * losing.error, gaining.mean + reach * gaining.error
 
 
-def _t(probability: float, groups: int) -> float:
+def t_quantile(probability: float, groups: int) -> float:
     """A quantile of Student's t. Rounding hides the differences between releases of SciPy."""
     from scipy.special import stdtrit
 

@@ -15,6 +15,7 @@ from workbench.judging.blind import blind_unit
 from workbench.judging.label_log import LabelLog
 from workbench.judging.labels import Labels, Outcome, Pair, name_key, outcome, quotations
 from workbench.judging.pooling import lot
+from workbench.store.audits import Audit, audit_of
 from workbench.store.editions import Editions, load_editions
 from workbench.store.pools import Label, Pool, QuotedSpan
 from workbench.store.protocols import FrozenProtocol
@@ -45,12 +46,27 @@ class Judging:
         self.pool = store.record(Pool, digest)
         self._texts = {question.question_id: question.text for question in self.pool.questions}
         #: The pairs that came from the arms' rankings.
-        self.drawn = dict.fromkeys((q.question_id, unit) for q in self.pool.questions for unit in q.unit_ids)
+        self.pooled = dict.fromkeys((q.question_id, unit) for q in self.pool.questions for unit in q.unit_ids)
         self._titles = titles or {}
         self._log = LabelLog(store, self.pool)
+        self._audits: list[str] | None = None
+        self._read_audits()
 
     def refresh(self) -> None:
         self._log.refresh()
+        self._read_audits()
+
+    def _read_audits(self) -> None:
+        if (digests := self.store.digests(Audit)) == self._audits:
+            return
+        _, audit = audit_of(self.store, self.digest) or (None, None)
+        #: The ids of the questions on which people check a model's labels; empty without an audit.
+        self.audited = set(audit.question_ids if audit else ())
+        earlier = [one for one in (audit.earlier if audit else ()) if one.labelled_by == "model"]
+        #: The pooled pairs, and those of the audited questions that a model had labelled before the pool.
+        self.drawn = self.pooled | {(x.question_id, x.unit_id): None for x in earlier if x.question_id in self.audited}
+        related = (one for one in self.store.records(Audit).values() if one.pool in self.related)
+        self._audits, self._audited_anywhere = digests, {key for one in related for key in one.question_ids}
 
     @property
     def related(self) -> set[str]:
@@ -81,10 +97,18 @@ class Judging:
     @property
     def pairs(self) -> list[Pair]:
         """In the blind order, which does not show whether a pair was drawn or added."""
-        if not (added := self.added):
+        if not (added := self.added) and len(self.drawn) == len(self.pooled):
             return list(self.drawn)
         order, seed = {key: number for number, key in enumerate(self.questions)}, self.pool.request.seed
         return sorted([*self.drawn, *added], key=lambda pair: (order[pair[0]], lot(seed, *pair)))
+
+    def pairs_for(self, assessor: Assessor | None) -> list[Pair]:
+        """Under an audit, people judge just its questions, and a model the pool. `None` stands for any person."""
+        if not self.audited:
+            return self.pairs
+        if assessor and (self.known(assessor.name) or assessor).kind == "model":
+            return list(self.pooled)
+        return [pair for pair in self.pairs if pair[0] in self.audited]
 
     def question(self, question_id: str) -> str:
         if question_id not in self._texts and question_id not in self.questions:
@@ -102,10 +126,17 @@ class Judging:
         return blind_unit(self.snapshot, pair, self.question(pair[0]), self._titles)
 
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
-        """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's."""
-        if pair is not None:
-            return self._log.standing(pair)
-        return {digest: label for each in self._log.by_pair for digest, label in self._here(each).items()}
+        """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's.
+
+        Once a person has graded an audited pair, a model's label of it is the audit's data, and no longer an opinion.
+        """
+        if pair is None:
+            return {digest: label for each in self._log.by_pair for digest, label in self._here(each).items()}
+        labels = self._log.standing(pair)
+        if pair[0] not in self._audited_anywhere:
+            return labels
+        by_people = {digest: label for digest, label in labels.items() if label.assessor_kind == "person"}
+        return by_people if any(label.grade is not None for label in by_people.values()) else labels
 
     def own(self, assessor: Assessor, pair: Pair) -> dict[str, Label]:
         """The assessor's standing labels of the pair in this pool, settlements aside. Only a merge makes several."""
@@ -137,17 +168,17 @@ class Judging:
 
     def next_pair(self, assessor: Assessor) -> Pair | None:
         """The first pair that this assessor has not labelled; `None` when there is none."""
-        return next((pair for pair in self.pairs if not self.own(assessor, pair)), None)
+        return next((pair for pair in self.pairs_for(assessor) if not self.own(assessor, pair)), None)
 
     def next_unsure(self, assessor: Assessor, after: Pair | None = None) -> Pair | None:
         """The next pair that this assessor was not sure of, starting again at the end; `None` when there is none."""
-        pairs = self.pairs
+        pairs = self.pairs_for(assessor)
         start = pairs.index(after) + 1 if after in pairs else 0
         said = ((pair, self.label_by(assessor, pair)) for pair in pairs[start:] + pairs[:start])
         return next((pair for pair, label in said if label and label.grade is None), None)
 
     def progress(self, assessor: Assessor) -> Progress:
-        said = [self.label_by(assessor, pair) for pair in self.pairs]
+        said = [self.label_by(assessor, pair) for pair in self.pairs_for(assessor)]
         unsure, left = sum(label is not None and label.grade is None for label in said), said.count(None)
         return Progress(len(said) - unsure - left, unsure, left)
 
@@ -230,7 +261,7 @@ class Judging:
         return sorted(pair for pair in self._log.by_pair if pair not in self.drawn and self._here(pair))
 
     def _here(self, pair: Pair) -> dict[str, Label]:
-        return {digest: label for digest, label in self.labels(pair).items() if label.pool == self.digest}
+        return {digest: label for digest, label in self._log.standing(pair).items() if label.pool == self.digest}
 
     def _save(
         self,

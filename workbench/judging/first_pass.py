@@ -55,7 +55,7 @@ def model_judges(
     """Labels each pair that this model has not. It sees what a person would, and so nothing of arm, rank or card."""
     judging, assessor = open_pool(pool, study), Assessor(endpoint.model, "model")
     judging.check_opinion(assessor, None)
-    pairs = [pair for pair in judging.pairs if judging.label_by(assessor, pair) is None]
+    pairs = [pair for pair in judging.pairs_for(assessor) if judging.label_by(assessor, pair) is None]
     units, top = [judging.show(pair) for pair in pairs], judging.pool.top_grade
     task = judgment_task(top)
     client, inputs = Client(endpoint, judging.store), [judgment_input(unit) for unit in units]

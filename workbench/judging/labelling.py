@@ -148,10 +148,13 @@ def settle_pair(
     return PoolStatus(judging)
 
 
-def export_pool(output: Path | str, *, assessor: str = "", pool: PoolLike = None, study: StudyLike = None) -> Exported:
+def export_pool(
+    output: Path | str, *, assessor: str = "", for_model: bool = False, pool: PoolLike = None, study: StudyLike = None
+) -> Exported:
     """Writes the pool as a blind, unlabelled XLSX file. It replaces no file, since one may be half filled in.
 
-    The sheet says that it is the `assessor`'s, or else asks for a name.
+    The sheet says that it is the `assessor`'s, or else asks for a name. Under an audit it has just the audited
+    questions, unless it is for a model.
     """
     path = Path(output)
     if path.suffix.lower() != ".xlsx" or path.exists():
@@ -160,10 +163,9 @@ def export_pool(output: Path | str, *, assessor: str = "", pool: PoolLike = None
         )
     judging = open_pool(pool, study)
     judging.refresh()
-    if not judging.pairs:
-        raise InputError("This pool has no unit to put in a sheet. `workbench pool search` finds units to add.")
+    sheet = sheet_bytes(judging, assessor.strip(), for_model=for_model)
     advice = f"When it is filled in: workbench pool import FILE --pool {PoolStatus(judging).pool_id}"
-    return Exported("xlsx", write_outputs({path: sheet_bytes(judging, assessor.strip())}, judging.store), [advice])
+    return Exported("xlsx", write_outputs({path: sheet}, judging.store), [advice])
 
 
 def import_pool(

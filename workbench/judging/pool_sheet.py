@@ -56,11 +56,14 @@ class FilledSheet(NamedTuple):
         return found
 
 
-def sheet_bytes(judging: Judging, name: str = "") -> bytes:
-    """An XLSX file of the whole pool, blind and unlabelled. `name` is the assessor that it is for."""
+def sheet_bytes(judging: Judging, name: str = "", *, for_model: bool = False) -> bytes:
+    """An XLSX file of the pool or its audit, blind and unlabelled. `name` is the assessor that it is for."""
     top = judging.pool.top_grade
     grades = [*map(str, range(top + 1)), NOT_SURE]
-    rows = [row for pair in judging.pairs for row in _rows(judging, pair)]
+    pairs = judging.pairs_for(Assessor(name or "anyone", "model" if for_model else "person"))
+    if not pairs:
+        raise InputError("This pool has no unit to put in a sheet. `workbench pool search` finds units to add.")
+    rows = [row for pair in pairs for row in _rows(judging, pair)]
     rows[0]["your_name"] = name
     items = Sheet(
         "Pool",

@@ -7,9 +7,10 @@ from typing import Any, get_args
 
 from workbench.display import Block, Heading, Result, Table, plural
 from workbench.judging.assessing import Judging
+from workbench.judging.audit_labels import audit_progress
 from workbench.judging.batches import batches_of, corrected_since, differences, pending
 from workbench.judging.labels import Pair, State, agreements
-from workbench.judging.unanswered import unanswered
+from workbench.judging.unanswered import Unanswered, unanswered
 from workbench.store.digests import short
 from workbench.store.pools import Label
 from workbench.store.questions import NO_ANSWER
@@ -34,6 +35,11 @@ class PoolStatus(Result):
         judging = self.judging
         states = Counter(found.state for pair, found in judging.outcomes().items() if pair[1] != NO_ANSWER)
         waiting, lacking = pending(judging), unanswered(judging)
+        audit, labels = audit_progress(judging) if judging.audited else None, judging.labels()
+        # Until people have graded the whole audit, nothing may tell them what the model gave.
+        hidden = judging.audited if audit and audit.ungraded else set()
+        shown = {key: one for key, one in labels.items() if one.assessor_kind == "person" or not hidden}
+        lacking = Unanswered(*([key for key in ids if key not in hidden] for ids in lacking))
         return {
             "pool_id": self.pool_id,
             "run_id": run_id_of(judging),
@@ -45,11 +51,12 @@ class PoolStatus(Result):
             "assessors": [
                 {"assessor": one.name, "kind": one.kind, **judging.progress(one)._asdict()} for one in judging.assessors
             ],
-            "agreement": [found._asdict() for found in agreements(judging.labels())],
+            "agreement": [found._asdict() for found in agreements(shown)],
             "differences": [
                 {"question_id": pair[0], "unit_id": pair[1], "labels": opinions(judging, pair, sides)}
                 for pair, sides in differences(judging, waiting).items()
             ],
+            "audit": audit and {"questions": len(judging.audited), "unfinished": list(audit.what_is_left())},
             "batches": len(batches_of(judging)),
             "ready_to_close": len(waiting.new),
             "reopened": [list(pair) for pair in waiting.reopened],
@@ -73,6 +80,9 @@ class PoolStatus(Result):
         yield Table("Differences to settle", facts["differences"])
         if facts["differences"]:
             yield f"To decide one: workbench pool settle QUESTION UNIT GRADE --assessor NAME --pool {self.pool_id}"
+        if audit := facts["audit"]:
+            left = " ".join(audit["unfinished"]) or "It is finished: `workbench pool estimate`."
+            yield f"The pool has an audit of {plural(audit['questions'], 'question')}. {left}"
         yield from _on_missed(facts)
         if facts["sides_to_merge"]:
             yield (

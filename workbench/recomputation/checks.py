@@ -12,6 +12,7 @@ from workbench.protocol.groups import question_groups
 from workbench.protocol.opened import OpenProtocol
 from workbench.recomputation.independent.analysis import VERSIONS, AnalysisCheck
 from workbench.recomputation.independent.arms import Arms
+from workbench.recomputation.independent.audit import AuditCheck
 from workbench.recomputation.independent.certainty import in_certainty
 from workbench.recomputation.independent.hits import HitCheck
 from workbench.recomputation.independent.judgments import read_denominator
@@ -22,7 +23,9 @@ from workbench.recomputation.independent.tiling import check_units
 from workbench.recomputation.packages import review_packages
 from workbench.recomputation.replay import cuts_the_same
 from workbench.runs.analyses import ReanalysisRecord
+from workbench.store.audits import ESTIMATE_FILE, LABELS_FILE, Audit, EstimateRecord
 from workbench.store.bundles import lacks_text
+from workbench.store.pools import Pool
 from workbench.store.questions import Question
 from workbench.store.reviews import Method, Sample, Stage, StageReview
 from workbench.store.runs import RunFiles
@@ -33,11 +36,20 @@ _OWN: Method = "independently recomputed"
 
 
 class Stages:
-    """`again` is a reanalysis of `run`, with its lines of measures, whose figures are checked in place of the run's."""
+    """`again` is a reanalysis of `run`, with its lines of measures, whose figures are checked in place of the run's.
+
+    So are those of `estimate`, which is sealed from an audit of the run.
+    """
 
     def __init__(
-        self, run: RunFiles, sample: int | None, seed: int, again: tuple[ReanalysisRecord, RunFiles] | None = None
+        self,
+        run: RunFiles,
+        sample: int | None,
+        seed: int,
+        again: tuple[ReanalysisRecord, RunFiles] | None = None,
+        estimate: RunFiles | None = None,
     ) -> None:
+        self._estimate = estimate
         self._run, self._again, self._has_text = run, again, not lacks_text(run)
         self._opened = OpenProtocol(run.store, run.record.protocol_digest)
         self._frozen = self._opened.frozen
@@ -105,6 +117,8 @@ class Stages:
         record = self._again[0] if self._again else self._run.record
         if any(self._frozen.stages[name] not in known for name, known in VERSIONS.items()):
             yield from _unchecked("Their version is from a later release.", "measures", "tests", "decision")
+        elif self._estimate:
+            yield from self._audit(self._estimate)
         elif record.judgment_report.stale_spans and not self._has_text:
             yield from _unchecked("Stale judgments cannot be told without the text.", "measures", "tests", "decision")
         else:
@@ -119,6 +133,25 @@ class Stages:
             yield StageReview(stage="tests", method=_OWN, first_difference=next(check.in_tests(), None))
             first = next(chain(check.in_decision(), in_certainty(check)), None)
             yield StageReview(stage="decision", method=_OWN, first_difference=first)
+
+    def _audit(self, files: RunFiles) -> Iterator[StageReview]:
+        record, store, borrowed = files.stored(EstimateRecord, ESTIMATE_FILE), files.store, self._analysis.borrowed
+        pool, audit, lines = (
+            store.record(Pool, record.pool),
+            store.record(Audit, record.audit),
+            files.lines(LABELS_FILE),
+        )
+        check = AuditCheck(self._analysis, pool, audit, lines, record.figures, self._run.record.exposure.held_out)
+        note = f"The audit's sample and agreement, from the grades of {len(lines):,} pairs."
+        yield StageReview(stage="measures", method=_OWN, first_difference=next(check.in_measures(), None), note=note)
+        yield StageReview(
+            stage="tests",
+            method="replayed" if borrowed else _OWN,
+            first_difference=next(check.in_tests(), None),
+            note="The model's, the people's and the corrected differences."
+            + (f" Only ir-measures gives {', '.join(borrowed)}." if borrowed else ""),
+        )
+        yield StageReview(stage="decision", method=_OWN, first_difference=next(check.in_decision(), None))
 
     @cached_property
     def _analysis(self) -> AnalysisCheck:

@@ -13,6 +13,7 @@ from workbench.recomputation.checks import Stages
 from workbench.runs.analyses import RECORD_FILE, ReanalysisRecord
 from workbench.runs.environment import environment
 from workbench.runs.verify import Verification, verify_folder
+from workbench.store.audits import ESTIMATE_FILE, EstimateRecord
 from workbench.store.bundles import is_bundle, open_sealed
 from workbench.store.digests import digest_bytes
 from workbench.store.files import write_atomically
@@ -139,6 +140,9 @@ def _review(files: RunFiles, verification: Verification, sample: int | None, see
         if files.seal and files.seal.kind == "analysis":
             again = files.stored(ReanalysisRecord, RECORD_FILE)
             stages = Stages(find_run(again.run_seal, files.study), sample, seed, (again, files))
+        elif files.seal and files.seal.kind == "audit":
+            run_seal = files.stored(EstimateRecord, ESTIMATE_FILE).run_seal
+            stages = Stages(find_run(run_seal, files.study), sample, seed, estimate=files)
         elif files.seal and files.seal.kind != "run":
             raise InputError(f"`recompute` takes a run or a reanalysis. For a {files.seal.kind}, use `verify`.")
         else:

@@ -16,6 +16,7 @@ from workbench.lineage.history import corrections_table
 from workbench.lineage.times import iso
 from workbench.report.summary import analysis_blocks, binding_line, signed
 from workbench.store.analysis import Analysis
+from workbench.store.audits import ESTIMATE_FILE
 from workbench.store.digests import Digest
 from workbench.store.records import Model, Stored
 from workbench.store.runs import FOLDERS, RunFiles, RunLike, find_run, runs_of
@@ -173,7 +174,8 @@ class Reanalysis(SideBySide):
 
 def analyses_in(study: Study, faults: list[str] | None = None) -> list[Reanalysis]:
     """Every reanalysis of a study, by cutoff. Given `faults`, one that cannot be read is noted there and left out."""
-    found = [Reanalysis(files.folder, study) for files in runs_of(study, [FOLDER]) if files.seal_digest]
+    sealed = (files.folder for files in runs_of(study, [FOLDER]) if files.seal_digest)
+    found = [Reanalysis(folder, study) for folder in sealed if not (folder / "data" / ESTIMATE_FILE).exists()]
     return found if faults is None else [again for again in found if _can_be_read(again, faults)]
 
 

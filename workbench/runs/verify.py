@@ -70,7 +70,7 @@ class Verification(Result):
 def verify(run: RunLike | None = None, *, expect: str | None = None, study: StudyLike = None) -> Verification:
     """Names each file that was changed, added or removed, in the run or among its stored inputs.
 
-    It takes a bundle, a reanalysis, a sweep or a trial in the same way.
+    It takes a bundle, a reanalysis, an audit's estimate, a sweep or a trial in the same way.
 
     `expect` is a published seal or results digest: the only check that a forger of the store cannot pass.
     """
@@ -86,7 +86,7 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = Fa
     digest, seal = recorded
     found = inspect(run.study, Bag(run.folder, digest, seal), zipped=zipped)
     problems, notes = found.problems, list(_notes(found))
-    if seal.kind == "analysis":
+    if seal.kind in ("analysis", "audit"):
         problems.extend(Problem(run_id, "removed", "the run that was reanalysed") for run_id in found.absent_runs)
     else:
         notes.extend(
@@ -99,6 +99,10 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = Fa
         from workbench.runs.rescoring import inconsistencies
 
         problems.extend(Problem("data/analysis.json", cause) for cause in inconsistencies(run))
+    if not problems and seal.kind == "audit" and not lacks_text(run):
+        from workbench.runs import estimates
+
+        problems.extend(Problem("data/estimate.json", cause) for cause in estimates.inconsistencies(run))
     if not hex_of(digest).startswith(expected):
         if not problems and seal.kind == "run" and hex_of(run.record.results_digest).startswith(expected):
             notes.insert(0, ONLY_RESULTS)

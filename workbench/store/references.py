@@ -20,6 +20,7 @@ REFERENCES: Mapping[str, Sequence[str]] = {
     "reviews": ("run",),
     "sightings": ("questions",),
     "pools": ("request.run", "protocol", "snapshot"),
+    "audits": ("pool", "enlarges"),
     "labels": ("pool", "replaces", "settles"),
     "undos": ("label",),
     "batches": ("pool", "labels", "parents"),
@@ -37,7 +38,7 @@ REFERENCES: Mapping[str, Sequence[str]] = {
     "emitter-passes": ("emitted",),
 }
 #: The records from which judgments are made, and those of discussion.
-JUDGING = ("pools", "labels", "undos", "batches")
+JUDGING = ("pools", "audits", "labels", "undos", "batches")
 DISCUSSION = ("proposals", "comments", "comment-labels", "debates", "turns")
 #: A bundle leaves out earlier protocols, and perhaps the source text. `verify` checks what it must hold.
 _PARTIAL_IN_BUNDLES = ("protocols", "seals", "trials")

@@ -29,8 +29,8 @@ from workbench.store.views import Binding, JudgmentReport
 S = TypeVar("S", bound=Stored)
 
 #: By the kind of seal, the folder of a study that holds such bags, each under its protocol's name.
-FOLDERS = {"run": "runs", "analysis": "analyses", "sweep": "sweeps", "trial": "trials"}
-SEALED_AREAS = tuple(FOLDERS.values())
+FOLDERS = {"run": "runs", "analysis": "analyses", "audit": "analyses", "sweep": "sweeps", "trial": "trials"}
+SEALED_AREAS = tuple(dict.fromkeys(FOLDERS.values()))
 _ID = re.compile(r"\d{8}T\d{6}Z-(failed-)?[0-9a-f]{8}")
 
 

@@ -30,7 +30,7 @@ class Seal(Record):
 
     folder = "seals"
 
-    #: `run`, `analysis`, `sweep` or `trial`.
+    #: `run`, `analysis`, `audit`, `sweep` or `trial`.
     kind: str
     #: The protocol's.
     name: str

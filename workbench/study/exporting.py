@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from workbench.debates.standing import standing
-from workbench.runs.analyses import Reanalysis
-from workbench.runs.destinations import Exported
+from workbench.errors import InputError
+from workbench.runs.analyses import Reanalysis, find_run_or_reanalysis
+from workbench.runs.destinations import Exported, write_outputs
 from workbench.store.runs import RunLike
 from workbench.store.study import StudyLike
 from workbench.study.export import find_findings, write_export
@@ -16,6 +17,13 @@ def export(run: "RunLike | Reanalysis | None", format: str, output: Path | str, 
     >>> export("20261225T101500Z-3fa9c1d2", "brief", "brief.html")  # doctest: +SKIP
     Wrote brief.html
     """
-    findings = find_findings(run, study)
+    found = run if isinstance(run, Reanalysis) else find_run_or_reanalysis(run, study)
+    if not isinstance(found, Reanalysis) and found.seal and found.seal.kind == "audit":
+        if format != "brief":
+            raise InputError(
+                "An audit's estimate exports as a brief. `workbench pool estimate --json` has its figures."
+            )
+        return Exported(format, write_outputs({Path(output): found.read("brief.html")}, found.store), [])
+    findings = find_findings(found, study)
     notices = standing(findings.run).notices if format == "brief" else []
     return write_export(findings, format, Path(output), notices)

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from workbench.errors import CheckError
 from workbench.recomputation.recompute import Recomputation, recompute
 from workbench.runs.analyses import Reanalysis
+from workbench.runs.estimates import AuditEstimate
 from workbench.runs.verify import verify_folder
 from workbench.runs.view import Run
 from workbench.store.bundles import open_sealed
@@ -77,4 +78,6 @@ def _results(files: RunFiles) -> Markup | None:
     kind = files.seal and files.seal.kind
     if kind == "run":
         return html(Run(files.folder, files.study))
+    if kind == "audit":
+        return html(AuditEstimate(files.folder, files.study))
     return html(Reanalysis(files.folder, files.study)) if kind == "analysis" else None

@@ -20,6 +20,7 @@ from workbench.store.questions import NO_ANSWER
 from workbench.store.runs import RunLike
 from workbench.store.study import StudyLike, open_study
 from workbench.widgets.frame import offer, row
+from workbench.widgets.judging_audit import AuditControls
 from workbench.widgets.judging_batch import BatchFrame
 from workbench.widgets.judging_search import Finder
 from workbench.widgets.judging_views import blind_view, pools_view
@@ -76,6 +77,7 @@ class PoolJudging(BatchFrame):
         self.mode = ipywidgets.Dropdown(options=list(TASKS), description="Task")
         self.role = ipywidgets.Dropdown(options=[("none", ""), *((role, role) for role in ROLES)], description="Role")
         self.note = field("Note", hint="optional").add_class("wb-grow").add_class("wb-to-keys")
+        self.audit = AuditControls(self)
         self.finder = Finder(self, lambda: self._present(self.finder.pair), self._ask_no_answer)
         digits = {str(grade): partial(self.grade, grade) for grade in range(10)}
         roles = {role[0]: partial(self._choose_role, role) for role in ROLES}
@@ -91,6 +93,7 @@ class PoolJudging(BatchFrame):
             row(self.name, self.by_model, self.mode).add_class("wb-compact"),
             row(*self.batch_controls),
             self.sheet_row,
+            self.audit.row,
             self.overview,
             self.progress,
             self.finder.box,
@@ -279,11 +282,13 @@ class PoolJudging(BatchFrame):
         elif finding:
             yield tag("div.title", f"{self.finder.question_id}: {self.judging.question(self.finder.question_id)}")
             yield tag("p.note", "No unit has any of those words. " if self.finder.words.value else "", TASKS[FIND])
+        elif self.judging.audited and self.mode.value == JUDGE:
+            yield tag("p.note.good", "You have labelled your part of the audit. Next: Estimate from the audit.")
         else:
             yield tag("p.note.good", TASKS[self.mode.value])
 
     def _progress(self, assessor: Assessor | None, differing: int) -> Markup:
-        total = len(self.judging.pairs)
+        total = len(self.judging.pairs_for(assessor))
         if self.settling:
             return tag("p", f"Differences left: {differing:,}.")
         if assessor and self.mode.value == FIND:

@@ -45,6 +45,10 @@ class BatchFrame(Frame, ABC):
     def typed_assessor(self) -> Assessor | None:
         """`None` until a name is given."""
 
+    @abstractmethod
+    def advance(self) -> None:
+        """Shows the assessor's next unit."""
+
     def show_agreement(self) -> None:
         self._report(pool_status(self.judging))
 
