@@ -84,6 +84,15 @@ def of_a_pool(run):
     yield from (workbench.import_pool("back.csv", ada), workbench.close_pool())
 
 
+def of_an_audit(run):
+    pool = workbench.make_pool(run, questions=["q02", "q03"], depth=1, rejudge=True).judging
+    yield workbench.audit_pool(2, pool=pool)
+    for assessor in (Assessor(AWKWARD, "model"), Assessor("Ada")):
+        for pair in pool.pairs:
+            pool.label(assessor, pair, 1)
+    yield workbench.estimate_pool(pool)
+
+
 def of_models(run, source):
     file = run.study.root / "answers.toml"
     file.write_text(f'name = "a"\nhypothesis = "h"\nrun = "{run.run_id}"\narms = ["cards"]\n[[models]]\nname = "m"\n')
@@ -114,7 +123,7 @@ def test_every_result_displays_as_text_that_stays_text_and_gives_a_frame(tmp_pat
     edit(new.protocol, "\n[decision]", MORE + "\n[decision]")
     results = [new, LabExit(0), guided(workbench.explore), workbench.draft_protocol(), workbench.freeze()]
     run, source = workbench.run(notebook=False), tmp_path / "data/sample/sources/ism-memo-02-31.txt"
-    results += [*of_a_run(run), *of_a_review(run), *of_a_pool(run), *of_models(run, source)]
+    results += [*of_a_run(run), *of_a_review(run), *of_a_pool(run), *of_models(run, source), *of_an_audit(run)]
 
     assert {kind for kind in kinds() if not any(isinstance(each, kind) for each in results)} == set()
     for result in results:
