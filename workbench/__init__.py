@@ -44,6 +44,7 @@ _PUBLIC = {
     "study.status": ("status",),
     "debates.transcript": ("show_debate",),
     "study.ask": ("ask",),
+    "study.changes": ("changes",),
     "study.browsing": ("open_corpus",),
     "runs.bundle": ("bundle",),
     "study.drafting": ("draft_protocol",),

@@ -3,14 +3,20 @@
 import pytest
 
 import workbench
+from tests.cards.test_generate import card
+from tests.models.scripted import ScriptedServer
+from tests.widgets.reading import parsed, words
+from workbench.cards.semantic import SemanticCards
 from workbench.corpus.build import build_snapshot
 from workbench.errors import InputError
+from workbench.judging.labelling import next_unit
 from workbench.lineage.appending import changes_of
 from workbench.protocol import derive
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.rescoring import preview
 from workbench.store.runs import find_run
 from workbench.store.study import open_study
+from workbench.widgets import corpus_browser, judge
 
 RULES = ["Every boat needs a permit.", "Dogs are not allowed on the quay.", "The fee is due in March."]
 AMENDED = ["Swimming is forbidden.", "Every boat\nneeds a permit.", "Dogs are allowed on the quay.", RULES[2]]
@@ -191,3 +197,79 @@ def test_pooled_labels_are_carried_where_the_protocol_has_no_judgments(protocol,
     records = [preview(find_run(run), corrected_as_of="now").record for run in runs]
     assert [record.manifests[1].version for record in records] == [1, 2]
     assert records[0].analysis.means == records[1].analysis.means
+
+
+def test_a_changed_label_is_judged_beside_its_old_text_and_one_key_keeps_the_grade(protocol, tmp_path):
+    first = workbench.run(protocol, notebook=False)
+    amend(protocol)
+    workbench.carry(protocol)
+    workbench.freeze(protocol, reason="amended")
+    second = workbench.run(protocol, notebook=False)
+    with pytest.raises(InputError, match="No label of this run waits"):
+        workbench.make_pool(first, changed=True)
+    pool = workbench.make_pool(second, changed=True)
+    assert "Dogs are [-not-] allowed" in repr(next_unit(workbench.Assessor("Ann"), pool=pool))
+    widget = judge(pool, assessor="Ann")
+    assert [mark.text for mark in parsed(widget.unit).iter("mark")] == ["2", "not", "3"]
+    widget.shortcuts.enter("k")
+    workbench.close_pool(pool)
+    labels = workbench.view_manifest("j.csv", corrected_as_of="now", regime=pool_regime(second), study=tmp_path)
+    assert {key: state[0] for key, state in labels.entries.states.items()} == {"q1|law:2": "2", "q2|law:3": "1"}
+    assert preview(find_run(first), corrected_as_of="now").record.manifests[1].version == 1
+
+
+def pool_regime(run):
+    return find_run(run).record.manifests[1].regime
+
+
+def test_changes_are_listed_with_their_questions_and_shown_in_the_browser(protocol):
+    amend(protocol, AMENDED[:3])
+    listed = workbench.changes(protocol=protocol).changes
+    assert [(each.change, each.place, each.question_ids) for each in listed] == [
+        ("added", "1", []),
+        ("renumbered", "1 → 2", ["q1"]),
+        ("changed", "2 → 3", ["q2"]),
+        ("removed", "3", []),
+    ]
+    browser = corpus_browser(workbench.open_corpus(protocol))
+    browser.changes.other.value = "the frozen text"
+    browser.changes.change.pick(2)
+    assert "It touches q2" in words(browser.changes.view)
+    assert "not" in [mark.text for mark in parsed(browser.changes.view).iter("mark")]
+
+
+def test_two_editions_in_one_corpus_are_compared_by_their_ids(protocol, tmp_path):
+    (tmp_path / "new.txt").write_text(numbered(AMENDED))
+    (tmp_path / "c.csv").write_text("document_id,edition_of,effective\nlaw,Act,2020-01-01\nnew,Act,2024-01-01\n")
+    protocol.write_text(PROTOCOL.replace('"]', '", "../new.txt"]\ncatalogue = "../c.csv"') + JUDGMENTS)
+    listed = workbench.changes("law", "new", protocol=protocol)
+    assert (
+        listed.summary()
+        == "Units: 1 changed, 2 renumbered, 1 added, 0 removed, 0 unchanged. The changes touch 2 questions."
+    )
+    assert workbench.open_corpus(protocol).changes("new", "law") == listed
+    assert workbench.changes(tmp_path / "law.txt", tmp_path / "new.txt", protocol=protocol) == listed
+    with pytest.raises(InputError, match="neither a file nor a document"):
+        workbench.changes("law", "neu", protocol=protocol)
+
+
+def test_reviews_and_cards_follow_unchanged_words_and_only_the_rest_go_to_a_model(protocol, tmp_path):
+    corpus = workbench.open_corpus(protocol)
+    old = corpus.report.units
+    for unit in old[:2]:
+        corpus.review(unit, "right", "Ann")
+    rows = "".join(f"{unit.unit_id},About rule {unit.label},{unit.digest}\n" for unit in old)
+    (tmp_path / "cards.csv").write_text("unit_id,subject,unit_digest\n" + rows)
+    protocol.write_text(PROTOCOL + JUDGMENTS + '[cards]\npath = "../cards.csv"\nwritten_by = "model"\n')
+    workbench.freeze(protocol, reason="cards")
+    amend(protocol)
+    assert [piece.standing for piece in workbench.open_corpus(protocol).page(0).pieces] == [None, "right", None, None]
+    workbench.carry(protocol)
+    frozen = workbench.freeze(protocol, reason="amended").protocol
+    cards = SemanticCards(corpus.study.store, frozen.corpus.semantic_cards)
+    assert cards.field("subject") == ["", "About rule 1", "", "About rule 3"]
+    with ScriptedServer(card) as server:
+        made = workbench.generate_cards(
+            tmp_path / "law.txt", server.endpoint(), tmp_path / "new.csv", keep=tmp_path / "cards.csv", study=tmp_path
+        )
+    assert (made.kept, made.units) == (2, 2)

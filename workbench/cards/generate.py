@@ -13,6 +13,7 @@ from workbench.cards.fields import Draft, Producer, described_positions
 from workbench.cards.numbered import SHOWN_PASSAGE
 from workbench.cards.sampling import draw, stratify
 from workbench.cards.structural import StructuralCards, write_structural_cards
+from workbench.cards.table import CardTable
 from workbench.cards.writing import check_apart, check_output, write_card_table
 from workbench.corpus.build import Numbering, build_snapshot, source_files
 from workbench.corpus.catalogue import read_catalogue
@@ -48,6 +49,8 @@ class Generation(Result):
     shortened: Sequence[str]
     losses: Sequence[Loss]
     usage: Usage
+    #: Cards taken over from an earlier table.
+    kept: int = 0
 
     def why_failed(self) -> str | None:
         return "No card passed, so nothing was written." if self.output is None else self.usage.why_unanswered
@@ -76,6 +79,8 @@ class Generation(Result):
             f"{plural(self.units, 'unit')}: {plural(self.fields, 'field')} kept, "
             f"{self.rejected_fields.total():,} rejected{f' ({rejected})' if rejected else ''}."
         )
+        if self.kept:
+            yield f"Kept from the earlier table, since their units' words are unchanged: {plural(self.kept, 'card')}."
         yield self.usage.summary()
         if self.shortened:
             yield f"It saw only the first {SHOWN_PASSAGE:,} characters of {plural(len(self.shortened), 'unit')}."
@@ -94,6 +99,7 @@ def generate_cards(
     prompt: Path | str | None = None,
     form: Literal["short", "full"] | None = None,
     sample: int | None = None,
+    keep: Path | str | None = None,
     dry_run: bool = False,
     study: StudyLike = None,
 ) -> Generation | Estimate:
@@ -101,6 +107,8 @@ def generate_cards(
 
     `sample` draws that many units, stratified as for review, with the endpoint's seed. `prompt` replaces the
     instructions. Calls are kept in the study's store; outside a study, in a folder beside the output.
+
+    `keep` is an earlier table. Its cards stay where their units' words are unchanged, and the model writes the rest.
 
     The short `form` has two fields, and suits small models. The full one has six, each with a quotation. It is the
     default only with a `prompt`, or where the store holds this model's replies in that form.
@@ -110,7 +118,7 @@ def generate_cards(
     named = [sources] if isinstance(sources, Path | str) else sources
     output, files = Path(output), source_files(named)
     check_output(output)
-    check_apart(output, [*named, catalogue, prompt])
+    check_apart(output, [*named, catalogue, prompt, keep])
     instructions = read_instructions(Path(prompt)) if prompt else None
     scratch = PendingStore()
     snapshot = build_snapshot(scratch, files, numbering)
@@ -119,8 +127,11 @@ def generate_cards(
     positions = described_positions(snapshot).tolist()
     if sample is not None:
         positions = sorted(draw(structural, stratify(structural, positions), sample, endpoint.seed))
+    store = call_store(study, output)
+    kept = CardTable(Path(keep), snapshot, "model", None, store).drafts if keep else []
+    positions = sorted(set(positions) - {draft.position for draft in kept})
     contexts = [context_of(structural, position) for position in positions]
-    client = Client(endpoint, call_store(study, output))
+    client = Client(endpoint, store)
     task: Task[Any] = full_form.card_task(instructions or full_form.INSTRUCTIONS)
     inputs = [full_form.card_input(context) for context in contexts]
     if form == "short" or not (form or prompt or client.estimate(task, inputs).stored):
@@ -131,10 +142,10 @@ def generate_cards(
     replies = client.ask(task, inputs)
     outcomes = [_card(structural, position, reply) for position, reply in zip(positions, replies, strict=True)]
     drafts = [draft for draft, _ in outcomes if draft]
-    if drafts:
-        write_card_table(output, snapshot, drafts)
+    if drafts or kept:
+        write_card_table(output, snapshot, [*kept, *drafts])
     return Generation(
-        output=output if drafts else None,
+        output=output if drafts or kept else None,
         model=endpoint.model,
         units=len(positions),
         cards=len(drafts),
@@ -142,6 +153,7 @@ def generate_cards(
         shortened=[snapshot.unit_ids[p] for p in positions if len(" ".join(snapshot.text(p).split())) > SHOWN_PASSAGE],
         losses=[loss for _, losses in outcomes for loss in losses],
         usage=usage_of(replies, endpoint),
+        kept=len(kept),
     )
 
 

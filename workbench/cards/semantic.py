@@ -153,7 +153,7 @@ def write_semantic_cards(
     cards = StructuralCards(store, structural, snapshot)
     if path is None:
         return _write(store, snapshot, extract_cards(cards), {}, [], 0)
-    table = CardTable(path, snapshot, written_by, digest_file(prompt) if prompt else None)
+    table = CardTable(path, snapshot, written_by, digest_file(prompt) if prompt else None, store)
     drafts = track(table.drafts, "Checking cards", len(table.drafts))
     lacking = {draft.position: found for draft in drafts if (found := _ungrounded(draft, cards))}
     flagged = [

@@ -1,6 +1,6 @@
 """Which verdicts stand, and which card each is about.
 
-A verdict names the set in which it was given, and is bound to what the reviewer saw there: the unit's text and the
+A verdict names the set in which it was given, and is bound to what the reviewer saw there: the unit's words and the
 field's. It holds in every other set where those two are the same.
 """
 
@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from workbench.cards.fields import FieldName
 from workbench.cards.semantic import SemanticCards
+from workbench.corpus.counterparts import Counterparts
 from workbench.store.digests import Digest
 from workbench.store.records import Record
-from workbench.store.snapshot import Snapshot
 
 Verdict = Literal["accept", "reject", "withdraw"]
 
@@ -103,35 +103,13 @@ def _placed(cards: SemanticCards) -> Iterator[tuple[str, FieldReview, CardPlace,
         by_set[review.cards][digest] = review
     for set_digest, reviews in by_set.items():
         earlier = cards if set_digest == cards.digest else SemanticCards(cards.store, set_digest)
-        moved = _moved(earlier.snapshot, cards.snapshot)
+        units = Counterparts(earlier.snapshot, cards.snapshot)
         for digest, review in reviews.items():
             before = earlier.snapshot.positions[review.unit_id]
             position = cards.snapshot.positions.get(review.unit_id)
             if position is None or cards.snapshot.unit_digest(position) != earlier.snapshot.unit_digest(before):
-                position = moved.get(before)
+                position = units.same_unit(before)
             yield digest, review, CardPlace(earlier, before), position
-
-
-def _moved(old: Snapshot, new: Snapshot) -> dict[int, int]:
-    """The new position of each unit that kept its text and got another id, as when its file is renamed.
-
-    Units with one text are paired in order, if there are as many as before.
-    """
-    if old.digest == new.digest:
-        return {}
-    gone, come = _only_in(old, new), _only_in(new, old)
-    alike = ((before, come[text]) for text, before in gone.items() if len(before) == len(come[text]))
-    return {position: moved_to for before, after in alike for position, moved_to in zip(before, after, strict=True)}
-
-
-def _only_in(snapshot: Snapshot, other: Snapshot) -> defaultdict[str, list[int]]:
-    """By the digest of their text, the units that `other` does not have with the same id and text."""
-    found = defaultdict(list)
-    for position, unit_id in enumerate(snapshot.unit_ids):
-        digest, there = snapshot.unit_digest(position), other.positions.get(unit_id)
-        if there is None or other.unit_digest(there) != digest:
-            found[digest].append(position)
-    return found
 
 
 def _same_words(own: CardPlace | None, seen: CardPlace, field: FieldName) -> bool:

@@ -30,6 +30,7 @@ def generate(
         Literal["short", "full"] | None,
         typer.Option(help="Two fields, which a small model can write; or all six. Default: short, for new work."),
     ] = None,
+    keep: Annotated[Path | None, typer.Option(help="An earlier table, whose cards on unchanged words stay.")] = None,
     dry_run: DryRun = False,
     study: InStudy = None,
     as_json: AsJson = False,
@@ -46,6 +47,7 @@ def generate(
         prompt=prompt,
         form=form,
         sample=sample,
+        keep=keep,
         dry_run=dry_run,
         study=study,
     )

@@ -34,6 +34,22 @@ def units(
 
 
 @app.command()
+def changes(
+    old: Annotated[str | None, typer.Argument(help="A file, a folder, or a document of the protocol.")] = None,
+    new: Annotated[str | None, typer.Argument(help="Without both: the frozen text and the present one.")] = None,
+    protocol: Annotated[
+        Path | None, typer.Option(help="Its judgments give the questions that a change touches.")
+    ] = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show two editions side by side. Nothing is stored."""
+    from workbench.study.changes import changes
+
+    show(changes(old, new, protocol=protocol, study=study), as_json)
+
+
+@app.command()
 def links(
     sources: Sources,
     numbering: Numbering = None,

@@ -32,6 +32,7 @@ def draw(
     question: Annotated[list[str] | None, typer.Option(help="Only this question; may be repeated.")] = None,
     rejudge: Annotated[bool, typer.Option("--rejudge", help="Also the pairs that have a judgment.")] = False,
     decisive: Annotated[bool, typer.Option("--decisive", help="Only the pairs that could change a verdict.")] = False,
+    changed: Annotated[bool, typer.Option("--changed", help="The labels that carry found on changed words.")] = False,
     study: InStudy = None,
     as_json: AsJson = False,
 ) -> None:
@@ -40,7 +41,17 @@ def draw(
 
     only = question or ()
     show(
-        make_pool(run, depth=depth, seed=seed, questions=only, rejudge=rejudge, decisive=decisive, study=study), as_json
+        make_pool(
+            run,
+            depth=depth,
+            seed=seed,
+            questions=only,
+            rejudge=rejudge,
+            decisive=decisive,
+            changed=changed,
+            study=study,
+        ),
+        as_json,
     )
 
 

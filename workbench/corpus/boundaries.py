@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from datetime import datetime
+from functools import partial
 from typing import ClassVar, Literal, get_args
 
+from workbench.corpus.earlier_units import EarlierUnits
 from workbench.errors import InputError
 from workbench.store.digests import Digest
 from workbench.store.records import Record, now
@@ -12,7 +14,7 @@ from workbench.store.store import Store
 from workbench.store.study import StudyLike, open_study
 
 Verdict = Literal["right", "wrong"]
-#: "disputed": reviewers disagree. "stale": the unit's text has changed since every review of it.
+#: "disputed": reviewers disagree. "stale": the unit's words have changed since every review of it.
 Standing = Literal["right", "wrong", "disputed", "stale"]
 
 
@@ -20,13 +22,13 @@ class BoundaryReview(Record):
     folder: ClassVar[str] = "boundary-reviews"
 
     unit_id: str
-    #: The review holds for this text alone.
+    #: The review holds for this text, and for its words in a later text if this one was frozen.
     unit_digest: Digest
     verdict: Verdict
     reviewer: str
     note: str
     reviewed_at: datetime
-    #: This reviewer's earlier reviews of the unit, which no longer count.
+    #: This reviewer's earlier reviews of the same text, which no longer count.
     replaces: list[Digest]
 
 
@@ -47,7 +49,11 @@ def review_boundary(study: StudyLike, unit: Unit, verdict: Verdict, reviewer: st
             reviewer=reviewer,
             note=note.strip(),
             reviewed_at=now(),
-            replaces=[digest for digest, other in earlier.items() if other.reviewer == reviewer],
+            replaces=[
+                digest
+                for digest, other in earlier.items()
+                if (other.reviewer, other.unit_digest) == (reviewer, unit.digest)
+            ],
         )
         store.append(review)
     return review
@@ -66,10 +72,24 @@ def current_reviews(store: Store) -> dict[str, dict[str, BoundaryReview]]:
 
 def boundary_verdicts(store: Store, snapshot: Snapshot) -> dict[int, Standing]:
     """By position, how each reviewed unit of a snapshot stands."""
+    earlier, holding = EarlierUnits(store, snapshot), defaultdict[int, list[BoundaryReview]](list)
     standings: dict[int, Standing] = {}
-    for unit_id, reviews in current_reviews(store).items():
-        if (position := snapshot.positions.get(unit_id)) is not None:
-            digest = snapshot.unit_digest(position)
-            verdicts = {review.verdict for review in reviews.values() if review.unit_digest == digest}
-            standings[position] = "disputed" if len(verdicts) > 1 else verdicts.pop() if verdicts else "stale"
+    for review in (review for reviews in current_reviews(store).values() for review in reviews.values()):
+        position = _reviewed(review, snapshot)
+        if position is not None or (position := earlier.follow(partial(_reviewed, review))) is not None:
+            holding[position].append(review)
+        elif review.unit_id in snapshot.positions:
+            standings[snapshot.positions[review.unit_id]] = "stale"
+    for position, reviews in holding.items():
+        # What a reviewer said of an earlier text gives way to what they said of a later one.
+        latest = {
+            one.reviewer: (one.unit_id, one.unit_digest) for one in sorted(reviews, key=lambda one: one.reviewed_at)
+        }
+        verdicts = {one.verdict for one in reviews if latest[one.reviewer] == (one.unit_id, one.unit_digest)}
+        standings[position] = "disputed" if len(verdicts) > 1 else verdicts.pop()
     return dict(sorted(standings.items()))
+
+
+def _reviewed(review: BoundaryReview, snapshot: Snapshot) -> int | None:
+    position = snapshot.positions.get(review.unit_id)
+    return position if position is not None and snapshot.unit_digest(position) == review.unit_digest else None

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from workbench.corpus.differences import marked
 from workbench.display import Block, Heading, Passage, Result, plural
 from workbench.errors import InputError, at
 from workbench.judging.assessing import Judging, Progress
 from workbench.judging.assessors import Assessor, Opinion
 from workbench.judging.blind import BlindUnit
+from workbench.judging.changed import Earlier, earlier_of
 from workbench.judging.labels import Pair, name_key
 from workbench.judging.pool_sheet import read_sheet, sheet_bytes
 from workbench.judging.pools import PoolLike, open_pool
@@ -28,9 +30,11 @@ class NextUnit(Result):
     progress: Progress
     #: What was undone, in a sentence.
     undone: str = ""
+    earlier: Earlier | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"next": self.unit and self.unit._asdict(), **self.progress._asdict()}
+        earlier = {"earlier": self.earlier._asdict()} if self.earlier else {}
+        return {"next": self.unit and self.unit._asdict(), **earlier, **self.progress._asdict()}
 
     def blocks(self) -> Iterator[Block]:
         yield from filter(None, [self.undone])
@@ -38,7 +42,11 @@ class NextUnit(Result):
             yield Heading(f"{unit.question_id}: {unit.question}")
             yield f"{unit.unit_id} in {unit.place}"
             yield " › ".join(unit.heading_path)
-            yield Passage(unit.text.strip("\n"))
+            old, new = marked(self.earlier.text, unit.text) if self.earlier else ("", unit.text)
+            yield Passage(new.strip("\n"))
+            if self.earlier:
+                yield f"It had grade {self.earlier.grade} as {self.earlier.unit_id}, which read:"
+                yield Passage(old.strip("\n"))
         graded, not_sure, left = self.progress
         yield f"Graded: {graded:,}. Not sure: {not_sure:,}. Left: {left:,}."
 
@@ -196,4 +204,5 @@ def plan_import(path: Path, judging: Judging, assessor: Assessor | None, *, insi
 
 
 def _showing(judging: Judging, assessor: Assessor, pair: Pair | None) -> NextUnit:
-    return NextUnit(judging.show(pair) if pair else None, judging.progress(assessor))
+    earlier = earlier_of(judging, pair) if pair else None
+    return NextUnit(judging.show(pair) if pair else None, judging.progress(assessor), earlier=earlier)

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.corpus.differences import marked
 from workbench.errors import InputError, at
 from workbench.judging.assessing import Judging
 from workbench.judging.assessors import ROLES, Assessor, Opinion
+from workbench.judging.changed import earlier_of
 from workbench.judging.labels import Pair, name_key
 from workbench.store.digests import bulk_json, digest_bytes, short
 from workbench.tables.columns import GRADE, ColumnSpec, fold
@@ -131,7 +133,11 @@ def _item(judging: Judging, pair: Pair) -> str:
 def _rows(judging: Judging, pair: Pair) -> Iterator[dict[str, object]]:
     unit = judging.show(pair)
     where = "\n".join([unit.place, *unit.heading_path])
-    for part, text in enumerate(_screenfuls(unit.text.strip())):
+    whole = unit.text.strip()
+    if earlier := earlier_of(judging, pair):
+        old, new = marked(earlier.text.strip(), whole)
+        whole = f"{new}\n\nIt had grade {earlier.grade} when it read:\n{old}"
+    for part, text in enumerate(_screenfuls(whole)):
         yield {
             "question": "(continued)" if part else unit.question,
             "where": "" if part else where,

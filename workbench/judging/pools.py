@@ -6,11 +6,13 @@ from workbench.errors import CheckError, InputError, did_you_mean
 from workbench.evaluation.usability import unscored_questions
 from workbench.judging.assessing import Judging
 from workbench.judging.batches import close_batch, pending
+from workbench.judging.changed import changed_labels
 from workbench.judging.pooling import decisive_units, draw_pool
 from workbench.judging.status import ClosedBatch, Pools, PoolStatus
 from workbench.lineage.sightings import record_exposure, settings_digest
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.rescoring import preview
+from workbench.store.arms import Ranking
 from workbench.store.catalogue import load_catalogue
 from workbench.store.digests import hex_of, short
 from workbench.store.pools import Pool, PoolRequest
@@ -38,11 +40,13 @@ def make_pool(
     questions: Sequence[str] = (),
     rejudge: bool = False,
     decisive: bool = False,
+    changed: bool = False,
     study: StudyLike = None,
 ) -> PoolStatus:
     """Pools the top `depth` units of every arm, less the pairs already judged unless `rejudge`.
 
     With `decisive`, it pools just the pairs that could change a verdict, as deep as the deciding measure looks.
+    With `changed`, it pools the labels that `carry` left behind since their words had changed, each with both texts.
 
     The same request gives the same pool again, with its labels, and so it does for another run of the same frozen
     protocol. A pool counts as exposure of its questions.
@@ -53,13 +57,16 @@ def make_pool(
         raise InputError("A pool needs a depth of at least 1, and a seed from 0 to 2^53 - 1.")
     if decisive and rejudge:
         raise InputError("--decisive pools unjudged pairs, and --rejudge judged ones. Give one of them.")
+    if changed and (decisive or rejudge):
+        raise InputError("--changed pools the labels that were not carried. Give it without --decisive and --rejudge.")
     request = PoolRequest(
         run=files.seal_digest or "",
-        depth=frozen.depth if decisive else min(depth, frozen.depth),
+        depth=frozen.depth if decisive or changed else min(depth, frozen.depth),
         seed=seed,
         only=tuple(sorted(set(questions))),
         rejudge=rejudge,
         decisive=decisive,
+        changed=changed,
     )
     store = files.store
     with store.lock():
@@ -139,18 +146,27 @@ def _draw(run: RunFiles, request: PoolRequest) -> Pool:
     judged = set() if request.rejudge else {(judgment.question_id, judgment.unit_id) for judgment in judgments}
     chosen = [question for key, question in asked.items() if key in request.only or not request.only]
     rankings = decisive_units(run, corrected.scorer, now.analysis) if request.decisive else run.rankings
+    changed = changed_labels(run.store, opened.frozen) if request.changed else {}
+    if request.changed:
+        rankings = [Ranking("", question_id, [unit_id], ()) for question_id, unit_id in changed]
     pooled = draw_pool(chosen, rankings, depth=request.depth, seed=request.seed, judged=judged)
+    if not pooled and request.changed:
+        raise InputError(
+            "No label of this run waits to be judged again. `workbench carry` finds those whose words have changed; "
+            "then freeze, run, and draw the pool from that run."
+        )
     if not pooled and request.decisive:
         raise InputError("No unjudged unit could change a verdict, so there is nothing to pool with --decisive.")
     # Once all is judged, a pool of no pairs still serves to search for the answers that every arm missed.
     if not pooled and not (judgments and unscored_questions(chosen, judgments).unanswered):
         raise InputError(f"No unjudged unit is among the top {request.depth}. Go deeper, or use --rejudge.")
+    grades = [*(judgment.grade for judgment in opened.judgments), *(label.grade for label in changed.values())]
     return Pool(
         request=request,
         protocol=opened.digest,
         snapshot=opened.snapshot.digest,
         # A new scale would be a new regime, so a pool keeps to that of the judgments which it adds to.
-        top_grade=max(1, *(judgment.grade for judgment in opened.judgments)) if opened.judgments else DEFAULT_TOP_GRADE,
+        top_grade=max([1 if opened.judgments else DEFAULT_TOP_GRADE, *grades]),
         questions=pooled,
     )
 

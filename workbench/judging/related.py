@@ -10,8 +10,11 @@ from workbench.store.store import Store
 
 
 def destination(store: Store, pool: Pool) -> tuple[str, str]:
+    return judgments_of(store, store.record(FrozenProtocol, pool.protocol))
+
+
+def judgments_of(store: Store, frozen: FrozenProtocol) -> tuple[str, str]:
     """The cohort and the regime of the judgments."""
-    frozen = store.record(FrozenProtocol, pool.protocol)
     if frozen.judgments is None:
         return pool_cohort(frozen.questions.binding), pooled_regime(store, frozen)
     return frozen.judgments.binding.cohort, frozen.judgments.binding.regime

@@ -34,7 +34,8 @@ def summary_of(judging: Judging) -> PoolSummary:
     waiting = any(
         outcomes[pair].state in ("not sure", "differing") or not judging.labels(pair) for pair in pairs
     ) or bool(pending(judging).new)
-    name = f"{short(judging.digest)}, from the run {run_id_of(judging)} at depth {judging.pool.request.depth}"
+    drawn = "of changed labels" if judging.pool.request.changed else f"at depth {judging.pool.request.depth}"
+    name = f"{short(judging.digest)}, from the run {run_id_of(judging)} {drawn}"
     progress = f"{labelled:,} of {len(pairs):,} pairs labelled"
     return PoolSummary(judging.digest, name, progress, waiting and bool(judging.labels()))
 

@@ -39,8 +39,10 @@ from workbench.store.store import PendingStore, Store
 SHARED_UNITS = 1000
 
 
-def derive_snapshot(store: Store, draft: Draft) -> Snapshot:
-    return build_snapshot(store, draft.sources, draft.spec.corpus.numbering, read_words(draft.path("corpus.words")))
+def derive_snapshot(store: Store, draft: Draft, sources: Sequence[Path] = ()) -> Snapshot:
+    """Of the protocol's sources, or of others cut in the same way."""
+    words = read_words(draft.path("corpus.words"))
+    return build_snapshot(store, sources or draft.sources, draft.spec.corpus.numbering, words)
 
 
 def derive_retriever(store: Store, draft: Draft, snapshot: Snapshot, freezing: Freezing) -> Retriever:

@@ -113,7 +113,9 @@ def _pools(findings: Findings) -> Iterator[str]:
         pairs = len({(label.question_id, label.unit_id) for label in labels})
         size = sum(len(question.unit_ids) for question in pool.questions)
         names = sorted({label.assessor + " (model)" * (label.assessor_kind == "model") for label in labels})
-        yield (
-            f"Judged blind by {', '.join(names)}: {pairs:,} of the {plural(size, 'pair')} "
-            f"in a pool of each arm's top {pool.request.depth}."
+        drawn = (
+            "changed labels, each shown with its old grade"
+            if pool.request.changed
+            else f"each arm's top {pool.request.depth}"
         )
+        yield (f"Judged blind by {', '.join(names)}: {pairs:,} of the {plural(size, 'pair')} in a pool of {drawn}.")

@@ -18,7 +18,10 @@ class PooledQuestion(Model):
 
 
 class PoolRequest(Extended):
-    added = ("decisive",)
+    added = (
+        "decisive",
+        "changed",
+    )
 
     #: The seal of the run whose rankings are pooled.
     run: Digest
@@ -30,6 +33,8 @@ class PoolRequest(Extended):
     rejudge: bool = False
     #: Whether only the pairs that could change a verdict are pooled.
     decisive: bool = False
+    #: Whether the pairs are those whose labels were not carried to the run's text, since their words had changed.
+    changed: bool = False
 
 
 class Pool(Record):

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.corpus.boundaries import Standing, Verdict, boundary_verdicts, review_boundary
+from workbench.corpus.editions.dates import find_editions
 from workbench.corpus.structure import StructureReport, units
 from workbench.display import Block, Result, Rows, Table
 from workbench.errors import InputError
 from workbench.protocol.lookup import ProtocolLike, find_draft
 from workbench.store.files import expanded
-from workbench.store.snapshot import Unit
+from workbench.store.protocols import FrozenProtocol, versions_of
+from workbench.store.snapshot import Snapshot, Unit
 from workbench.store.study import Study, StudyLike, open_study
+from workbench.study.changes import EditionChanges, Labelled, between, within_corpus
+
+FROZEN_TEXT = "the frozen text"
 
 
 class Piece(NamedTuple):
@@ -52,6 +58,8 @@ class OpenCorpus(Result):
 
     study: Study
     report: StructureReport
+    #: The protocol's last version, if it has been frozen.
+    frozen: FrozenProtocol | None = None
 
     @property
     def page_count(self) -> int:
@@ -101,6 +109,31 @@ class OpenCorpus(Result):
             pieces.append(Piece(unit, text, unit.spans[0] == span, unit.spans[-1] == span, standings.get(position)))
         return Page(document_id, number, pieces)
 
+    def other_editions(self, document_id: str) -> list[str]:
+        """What a document can be compared with: its other editions, and the frozen text if the sources differ now."""
+        edited = self.frozen and self.frozen.corpus.snapshot != self.report.snapshot.digest
+        others = [each for each in self._editions_of(document_id) if each != document_id]
+        return [FROZEN_TEXT, *others] if edited else others
+
+    def changes(self, document_id: str, other: str) -> EditionChanges:
+        """From the earlier to the later of a document and one of its `other_editions`."""
+        snapshot, labelled = self.report.snapshot, Labelled(self.study.store, self.frozen) if self.frozen else None
+        if self.frozen and other == FROZEN_TEXT:
+            return between(Snapshot(self.study.store, self.frozen.corpus.snapshot), snapshot, labelled, document_id)
+        old, new = sorted([document_id, other], key=self._editions_of(document_id).index)
+        return within_corpus(snapshot, old, new, labelled)
+
+    def _editions_of(self, document_id: str) -> list[str]:
+        return next((own for own in self._editions if document_id in own), [])
+
+    @cached_property
+    def _editions(self) -> list[list[str]]:
+        """None where the catalogue cannot put them in order: `freeze` says why, and the text can still be browsed."""
+        with suppress(InputError):
+            if found := find_editions(self.report.snapshot, self.report.catalogue):
+                return [[each.document_id for each in own] for own in found.documents.values()]
+        return []
+
     def review(self, unit: Unit, verdict: Verdict, reviewer: str, note: str = "") -> None:
         review_boundary(self.study, unit, verdict, reviewer, note)
 
@@ -127,9 +160,8 @@ def open_corpus(
         return OpenCorpus(home, units(within(home, sources)))
     home, draft = find_draft(protocol, study)
     numbering, catalogue = draft.spec.corpus.numbering, draft.path("corpus.catalogue")
-    return OpenCorpus(
-        home, units(draft.sources, numbering=numbering, catalogue=catalogue, words=draft.path("corpus.words"))
-    )
+    report = units(draft.sources, numbering=numbering, catalogue=catalogue, words=draft.path("corpus.words"))
+    return OpenCorpus(home, report, next(reversed(versions_of(home.store, draft.name).values()), None))
 
 
 def within(study: Study, path: Path | str) -> Path:

@@ -10,6 +10,7 @@ from workbench.corpus.boundaries import BoundaryReview, Standing, Verdict
 from workbench.errors import InputError
 from workbench.store.snapshot import Unit
 from workbench.study.browsing import OpenCorpus, Page, Piece, open_corpus
+from workbench.widgets.changes import ChangeBrowser
 from workbench.widgets.frame import Frame, row
 from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, text_style, unit_view
 from workbench.widgets.picker import Picker
@@ -50,9 +51,11 @@ class CorpusBrowser(Frame):
         self.wrong = self.button("Boundaries are wrong", lambda: self._review("wrong"))
         self.view = self.pane()
         self.whole = self.pane(static=False)
+        self.changes = ChangeBrowser(self, corpus)
         self.lay_out(
             row(self.document.list, self.page_number, self.previous, self.next),
             row(self.kind, *self.defect.controls) if kinds else ipywidgets.HTML("No structural defect was found."),
+            self.changes.box,
             self.view,
             row(*self.unit.controls),
             self.whole,
@@ -65,6 +68,7 @@ class CorpusBrowser(Frame):
         """Shows a page, with this unit chosen, or else its first rule."""
         self._index, self.page = index, self.corpus.page(index)
         self.document.set(self._document_ids.index(self.page.document_id))
+        self.changes.turn_to(self.page.document_id)
         with self.quietly():
             self.page_number.value = self.page.number
         self.previous.disabled, self.next.disabled = index == 0, index == self.corpus.page_count - 1

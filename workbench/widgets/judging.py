@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.judging.assessing import Judging
 from workbench.judging.assessors import ROLES, Assessor
 from workbench.judging.batches import differences, pending
+from workbench.judging.changed import earlier_of
 from workbench.judging.labels import Pair
 from workbench.judging.missed import add_to_pool, record_no_answer
 from workbench.judging.pools import PoolLike, make_pool, open_pool
@@ -23,7 +24,7 @@ from workbench.widgets.frame import offer, row
 from workbench.widgets.judging_audit import AuditControls
 from workbench.widgets.judging_batch import BatchFrame
 from workbench.widgets.judging_search import Finder
-from workbench.widgets.judging_views import blind_view, pools_view
+from workbench.widgets.judging_views import blind_view, changed_view, pools_view
 from workbench.widgets.markup import progress, tag
 from workbench.widgets.unsaved import field
 
@@ -81,8 +82,9 @@ class PoolJudging(BatchFrame):
         self.finder = Finder(self, lambda: self._present(self.finder.pair), self._ask_no_answer)
         digits = {str(grade): partial(self.grade, grade) for grade in range(10)}
         roles = {role[0]: partial(self._choose_role, role) for role in ROLES}
-        self.shortcuts = self.keys(digits | roles | {"n": partial(self.grade, None), "u": self.undo})
+        self.shortcuts = self.keys(digits | roles | {"n": partial(self.grade, None), "u": self.undo, "k": self.keep})
         self._after_grades = self.button("Not sure", partial(self.grade, None)), self.button("Undo", self.undo)
+        self._keep = self.button("Keep the grade", self.keep)
         self.grades, self.legend = row().add_class("wb-to-keys"), self.pane(static=False)
         self.acts |= {"pool": self._open, "draw": lambda _: self._open(draw and draw())}
         self.watch(self.name, self._greet)
@@ -145,6 +147,15 @@ class PoolJudging(BatchFrame):
             self._present(self.pair)
         else:
             self.advance()
+
+    def keep(self) -> None:
+        """Gives a changed unit the grade that it had, and the role too unless another is chosen."""
+        self._require("pool", "unit")
+        if not (earlier := self.pair and earlier_of(self.judging, self.pair)):
+            raise InputError("There is no earlier grade on screen to keep.")
+        grade = max(0, earlier.grade)
+        self.role.value = self.role.value or (earlier.role if earlier.role in ROLES else "")
+        self.grade(grade)
 
     def undo(self) -> None:
         """Goes back to the task under which the label was given, so that the next grade takes its place."""
@@ -211,9 +222,18 @@ class PoolJudging(BatchFrame):
         self.judging: Judging = open_pool(pool, self.study)
         top = self.judging.pool.top_grade
         grades = (self.button(f"Grade {n}", partial(self.grade, n), button_style="primary") for n in range(top + 1))
-        self.grades.children = [*grades, *self._after_grades, self.shortcuts]
+        keeping = [self._keep] if self.judging.pool.request.changed else []
+        self.grades.children = [*keeping, *grades, *self._after_grades, self.shortcuts]
         legend = f"0–{min(top, 9)} grade and go on · n not sure · u undo · before a grade, a role: "
-        self.show(self.legend, tag("p.muted", legend, ", ".join(f"{role[0]} {role}" for role in ROLES)))
+        self.show(
+            self.legend,
+            tag(
+                "p.muted",
+                "k keep the grade · " * bool(keeping),
+                legend,
+                ", ".join(f"{role[0]} {role}" for role in ROLES),
+            ),
+        )
         self.sheet.value = f"pool-{short(self.judging.digest)}.xlsx"
         self.show(self.pools, pools_view(self.judging.digest, summaries(self.study), can_draw=bool(self._draw_pool)))
         self._draw_pool, self.pair = None, None
@@ -276,6 +296,8 @@ class PoolJudging(BatchFrame):
     def _view(self, assessor: Assessor | None, finding: bool) -> Iterator[Markup]:
         if assessor is None:
             yield tag("p.note", "Give your name as the assessor, and press Enter.")
+        elif self.pair and not finding and (earlier := earlier_of(self.judging, self.pair)):
+            yield changed_view(self.judging.show(self.pair), earlier)
         elif self.pair:
             unit = self.judging.show(self.pair)
             yield blind_view(unit, self.finder.marks(unit.text.rstrip()) if finding else ())

@@ -4,21 +4,37 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from markupsafe import Markup
 
+from workbench.corpus.differences import differing
 from workbench.judging.blind import BlindUnit
+from workbench.judging.changed import Earlier
 from workbench.judging.resuming import PoolSummary
 from workbench.widgets.markup import act, highlighted, spaced, tag, text_style
 
 
 def blind_view(unit: BlindUnit, marks: Iterable[tuple[int, int]] = ()) -> Markup:
     """`marks` are character ranges to highlight."""
+    return tag("div.title", f"{unit.question_id}: {unit.question}") + _body(unit, marks)
+
+
+def changed_view(unit: BlindUnit, earlier: Earlier) -> Markup:
+    """Both texts side by side, with the words that differ marked."""
+    old = unit._replace(unit_id=earlier.unit_id, text=earlier.text, heading_path=[], pages=[])
+    removed, added = differing(old.text.rstrip(), unit.text.rstrip())
+    sides = (
+        tag("div", tag("b", f"Earlier, with grade {earlier.grade}"), _body(old, removed)),
+        tag("div", tag("b", "Now"), _body(unit, added)),
+    )
+    return tag("div.title", f"{unit.question_id}: {unit.question}") + tag("div.columns", sides)
+
+
+def _body(unit: BlindUnit, marks: Iterable[tuple[int, int]]) -> Markup:
     text = spaced(highlighted(unit.text.rstrip(), marks), rewrap=bool(unit.pages) and unit.unit_role != "table")
-    body = tag(
+    return tag(
         "div.unit",
         tag("div.path", " › ".join(unit.heading_path)),
         tag(text_style(unit.unit_role), text),
         tag("div.muted", tag("code", unit.unit_id), f" · {unit.place}"),
     )
-    return tag("div.title", f"{unit.question_id}: {unit.question}") + body
 
 
 def pools_view(shown: str, pools: Sequence[PoolSummary], *, can_draw: bool) -> Iterator[Markup]:
