@@ -41,7 +41,7 @@ def test_a_real_model_is_asked_for_ten_cards_and_each_reply_is_kept_or_counted(s
     print(result := generate())
     calls = Study(tmp_path).store.records(ModelCall).values()
     assert len(calls) == result.units == 10 and result.usage.answered
-    assert all(call.input_tokens > 300 and call.output and call.served_by == served[1] for call in calls)
+    assert all(call.input_tokens > 200 and call.output and call.served_by == served[1] for call in calls)
     assert result.cards + sum(not loss.field for loss in result.losses) == 10
     assert generate().usage.reused == 10
 

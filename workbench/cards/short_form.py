@@ -19,8 +19,8 @@ You describe a passage of rules in everyday words, so that people can find it. G
 - sentence: the number of the sentence that says so.
 Add no figure, date or name of your own.
 
-Example: {"headings":["Permits"],"sentences":{"1":"A permit lapses upon disposal of the vehicle.",\
-"2":"1 Parking Regs, reg 7"}}
+Example: {"about":"Parking","heading":"Permits","sentences":{"1":"A permit lapses upon disposal of the \
+vehicle.","2":"1 Parking Regs, reg 7"}}
 Reply: {"subject":"When a permit ends","circumstance":"Someone who sells their car loses its permit.","sentence":1}
 """
 _FIELDS: tuple[FieldName, ...] = ("subject", "circumstance")
@@ -36,10 +36,9 @@ TASK = Task("Writing cards", INSTRUCTIONS, ShortCardReply, max_tokens=250)
 
 
 def passage_input(context: Context) -> bytes:
-    """What stays the same from one unit to the next comes first, where a server's cache of prompts can use it."""
-    place = {"document": context.document, "scope": context.scope, "headings": context.headings}
-    shown = {name: value for name, value in place.items() if value}
-    return orjson.dumps(shown | {"sentences": Numbered(context.passage).shown})
+    """With little of the unit's place, since a small model copies long titles into its reply."""
+    place = {"about": context.scope or context.document, "heading": "".join(context.headings[-1:])}
+    return orjson.dumps(place | {"sentences": Numbered(context.passage).shown})
 
 
 def check_reply(reply: ShortCardReply, context: Context) -> Checked:

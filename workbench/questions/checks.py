@@ -20,7 +20,7 @@ REPEATED_TERMS = 0.8
 _TEXTS = "passage|paragraph|section|subsection|clause|article|chapter|sentence|text|excerpt|document|table|memo"
 _POINTER = re.compile(
     rf"\b(?:(?:this|these|the (?:above|following|given|previous)) (?:{_TEXTS}|rule|regulation|provision|example)s?"
-    r"|the (?:passage|paragraph|text|excerpt)(?! messag)|(?:sentence|paragraph) \d+"
+    r"|the (?:passage|paragraph|text|excerpt)(?! messag)|(?:sentence|paragraph|chapter) [a-z]?\d+"
     rf"|the (?:{_TEXTS}) (?:say|state|mention|describe)s?|according to the (?:{_TEXTS})"
     r"|(?:mentioned|described|listed|stated) (?:above|below|here))\b",
     re.IGNORECASE,

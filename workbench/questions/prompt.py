@@ -12,8 +12,8 @@ seen the passage, so they describe their own situation in everyday words, and do
 - question: one short question about themselves ("I", "my"), in the language of the passage.
 - sentence: the number of the sentence that holds the answer.
 
-Example: {"headings":["Permits"],"sentences":{"1":"A permit lapses upon disposal of the vehicle.",\
-"2":"1 Parking Regs, reg 7"}}
+Example: {"about":"Parking","heading":"Permits","sentences":{"1":"A permit lapses upon disposal of the \
+vehicle.","2":"1 Parking Regs, reg 7"}}
 Reply: {"question":"Can I keep my permit if I sell my car?","sentence":1}
 """
 
