@@ -35,6 +35,7 @@ def test_another_laws_provision_does_not_resolve_into_this_one(tmp_path, word, w
     [
         ("Article", "L'article 2 bis entre en vigueur.", "2-bis(1) 2-bis(2)"),
         ("Artículo", "El artículo 2 bis se aplica.", "2-bis.1 2-bis.2"),
+        ("Artículo", "Se aplica el apartado 2 del artículo anterior.", "2-bis.2"),
         ("§", "Es gilt § 2 bis zum Ende des Jahres.", "2(1) 2(2)"),
         ("§", "¹Boote zahlen. ²Absatz 1 gilt.", "3(1)"),
         ("§", "1Boote zahlen. 2Absatz 1 gilt.", "3(1)"),
@@ -107,3 +108,17 @@ def test_akoma_ntoso_points_into_its_own_file_with_a_tilde(tmp_path):
         '<article eId="art_2"><num>Art. 2</num><content><p>Boats pay.</p></content></article></body></act></akomaNtoso>'
     )
     assert cited(written(tmp_path, text, "law.xml")) == {("1", "the next one"): "2"}
+
+
+def test_recitals_that_markdown_lays_out_as_tables(tmp_path):
+    recitals = "".join(f"| | |\n|---|---|\n| ({n}) | Harbours are full. |\n\n" for n in (1, 2, 3))
+    articles = "".join(f"Article {n}\n\nScope\n\nIt applies to every boat.\n\n" for n in (1, 2))
+    found = provisions(written(tmp_path, f"Whereas:\n\n{recitals}{articles}", "law.md"))
+    assert list(found) == ["Recital 1", "Recital 2", "Recital 3", "1", "2"]
+    assert all("Harbours" in found[f"Recital {n}"].text for n in (1, 2, 3))
+
+
+def test_an_inserted_section_after_the_link_to_its_note(tmp_path):
+    numbers = ["1", '<span>[</span><a href="#c1">F2</a><span>1A</span>', "2"]
+    page = "".join(f"<h2>{number} Fees</h2><p>(1) Boats pay.</p><p>(2) Rafts pay.</p>" for number in numbers)
+    assert list(provisions(written(tmp_path, page, "law.html"))) == ["1(1)", "1(2)", "1A(1)", "1A(2)", "2(1)", "2(2)"]

@@ -137,7 +137,7 @@ class ProvisionIndex:
         listed = re.search(rf"(?:^|[\n)] ?)\s*{re.escape(printed)}[\s.)]", self._snapshot.text(position))
         return [[position]] if listed else []
 
-    def previous(self, position: int, is_subsection: bool) -> Readings:
+    def previous(self, position: int, is_subsection: bool, part: Sequence[str]) -> Readings:
         units = self._section_of.get(position, [])
         if is_subsection:
             own = self.places[position].subsection
@@ -146,7 +146,7 @@ class ProvisionIndex:
         above = (self._section_of.get(unit) for unit in range(units[0] - 1, max(-1, units[0] - 6), -1)) if units else ()
         section = next(filter(None, above), None)
         same = section and self._directory.documents[section[0]] == self._directory.documents[position]
-        return [self._readable(section)] if section and same else []
+        return [self._readable(self._part(section, part))] if section and same else []
 
     def _part(self, units: list[int], subsection: Sequence[str]) -> list[int]:
         """In a section without subsections, the number after its own is an item's."""

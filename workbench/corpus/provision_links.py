@@ -154,10 +154,9 @@ class LawResolver:
     def _readings(self, cited: Cited, document: int, position: int | None) -> list[list[int]]:
         """The units of each thing that a citation may mean. `position` is the citing unit, if it is in the document."""
         index, level = self.index, cited.noun.level
-        if cited.path == (PREVIOUS,):
-            return (
-                index.previous(position, level == "subsection") if position is not None and level != "division" else []
-            )
+        if cited.path[0] == PREVIOUS:
+            citing = None if level == "division" else position
+            return [] if citing is None else index.previous(citing, level == "subsection", self._keys(cited.path[1:2]))
         scope = self._scope(cited, document)
         if scope is None:
             return []

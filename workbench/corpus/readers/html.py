@@ -19,6 +19,8 @@ _BLOCKS = frozenset(
     "form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table td th tr ul".split()
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+#: legislation.gov.uk sets the link to a note directly before inserted words: "[F2" and "1A" must not become "[F21A".
+_EDITORS_MARK = re.compile(r"F[0-9]+")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _CONTENTS = re.compile(r"\b(?:toc|table-of-contents|contents-list)\b", re.IGNORECASE)
 _LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
@@ -90,6 +92,8 @@ class _Page:
             self._words.append(notation.lowered(_text(element)))
         elif element.tag == "math":
             self._words.append(f" {notation.mathml(element)} ")
+        elif element.tag == "a" and _EDITORS_MARK.fullmatch(element.text or "") and self._last_character() == "[":
+            self._words.append(f"{element.text} ")
         elif element.tag not in _BLOCKS:
             self._children(element)
         else:
@@ -144,6 +148,9 @@ class _Page:
         self.end_block()
         self._marker = ""
         self._depth -= 1
+
+    def _last_character(self) -> str:
+        return "".join(self._words[-8:])[-1:]
 
     def _take_marker(self) -> str:
         marker, self._marker = self._marker, ""

@@ -17,7 +17,8 @@ _VISIBLE = re.compile(f"[^{_BLANK}]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _HASHES = re.compile(r"^#{1,6} +(?=\S)")
 #: "[F12" opens amended text on legislation.gov.uk.
-_DECORATION = re.compile(r"^[-*•>]\s+|\*\*|\b__|__\b|^\[F\d+(?=[(\s])\s*")
+_AMENDED = re.compile(r"^\[F\d+(?=[(\s])\s*")
+_DECORATION = re.compile(rf"^[-*•>]\s+|\*\*|\b__|__\b|{_AMENDED.pattern}")
 _LINK = re.compile(r"\[([^][]{1,200})\]\([^\s]{1,300}\)")
 _EMPHASIS = re.compile(r"^(\*\*|__)(\S.{0,300}?)\1")
 _POINTERS_FIRST = re.compile(rf"^(?:{POINTER.pattern})+\s*(?=[A-Z]?\d[.\d]* [A-Z])")
@@ -81,7 +82,7 @@ class Line(Printed):
     def words(self) -> str:
         """Without the markup of a heading, a bullet, emphasis or an editor's bracket."""
         if self.mark and self.mark.text:
-            return " ".join(self.mark.text.split())
+            return _AMENDED.sub("", " ".join(self.mark.text.split()))
         if self.text[:1] in "-*•>[_" or "**" in self.text[:24]:
             return _DECORATION.sub("", _LINK.sub(r"\1", self.text[:400])) + self.text[400:] or self.text
         return self.text

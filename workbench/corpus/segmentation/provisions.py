@@ -214,12 +214,15 @@ class _Law:
         starts: list[int] = []
         stop = first.heading.start
         for at, line in enumerate(self.lines[:stop]):
-            marker = self.grammar.marker(line.words) if line.kind != "contents" else None
+            marker = self.grammar.marker(line.words.lstrip("| ")) if line.kind != "contents" else None
             if marker and marker[:2] == ("(1)", str(len(starts) + 1)):
                 starts.append(at)
         if len(starts) > 1 and any(head.opening.noun.level == "article" for head in self.stated.heads):
             enacting = (at for at in range(starts[-1] + 1, stop) if self.lines[at].words.isupper())
             for count, (start, end) in enumerate(pairwise([*starts, next(enacting, stop)]), 1):
+                # Markdown that was made from EUR-Lex keeps the table in which each recital is laid out.
+                for line in self.lines[start:end] if self.lines[start].kind == "table" else ():
+                    line.mark = None
                 self._assign(range(start, end), _recital(str(count)))
 
     def _head(self, head: Head, address: Address, level: int) -> None:
