@@ -29,7 +29,7 @@ def require_whole(study: Study, opened: OpenProtocol) -> None:
 
 
 def _refresh_advice(study: Study, opened: OpenProtocol) -> str:
-    for path in sorted(study.protocols.glob("*.toml")):
+    for path in study.protocol_files():
         with suppress(WorkbenchError):
             if find_frozen(path, study)[1] == opened.digest:
                 return f"`workbench freeze {quote(f'protocols/{path.name}')} --refresh` stores it again."

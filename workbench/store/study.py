@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from workbench.errors import InputError
+from workbench.store.clutter import is_clutter
 from workbench.store.digests import hex_of
 from workbench.store.store import Store
 
@@ -20,6 +21,10 @@ class Study:
     @property
     def protocols(self) -> Path:
         return self.root / "protocols"
+
+    def protocol_files(self) -> list[Path]:
+        """Without the `._*` files that macOS writes beside them on a shared drive."""
+        return sorted(path for path in self.protocols.glob("*.toml") if not is_clutter(path))
 
     @property
     def runs(self) -> Path:
