@@ -57,7 +57,8 @@ def put(edition: Path, suffix: str, folder: Path) -> list[Unit]:
 
 def words(unit: Unit) -> tuple[str, ...]:
     """A second opinion for the policies, which have no list of changes: a unit's letters and digits, in order."""
-    return (unit.document_id, *re.findall(r"[^\W_]+", re.sub(r"\]\(\S*\)|<!--.*?-->|https?://\S+", " ", unit.text)))
+    text = re.sub(r"\A\d+\. |\]\(\S*\)|<!--.*?-->|https?://\S+", " ", unit.text)
+    return unit.document_id, re.sub(r"[\W_]", "", text)
 
 
 def editions(data: Path) -> None:

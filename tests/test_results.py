@@ -56,6 +56,8 @@ def of_a_run(run):
     yield from (run, corpus, corpus.report, corpus.report.findings, exploration, exploration.ask(AWKWARD, ["cards"]))
     yield from (retriever.rankers.explain("cards", "hospital", retriever.collection.snapshot.positions[HOSPITAL]),)
     yield from (retriever.collection.semantic.report, card_error_rates(), workbench.compute(), workbench.sweep())
+    sources = sorted(run.study.root.glob("data/sample/sources/ism-memo-*"))
+    yield from (workbench.carry("protocols/sample.toml"), workbench.changes(*sources[:2]))
     yield workbench.open_card_review("sample").show(HOSPITAL)
     yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
     yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))

@@ -106,7 +106,7 @@ def carry(
         if output is not None:
             _write(Path(output), entries)
             notices.append(f"Wrote the carried labels to {output}. To edit them, name that file in the protocol.")
-        if all(label.old_snapshot == snapshot.digest for label in labels):
+        if {standing.snapshot, *(label.old_snapshot for label in labels)} == {snapshot.digest}:
             notices.append("The labels were given for this very text, so the study is as it was.")
         elif dry_run:
             notices.append("The study is as it was. Without --dry-run, the carried labels become a new version.")

@@ -23,6 +23,8 @@ class Standing(NamedTuple):
     version: Version
     #: Each label, with the digest of the snapshot for which it was given.
     labels: dict[LabelEntry, str]
+    #: The snapshot with which their regime began.
+    snapshot: str
 
 
 def standing_labels(store: Store, frozen: FrozenProtocol) -> Standing | None:
@@ -44,7 +46,7 @@ def standing_labels(store: Store, frozen: FrozenProtocol) -> Standing | None:
     # A quotation is found anew at each freeze, and `labels_of` gives it where the pinned version has it.
     quoted = {label.occurrence_id for label in labels_of(store, pinned) if label.quotation}
     given |= dict.fromkeys(quoted, texts.get(pinned.digest, first) if pinned else first)
-    return Standing(lineage, version, {label: given.get(label.occurrence_id, first) for label in labels})
+    return Standing(lineage, version, {label: given.get(label.occurrence_id, first) for label in labels}, first)
 
 
 def unclosed_labels(store: Store, frozen: FrozenProtocol, closed: Sequence[LabelEntry]) -> list[LabelEntry]:

@@ -117,12 +117,9 @@ def _advice(draft: Draft, followed: Sequence[Followed]) -> str:
 
 
 def _is_lost(label: Followed, follower: Follower, refresh: bool) -> bool:
-    """Outside a refresh, labels that an edit to their own text makes stale are left to the notices."""
+    """Outside a refresh, a label that an edit makes stale gets a notice, unless its id now names another unit."""
     first, units = label.old[0], follower.units(label.outcome.old_snapshot)
     if first.quotation or (not first.unit_id and follower.new.unit_of(first)):
         return False
-    return (
-        refresh
-        or units.is_unedited(units.old.positions[label.outcome.old_unit_id])
-        or bool(first.unit_id and label.new)
-    )
+    displaced = first.unit_id in units.new.positions and first.unit_id not in label.outcome.unit_ids
+    return refresh or displaced or units.is_unedited(units.old.positions[label.outcome.old_unit_id])

@@ -1,15 +1,18 @@
 """What differs between two runs, and how far their rankings agree."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from statistics import fmean
 from typing import Any
 
+from workbench.corpus.counterparts import Counterparts
 from workbench.display import Block, Heading, Passage, Result, Table
 from workbench.protocol.drift import derived_changes, input_changes, setting_changes
 from workbench.store.analysis import Analysis
-from workbench.store.bundles import open_sealed
+from workbench.store.bundles import lacks_text, open_sealed
 from workbench.store.runs import RunFiles, RunLike, RunRecord
+from workbench.store.snapshot import Snapshot
 from workbench.store.study import StudyLike
 
 #: The ranks that a reader sees first.
@@ -42,15 +45,16 @@ class RunComparison(Result):
 
 
 def compare(first: RunLike, second: RunLike, *, study: StudyLike = None) -> RunComparison:
-    """Each may be a folder, an id or a bundle. Arms are matched by name, and questions and units by id."""
+    """Each may be a folder, an id or a bundle. Arms are matched by name, questions by id, and units by their text."""
     with open_sealed(first, study) as one, open_sealed(second, study) as other:
         old, new = one.record, other.record
         arms = [arm for arm in old.analysis.means if arm in new.analysis.means]
+        renamed = _renamed(one, other)
         return RunComparison(
             run_ids=(one.run_id, other.run_id),
             same_results=old.results_digest == new.results_digest,
             differences=_differences(old, new),
-            agreement=[{"arm": arm} | _agreement(_hits(one, arm), _hits(other, arm)) for arm in arms],
+            agreement=[{"arm": arm} | _agreement(_hits(one, arm, renamed), _hits(other, arm, str)) for arm in arms],
             means=[row for arm in arms for row in _means(arm, old.analysis, new.analysis)],
         )
 
@@ -76,8 +80,25 @@ def _means(arm: str, old: Analysis, new: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def _hits(run: RunFiles, arm: str) -> dict[str, Sequence[str]]:
-    return {ranking.question_id: ranking.unit_ids for ranking in run.rankings if ranking.arm == arm}
+def _renamed(one: RunFiles, other: RunFiles) -> Callable[[str], str]:
+    """For a unit of the first run, the id of its counterpart in the second. Without the texts, ids are compared."""
+    old, new = (run.record.protocol.corpus.snapshot for run in (one, other))
+    if old == new or lacks_text(one) or lacks_text(other):
+        return str
+    units = Counterparts(Snapshot(one.store, old), Snapshot(other.store, new))
+
+    @cache
+    def renamed(unit_id: str) -> str:
+        if unit_id not in units.old.positions:
+            return unit_id
+        found = units.match(position := units.old.positions[unit_id]).positions
+        return [*units.holders(position), *(units.new.unit_ids[each] for each in found), f"(gone) {unit_id}"][0]
+
+    return renamed
+
+
+def _hits(run: RunFiles, arm: str, renamed: Callable[[str], str]) -> dict[str, Sequence[str]]:
+    return {each.question_id: list(map(renamed, each.unit_ids)) for each in run.rankings if each.arm == arm}
 
 
 def _agreement(first: Mapping[str, Sequence[str]], second: Mapping[str, Sequence[str]]) -> dict[str, Any]:
