@@ -42,6 +42,8 @@ class Table:
 
     title: str
     rows: Rows
+    #: A comparison is shown whole. Any other table stops at `SHOWN_ROWS`, and says so.
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -171,7 +173,7 @@ def to_html(blocks: Iterable[Block | Failure]) -> str:
 
 def _visible(blocks: Iterable[Block | Failure]) -> Iterable[Block | Failure]:
     for block in blocks:
-        if not isinstance(block, Table):
+        if not isinstance(block, Table) or (block.whole and block.rows):
             yield block
         elif block.rows:
             yield Table(block.title, block.rows[:SHOWN_ROWS])

@@ -1,15 +1,12 @@
-"""What labels come to: which of them stand, each pair's outcome, and how far assessors agree."""
+"""What labels come to: each pair's outcome."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
-
+from workbench.evaluation.agreement import agreements as agreements
+from workbench.evaluation.agreement import name_key as name_key
+from workbench.evaluation.agreement import standing as standing
 from workbench.store.pools import Label, QuotedSpan
-from workbench.store.questions import NO_ANSWER
 
 #: A question id and a unit id.
 Pair = tuple[str, str]
@@ -25,30 +22,6 @@ class Outcome(NamedTuple):
     role: str = ""
     #: The digests of the labels that give the grade.
     labels: Sequence[str] = ()
-
-
-class Agreement(NamedTuple):
-    """Two assessors, over the pairs that both graded. Kappas are `None` where both gave one and the same grade."""
-
-    first: str
-    second: str
-    pairs: int
-    same_grade: int
-    kappa: float | None
-    #: With linear weights, so that 1 against 2 is half as bad as 0 against 2.
-    weighted_kappa: float | None
-
-
-def name_key(name: str) -> str:
-    """Equal for two spellings of one name: case, spacing and the encoding of accents do not count."""
-    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
-
-
-def standing(labels: Labels, undone: Collection[str]) -> dict[str, Label]:
-    """The labels that are neither undone nor replaced by one that is not undone."""
-    live = {digest: label for digest, label in labels.items() if digest not in undone}
-    replaced = {earlier for label in live.values() for earlier in label.replaces}
-    return {digest: label for digest, label in live.items() if digest not in replaced}
 
 
 def outcome(labels: Labels) -> Outcome:
@@ -74,28 +47,3 @@ def quotations(labels: Labels, more: Iterable[QuotedSpan] = ()) -> tuple[QuotedS
     """Each quoted span once, in reading order."""
     spans = {*more, *(span for label in labels.values() for span in label.quoted)}
     return tuple(sorted(spans, key=lambda span: (span.page, span.start, span.end, span.page_digest)))
-
-
-def agreements(labels: Labels) -> Iterator[Agreement]:
-    """For each two assessors who graded a pair in common. Settlements and "not sure" are left out."""
-    grades: defaultdict[str, dict[Pair, int]] = defaultdict(dict)
-    names: dict[str, str] = {}
-    for label in sorted(labels.values(), key=lambda label: label.labelled_at):
-        name = names.setdefault(name_key(label.assessor), label.assessor)
-        if label.grade is not None and not label.settles and label.unit_id != NO_ANSWER:
-            grades[name][label.question_id, label.unit_id] = label.grade
-    for first, second in combinations(sorted(grades), 2):
-        both = [(grade, grades[second][pair]) for pair, grade in grades[first].items() if pair in grades[second]]
-        if both:
-            same = sum(a == b for a, b in both)
-            yield Agreement(first, second, len(both), same, _kappa(both, weighted=False), _kappa(both, weighted=True))
-
-
-def _kappa(both: Sequence[tuple[int, int]], *, weighted: bool) -> float | None:
-    """Cohen's kappa: one less the disagreement seen over the disagreement that chance would give."""
-    first, second = np.array(both).T
-    scale = np.arange(max(first.max(), second.max()) + 1)
-    distance = np.abs(scale[:, None] - scale)
-    weights = distance if weighted else np.sign(distance)
-    by_chance = np.bincount(first, minlength=len(scale)) @ weights @ np.bincount(second, minlength=len(scale))
-    return float(1 - len(both) * weights[first, second].sum() / by_chance) if by_chance else None

@@ -166,3 +166,9 @@ def _pieces(run: str, start: int = 0) -> Iterator[tuple[int, str]]:
         yield start + at, char
         if at + 1 < len(run):
             yield start + at, run[at : at + 2]
+
+
+def analyzer_in_words(name: AnalyzerName) -> list[str]:
+    """A phrase of an arm's description; none for words as they are written."""
+    special = {"plain": [], "cjk": ["on pairs of Chinese, Japanese or Korean characters"]}
+    return special.get(name, [f"on {name.capitalize()} word stems"])

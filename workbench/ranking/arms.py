@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
+from workbench.errors import CheckError
 from workbench.ranking.collection import Collection
 from workbench.ranking.kind import Freezing
 from workbench.ranking.rankers import Rankers
@@ -49,6 +50,22 @@ def freeze_arms(stated: Sequence[Stated], base: Path, collection: Collection, fr
     return [frozen[name] for name in tables]
 
 
+def describe_arm(arm: FrozenArm) -> str:
+    """One line that says what the arm is, with any number that is not its default."""
+    try:
+        kind = kind_of(arm)
+        settings = kind.settings_type.from_stored(arm.settings, f'The frozen arm "{arm.name}"')
+    except CheckError:
+        return f'An arm of the kind "{arm.kind}", from a later release'
+    numbers = [
+        f"{key} = {value:g}"
+        for key, value in settings
+        if type(value) in (int, float) and kind.settings_type.model_fields[key].default not in (value, None)
+    ]
+    line = ", ".join(kind.describe(settings)) + (f" ({', '.join(numbers)})" if numbers else "")
+    return line[0].upper() + line[1:]
+
+
 def arm_notices(store: Store, arms: Sequence[FrozenArm]) -> list[str]:
     """Whole sentences on what freezing left out of an arm, and on what an arm adds to its parent beside cards."""
     by_name = {arm.name: arm for arm in arms}
@@ -56,9 +73,12 @@ def arm_notices(store: Store, arms: Sequence[FrozenArm]) -> list[str]:
     for arm in arms:
         if arm.builds_on and (added := _added_refinements(arm, by_name[arm.builds_on])):
             off = " and ".join(f"{key} = 0" for key in added)
+            plain = (arm.kind, arm.settings | dict.fromkeys(added, 0))
+            control = next((other.name for other in arms if (other.kind, other.settings) == plain), None)
+            alone = f'The arm "{control}"' if control else f"An arm with {off}"
             notices.append(
                 f'The arm "{arm.name}" adds more than cards to "{arm.builds_on}", so part of its gain may come from '
-                f"{' and '.join(added)}. An arm with {off} measures the cards alone."
+                f"{' and '.join(added)}. {alone} measures the cards alone."
             )
     return notices
 

@@ -288,3 +288,11 @@ class _Chunks(Collection):
 
 def context_fields(context: Context) -> tuple[str, ...]:
     return tuple(field for name, own in _CONTEXT_FIELDS.items() if name in context for field in own)
+
+
+def context_in_words(context: Context) -> list[str]:
+    """A phrase of an arm's description, or none."""
+    if not context:
+        return []
+    *others, last = context
+    return [f"with the {', '.join(others)}{' and ' if others else ''}{last} put before each"]

@@ -76,6 +76,8 @@ class Arm(ABC, Generic[S]):
     """A frozen arm, ready to rank. A subclass is a kind."""
 
     kind: ClassVar[str]
+    #: What it is, in a few words for a reader who does not know the kind's name.
+    title: ClassVar[str]
     #: Of the formula. A released version keeps its behaviour.
     version: ClassVar[int] = 1
     #: Its schema; every setting has a default.
@@ -154,6 +156,11 @@ class Arm(ABC, Generic[S]):
     def requests(self, questions: Sequence[Question]) -> dict[str, list[Request]]:
         """What it asks of a function or a model for each question, by the name of the object that has the answers."""
         return {}
+
+    @classmethod
+    def describe(cls, settings: S) -> list[str]:
+        """The phrases of one line that says what an arm with these settings is."""
+        return [cls.title]
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:

@@ -52,6 +52,11 @@ S = TypeVar("S", bound=RewritingSettings)
 class Rewriting(Arm[S]):
     fixed_settings: ClassVar[tuple[str, ...]] = ("rewrite",)
 
+    @classmethod
+    def describe(cls, settings: S) -> list[str]:
+        source = settings.rewrite and (settings.rewrite.path or settings.rewrite.call)
+        return [*super().describe(settings), *([f"on questions rewritten by {source}"] if source else [])]
+
     def asked(self, question: Question) -> str:
         """The words that are searched for. A question that a table has no row for keeps its own."""
         if self.settings.rewrite is None:

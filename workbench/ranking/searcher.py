@@ -15,7 +15,7 @@ from workbench.errors import InputError
 from workbench.pipeline.hits import Hits, Ranked
 from workbench.pipeline.user_code import file_of
 from workbench.progress import track
-from workbench.ranking.collection import Collection, Context
+from workbench.ranking.collection import Collection, Context, context_in_words
 from workbench.ranking.filters import Filter, Where, freeze_filter
 from workbench.ranking.index import THREADS
 from workbench.ranking.kind import Arm, Freezing, Part
@@ -86,6 +86,16 @@ class Searcher(Rewriting[S]):
             chunks = self._stands_for[np.isin(self._stands_for[:, 1], chunks), 0]
         scores = self._filtered(self.scorer([text])(0), question)[chunks]
         return self.chunk_parts(text, int(chunks[scores.argmax()])) if (scores > 0).any() else []
+
+    @classmethod
+    def describe(cls, settings: S) -> list[str]:
+        phrases = super().describe(settings)
+        if settings.context or not isinstance(settings.cut, UnitCut):
+            phrases += [f"over {settings.cut.describe()}", *context_in_words(settings.context)]
+        if settings.deliver != "chunk":
+            phrases.append(f"returning the whole {settings.deliver} of each hit")
+        wanted = [f"{column} is {' or '.join(values)}" for column, values in settings.where.items()]
+        return [*phrases, *([f"only in documents whose {' and '.join(wanted)}"] if wanted else [])]
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.ranking.analyzers import AnalyzerName
+from workbench.ranking.analyzers import AnalyzerName, analyzer_in_words
 from workbench.ranking.kind import Part
 from workbench.ranking.postings import Postings, postings_of
 from workbench.ranking.searcher import Scores, Searcher, SearchSettings
@@ -36,6 +36,11 @@ T = TypeVar("T")
 
 class TermArm(Searcher[S]):
     """Weights are computed once for all the terms of a batch of questions."""
+
+    @classmethod
+    def describe(cls, settings: S) -> list[str]:
+        first, *rest = super().describe(settings)
+        return [first, *analyzer_in_words(settings.analyzer), *rest]
 
     @abstractmethod
     def weights(self, terms: Sequence[str]) -> Postings:

@@ -43,12 +43,18 @@ class Outline:
 class UnitCut(Model):
     kind: Literal["unit"] = "unit"
 
+    def describe(self) -> str:
+        return "whole units"
+
     def apply(self, outline: Outline) -> Cut:
         return Cut(outline.snapshot)
 
 
 class SectionCut(Model):
     kind: Literal["section"] = "section"
+
+    def describe(self) -> str:
+        return "whole sections"
 
     def apply(self, outline: Outline) -> Cut:
         sections = streams.sections(outline.snapshot, outline.sections, outline.is_passage)
@@ -59,6 +65,9 @@ class WindowCut(Model):
     kind: Literal["window"] = "window"
     bytes: Size = 500
     overlap: int = Field(0, ge=0)
+
+    def describe(self) -> str:
+        return f"windows of {self.bytes:,} bytes" + (f" that overlap by {self.overlap:,}" if self.overlap else "")
 
     @model_validator(mode="after")
     def _advances(self) -> Self:
@@ -75,6 +84,9 @@ class SentenceCut(Model):
     kind: Literal["sentences"] = "sentences"
     bytes: Size = 500
 
+    def describe(self) -> str:
+        return f"runs of whole sentences up to {self.bytes:,} bytes"
+
     def apply(self, outline: Outline) -> Cut:
         """No chunk joins two units, which are rules of their own."""
         units = streams.sections(outline.snapshot, np.arange(len(outline.snapshot)), outline.is_passage)
@@ -86,6 +98,9 @@ class PythonCut(Model):
     call: CallName
     #: Keyword arguments for the function.
     options: dict[str, JsonValue] = {}  # noqa: RUF012
+
+    def describe(self) -> str:
+        return f"the chunks that {self.call} cuts"
 
     def apply_with(self, outline: Outline, split: Callable[[str, str], Iterable[Any]]) -> Cut:
         """`split` takes a description of a document, for messages, and its text."""

@@ -8,6 +8,7 @@ FURTHER_TOKENS = 12
 
 class Aliases(Baseline):
     kind = "aliases"
+    title = "plain word matching, with the vocabulary's synonyms added to the question"
 
     def query(self, text: str) -> list[str]:
         own = super().query(text)

@@ -9,6 +9,7 @@ from workbench.ranking.terms import TermArm, TermSettings, frequencies, spread, 
 
 class Baseline(TermArm[TermSettings]):
     kind = "baseline"
+    title = "plain word matching, in which rare words count for more"
     settings_type = TermSettings
 
     def weights(self, terms: Sequence[str]) -> Postings:

@@ -30,6 +30,7 @@ class CardsArm(Searcher[S]):
     """What the versions share. Arrays have an entry for each chunk that can be returned, unless they say otherwise."""
 
     kind = "cards"
+    title = "BM25 keyword search that weighs each unit's card (its headings, title and scope) beside its text"
     cards: ClassVar[tuple[str, ...]] = ("structural",)
     refinements = ("pair_weight", "topicality")
 

@@ -100,9 +100,15 @@ class EmbeddingSettings(SearchSettings):
 
 class Embedding(Nearest[EmbeddingSettings]):
     kind = "embedding"
+    title = "search by meaning"
     version = 2
     settings_type = EmbeddingSettings
     fixed_settings = tuple(EmbeddingSettings.model_fields.keys() - {"deliver"})
+
+    @classmethod
+    def describe(cls, settings: EmbeddingSettings) -> list[str]:
+        source = f"the vectors in {settings.vectors}" if settings.vectors else f"embeddings from {settings.model}"
+        return [f"{cls.title}, with {source}", *super().describe(settings)[1:]]
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:

@@ -35,8 +35,13 @@ class Embedding1Settings(SearchSettings):
 
 class Embedding1(Nearest[Embedding1Settings]):
     kind = "embedding"
+    title = "search by meaning"
     settings_type = Embedding1Settings
     fixed_settings = tuple(Embedding1Settings.model_fields.keys() - {"deliver"})
+
+    @classmethod
+    def describe(cls, settings: Embedding1Settings) -> list[str]:
+        return [f"{cls.title}, with embeddings from {settings.model}", *super().describe(settings)[1:]]
 
     @classmethod
     def input_files(cls, stated: Mapping[str, Any], base: Path) -> dict[str, list[Path]]:

@@ -31,6 +31,7 @@ class ExternalSettings(Model):
 
 class External(Arm[ExternalSettings]):
     kind = "external"
+    title = "another system's ranking, read from a file"
     settings_type = ExternalSettings
     path_keys = ("path",)
     #: In which scores are compared. Version 1 follows trec_eval 9.

@@ -49,8 +49,14 @@ class FusionSettings(Extended):
 
 class Fusion(Arm[FusionSettings]):
     kind = "fusion"
+    title = "a blend of rankings"
     version = 2
     settings_type = FusionSettings
+
+    @classmethod
+    def describe(cls, settings: FusionSettings) -> list[str]:
+        weights = [f"weighted {' to '.join(f'{each:g}' for each in settings.weights)}"] if settings.weights else []
+        return [f"{cls.title} ({', '.join(settings.of)})", f"by {settings.method}", *weights]
 
     @property
     def fields(self) -> Sequence[str]:

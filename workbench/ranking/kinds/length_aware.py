@@ -19,6 +19,7 @@ class LengthAwareSettings(TermSettings):
 
 class LengthAware(TermArm[LengthAwareSettings]):
     kind = "length-aware"
+    title = "BM25 keyword search"
     settings_type = LengthAwareSettings
 
     def weights(self, terms: Sequence[str]) -> Postings:

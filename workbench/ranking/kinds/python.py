@@ -40,8 +40,14 @@ class PythonSettings(RewritingSettings):
 
 class Python(Rewriting[PythonSettings]):
     kind = "python"
+    title = "a retriever of the study's own"
     settings_type = PythonSettings
     fixed_settings = tuple(PythonSettings.model_fields)
+
+    @classmethod
+    def describe(cls, settings: PythonSettings) -> list[str]:
+        named = f"the installed retriever {settings.plugin}" if settings.plugin else f"{cls.title} ({settings.call})"
+        return [named, *super().describe(settings)[1:]]
 
     def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         answers = [self.answer("hits", self._request(question), self._retriever) for question in questions]

@@ -16,7 +16,7 @@ from workbench.pipeline.answers import Answer, Answers, Request, timed
 from workbench.pipeline.hits import Hits, Ranked
 from workbench.pipeline.user_code import file_of
 from workbench.plugins import CallName
-from workbench.ranking.collection import Context
+from workbench.ranking.collection import Context, context_in_words
 from workbench.ranking.kind import Arm, Freezing, Part
 from workbench.ranking.neural.files import ModelFiles, find_model, frozen_files, model_inputs
 from workbench.ranking.neural.onnx_model import OnnxModel
@@ -60,8 +60,14 @@ class RerankSettings(Extended):
 
 class Rerank(Arm[RerankSettings]):
     kind = "rerank"
+    title = "a reranker"
     settings_type = RerankSettings
     fixed_settings = tuple(RerankSettings.model_fields.keys() - {"weight"})
+
+    @classmethod
+    def describe(cls, settings: RerankSettings) -> list[str]:
+        first = f"the first hits of {settings.of}, reordered by {cls.title} ({settings.model or settings.call})"
+        return [first, *context_in_words(settings.context)]
 
     def rank(self, questions: Sequence[Question], depth: int) -> Hits:
         hits = self.arm_named(self.settings.of).rank(questions, max(depth, self.settings.top))

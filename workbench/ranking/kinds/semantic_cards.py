@@ -27,6 +27,7 @@ class SemanticCardsSettings(SemanticWeights, CardsSettings):
 
 class SemanticCards(Cards):
     kind = "semantic-cards"
+    title = "BM25 keyword search of each unit's text, its headings and a short description of it (a semantic card)"
     settings_type = SemanticCardsSettings
     cards = ("structural", "semantic")
     card_settings = card_settings_of(SemanticCardsSettings)
@@ -60,6 +61,7 @@ class SemanticCardsSettingsV1(SemanticWeights, CardsSettingsV1):
 
 class SemanticCardsV1(CardsV1):
     kind = SemanticCards.kind
+    title = SemanticCards.title
     settings_type = SemanticCardsSettingsV1
     cards = SemanticCards.cards
     card_settings = card_settings_of(SemanticCardsSettingsV1)
