@@ -9,8 +9,10 @@ import pytest
 import workbench
 from tests.ranking.studies import BM25, QUESTIONS
 from tests.studies import edit
+from workbench.corpus.build import build_snapshot
 from workbench.errors import InputError
 from workbench.ranking.placing import Placer
+from workbench.store.store import PendingStore
 
 MINE = {"name": "mine", "kind": "python", "call": "../search.py:search"}
 LOGGING = """
@@ -77,7 +79,38 @@ def test_a_failure_shows_the_users_traceback_freezes_nothing_and_is_resumed(tria
     assert "ConnectionError: the service is down" in message and "user_code" not in message
     assert not (trial.root / "store/records").exists() and len(calls(trial)) == 3
     down.unlink()
+    assert trial.ask("Draft?", draft=True) and calls(trial) == ["Draft?"]
     assert trial.freeze().created and calls(trial) == ["How long is payment kept in hospital?"]
+
+
+def test_a_refresh_resumes_only_a_refresh(trial, capsys):
+    trial.write("search.py", LOGGING)
+    trial.state(MINE)
+    down = trial.write("down", "")
+    for refresh, asked in [(False, 3), (True, 3), (True, 1)]:
+        with pytest.raises(InputError, match="the service is down"):
+            trial.freeze(refresh=refresh)
+        assert len(calls(trial)) == asked
+    assert capsys.readouterr().err.count('"mine" resumes with 2 answers') == 1
+    down.unlink()
+    assert trial.freeze(refresh=True).created and not list(trial.root.glob("store/cache/answers/*"))
+
+
+def test_a_service_whose_hits_were_all_refused_is_asked_again(trial):
+    trial.write("search.py", "def search(text):\n    return open(__file__ + '.hits').readlines()")
+    trial.write("search.py.hits", "other:1\n")
+    with pytest.raises(InputError, match="None of the 3 hits"):
+        trial.freeze(MINE)
+    trial.write("search.py.hits", "fuel:1002\n")
+    trial.freeze()
+    assert trial.run()["mine", "q1"].unit_ids == ["fuel:1002"]
+
+
+def test_a_row_of_a_table_of_passages_is_a_document(tmp_path):
+    (tmp_path / "rows.csv").write_text("id,text\na,Dogs pay. Ferries\nb,Cats ride. Dogs pay.\n")
+    placer = Placer(build_snapshot(PendingStore(), [tmp_path / "rows.csv"]))
+    answer = placer.place_all([{"document_id": "b"}, {"document_id": "b", "text": "Dogs pay."}, "Ferries\n"])
+    assert (answer["hits"], answer["ambiguous"]) == ([1, [[1, 11, 20]], [[0, 10, 17]]], [])
 
 
 @pytest.mark.parametrize(

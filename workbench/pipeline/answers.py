@@ -62,12 +62,12 @@ def timed(function: Callable[..., Any], request: Request, *arguments: Any) -> An
 class Asker:
     """Asks only what neither the last frozen version nor an interrupted freeze has an answer to.
 
-    With `refresh`, the last version's answers are not taken over.
+    With `refresh`, only the answers of an interrupted refresh are taken over.
     """
 
     def __init__(self, cache: Path, *, refresh: bool = False) -> None:
         self._folder, self._refresh = cache / "answers", refresh
-        self._journals: set[Path] = set()
+        self._sources: set[str] = set()
 
     def ask(
         self, name: str, source: str, requests: Sequence[Request], answerer: Answerer, previous: Answers | None
@@ -78,9 +78,12 @@ class Asker:
         known = {} if self._refresh else dict(old)
         if known:
             say(f'"{name}" keeps {plural(len(known), "frozen answer")}. `freeze --refresh` asks again.')
-        journal = self._folder / f"{hex_of(source)}.jsonl"
-        self._journals.add(journal)
-        known |= _read(journal)
+        journal = self._journal(source, refresh=self._refresh)
+        resumed = _read(journal)
+        if source not in self._sources and (count := len(resumed.keys() & wanted.keys())):
+            say(f'"{name}" resumes with {plural(count, "answer")} from a freeze that did not finish.')
+        self._sources.add(source)
+        known |= resumed
         known |= dict(_asking(name, [wanted[key] for key in wanted if key not in known], answerer, journal))
         # Times always differ, and must not make a new version of a protocol whose answers are the same.
         if all(key in old and old[key].value == known[key].value for key in wanted):
@@ -93,8 +96,16 @@ class Asker:
 
     def finish(self) -> None:
         """Call it once the answers are frozen."""
-        for journal in self._journals:
-            journal.unlink(missing_ok=True)
+        for source in self._sources:
+            self.forget(source)
+
+    def forget(self, source: str) -> None:
+        """The next freeze does not resume with these answers."""
+        for refresh in (False, True):
+            self._journal(source, refresh=refresh).unlink(missing_ok=True)
+
+    def _journal(self, source: str, *, refresh: bool) -> Path:
+        return self._folder / f"{hex_of(source)}{'-refresh' * refresh}.jsonl"
 
 
 def _asking(name: str, requests: Sequence[Request], answerer: Answerer, journal: Path) -> Iterator[tuple[str, Answer]]:

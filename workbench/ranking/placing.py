@@ -87,9 +87,11 @@ class Placer:
 
     def _read(self, hit: Any) -> Hit:
         if isinstance(hit, str):
-            is_word = hit.isascii() and len(hit.split()) < 2
-            is_id = is_word or hit in self._snapshot.positions or hit in self._documents
-            return Hit(unit_id=hit, document=hit) if is_id else Hit(text=hit)
+            # An id that was read from a file may still have its line feed. So may a heading of one word.
+            for name in (hit, hit.strip()):
+                if name in self._snapshot.positions or name in self._documents:
+                    return Hit(unit_id=name, document=name)
+            return Hit(unit_id=hit) if hit.isascii() and hit.split() == [hit] else Hit(text=hit)
         if isinstance(hit, Mapping):
             return _of_mapping(hit)
         if isinstance(hit, tuple | list) and len(hit) == 2 and isinstance(hit[1], Real):
@@ -121,6 +123,11 @@ class Placer:
         if hit.unit_id in self._snapshot.positions:
             return [self._snapshot.positions[hit.unit_id]]
         document = self._document(hit.document)
+        # To someone with a table of passages, each row is a document.
+        if not document and not hit.spans and (row := self._snapshot.positions.get(hit.document)) is not None:
+            if not hit.text:
+                return [row]
+            hit, document = hit._replace(within=hit.document), self._snapshot.unit(row).document_id
         if hit.spans:
             spans = [self._span(*span) for span in hit.spans]
             return [spans] if all(spans) else []

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workbench.corpus.editions.dates import day_of
 from workbench.errors import InputError
@@ -42,9 +44,10 @@ def ask(
         scratch = PendingStore(home.store)
         known, settings = file.questions, None
         same = [each for each in known if each.text == asked.text]
-        freezing = Freezing(known, same, Asker(home.store.cache))
-        retriever = derive_retriever(scratch, file, draft_snapshot(scratch, file), freezing)
-        freezing.asker.finish()
+        # Apart from the study's cache, which may hold the answers that an interrupted freeze resumes with.
+        with TemporaryDirectory() as cache:
+            freezing = Freezing(known, same, Asker(Path(cache)))
+            retriever = derive_retriever(scratch, file, draft_snapshot(scratch, file), freezing)
     else:
         home, digest = find_frozen(protocol, study)
         opened = OpenProtocol(home.store, digest)
