@@ -99,3 +99,9 @@ def test_a_splitters_texts_are_placed_in_order_despite_repeats_spacing_and_case(
 def test_a_chunk_that_is_not_in_the_text_is_refused(chunk, cause):
     with pytest.raises(InputError, match=cause):
         list(place_chunks("A short rule.", [chunk]))
+
+
+@pytest.mark.parametrize("returned", [None, 7, "A short rule.", {"A short": 1}])
+def test_a_splitter_that_gives_no_list_is_refused(returned):
+    with pytest.raises(InputError, match="Return a list"):
+        list(place_chunks("A short rule.", returned))

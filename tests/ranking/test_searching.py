@@ -117,6 +117,14 @@ def test_a_slip_is_refused_with_its_cause(trial, settings, cause):
     assert not (trial.root / "store/records").exists()
 
 
+def test_an_empty_rewrite_is_refused_and_half_a_character_is_not(trial):
+    trial.write("words.py", "def empty(text): return ' '\ndef broken(text): return 'abroad \\ud83d'")
+    with pytest.raises(InputError, match='gave an empty text for question "q1"'):
+        trial.freeze({**BM25, "rewrite": {"call": "../words.py:empty"}})
+    trial.freeze({**BM25, "rewrite": {"call": "../words.py:broken"}})
+    assert "fuel:1002" in trial.run()["bm25", "q3"].unit_ids
+
+
 def test_a_cut_given_by_name_is_still_watched_for_changes(trial):
     trial.freeze({**BM25, "cut": "section"})
     assert 'arms.bm25.cut.kind: "section" -> "sentences"' in trial.freeze({**BM25, "cut": "sentences"}).changes

@@ -127,7 +127,11 @@ class Rewriting(Arm[S]):
                     f"{rewrite.call} gave {text!r:.60} for {request.occasion}. "
                     f"Return a text of up to {MAX_QUESTION_LENGTH:,} characters."
                 )
-            return Answer(str(text), seconds)
+            if request.question.text.strip() and not text.strip():
+                raise InputError(
+                    f"{rewrite.call} gave an empty text for {request.occasion}. To keep its words, return them."
+                )
+            return Answer(text.encode(errors="replace").decode(), seconds)
 
         return answer
 

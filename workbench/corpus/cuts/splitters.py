@@ -1,6 +1,6 @@
 """Placing the chunks that someone else's splitter gives, which are usually texts with no offsets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from numbers import Integral
 from typing import Any
@@ -12,12 +12,17 @@ from workbench.corpus.cuts.streams import Range
 from workbench.corpus.quotes import fold
 from workbench.errors import InputError
 
+_ADVICE = "Return a list of texts, or of (start, end) in characters."
 
-def place_chunks(text: str, chunks: Iterable[Any]) -> Iterator[Range]:
+
+def place_chunks(text: str, chunks: object) -> Iterator[Range]:
     """The byte range of each chunk: a text, an object with one, or a start and an end in characters.
 
     Splitters by tokens change spacing, case and accents, so texts are compared without those.
     """
+    # A text is a sequence too, and each of its characters would be a chunk.
+    if isinstance(chunks, str | bytes | Mapping) or not isinstance(chunks, Iterable):
+        raise InputError(f"it gave {chunks!r:.60}. {_ADVICE}")
     offsets = np.cumsum([0, *map(len, map(str.encode, text))])
     finder = _Finder(text)
     for chunk in chunks:
@@ -35,7 +40,7 @@ def text_of(chunk: Any) -> str:
     """LangChain keeps a chunk's text in `page_content`, and Chonkie and LlamaIndex in `text`."""
     text = getattr(chunk, "page_content", None) or getattr(chunk, "text", chunk)
     if not isinstance(text, str):
-        raise InputError(f"it gave {chunk!r:.60}. Return a list of texts, or of (start, end) in characters.")
+        raise InputError(f"it gave {chunk!r:.60}. {_ADVICE}")
     return text
 
 
