@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from workbench.corpus.build import build_snapshot
 from workbench.corpus.passages import is_passages, read_passages
 from workbench.errors import InputError
 from workbench.store.snapshot import Span, write_snapshot
@@ -71,3 +72,10 @@ def test_json_is_passages_only_as_an_array(tmp_path):
 def test_obliqa_has_its_stated_counts(data):
     passages = read_passages(data / "obliqa/corpus.jsonl")
     assert (len(passages.columns["unit_id"]), len(passages.documents)) == (13732, 40)
+
+
+@pytest.mark.parametrize("size, warned", [(16_384, False), (16_385, True)])
+def test_a_very_large_passage_stays_whole_with_a_warning(tmp_path, capsys, size, warned):
+    path = write(tmp_path, {"_id": "a", "text": "Short."}, {"_id": "fees", "text": "x" * size})
+    assert list(build_snapshot(PendingStore(), [path]).unit_ids) == ["a", "fees"]
+    assert (f"the largest is fees, with {size:,}" in capsys.readouterr().err) == warned

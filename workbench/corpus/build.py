@@ -46,6 +46,7 @@ def build_snapshot(
     corpus = build_corpus(store, files, numbering, words)
     say_notices(corpus.notices)
     _say_divided(corpus.snapshot)
+    _say_too_large(corpus.snapshot)
     return corpus.snapshot
 
 
@@ -99,6 +100,18 @@ def _say_divided(snapshot: Snapshot) -> None:
         say(
             f"{plural(len(wholes), 'unit')} of over {LARGEST_UNIT:,} bytes became {len(parts):,} parts, flagged "
             f'"{DIVIDED}": a package may hold one part without the rest. The first is {wholes[0]}.'
+        )
+
+
+def _say_too_large(snapshot: Snapshot) -> None:
+    """Only a ready-cut passage can be larger than `LARGEST_UNIT`: judgments and runs name it whole."""
+    sizes = snapshot.unit_sizes
+    if count := int((sizes > LARGEST_UNIT).sum()):
+        largest = int(sizes.argmax())
+        say(
+            f"The corpus has {plural(count, 'ready-cut passage')} of over {LARGEST_UNIT:,} bytes; the largest is "
+            f"{snapshot.unit_ids[largest]}, with {int(sizes[largest]):,}. A package takes a passage whole or leaves it "
+            "out. To have one delivered in parts, give it as a document of its own, or as several rows."
         )
 
 
