@@ -27,5 +27,16 @@ def test_a_superseded_hit_is_listed_once_with_its_rule_and_arms(tmp_path):
     ]
 
 
-def test_a_run_without_one_says_so(sealed_sample):
-    assert "No hit was superseded" in str(workbench.supersessions(sealed_sample))
+def test_a_run_without_one_says_so(tmp_path):
+    workbench.freeze(protocol := tiny_study(tmp_path))
+    assert "No hit was superseded" in str(workbench.supersessions(workbench.run(protocol, notebook=False)))
+
+
+def test_the_sample_supersedes_its_old_rule_on_cars_in_every_arm(sealed_sample):
+    [row] = (
+        row
+        for row in workbench.supersessions(sealed_sample).to_json()
+        if row["question_id"] == "q19" and "13051" in row["unit_id"]
+    )
+    assert (row["unit_id"], row["superseded_by"]) == ("ism-pages-2027:13051", "ism-chapter-13:13051")
+    assert row["arms"] == list(sealed_sample.arms)

@@ -22,6 +22,8 @@ from workbench.study.examples import (
 )
 
 SAMPLE = PACKAGE / "sample"
+#: The second is laid over the first, whose files the repository's own sealed run names and so must not change.
+_SAMPLE_DATA = (SAMPLE / "data", SAMPLE / "superseded")
 
 #: Lines that a study needs in git. A changed line end would change a digest.
 GIT_LINES = {
@@ -57,7 +59,9 @@ def init(folder: Path | str, *, example: str | None = None, origin: Path | str |
         if origin is not None:
             raise InputError("--from gives the sources of an example. Add --example dwp.")
         files = {study.protocols / "sample.toml": SAMPLE / "sample.toml"}
-        _lay_out(study, files | _files_under(SAMPLE / "data", study.root / "data" / "sample"))
+        for folder in _SAMPLE_DATA:
+            files |= _files_under(folder, study.root / "data" / "sample")
+        _lay_out(study, files)
         return NewStudy(study, study.protocols / "sample.toml")
     with TemporaryDirectory() as scratch:
         files = (_labelled if example in LABELLED else _pinned)(example, origin, Path(scratch))
