@@ -23,6 +23,12 @@ def test_a_superseded_hit_is_listed_once_with_its_rule_and_arms(tmp_path):
             "superseded_by": "new:1",
             "rule": "guidance/1: newer",
             "arms": list(run.arms),
+            "doc_type": None,
+            "date": "effective 2020-01-01",
+            "relevance": dict.fromkeys(run.arms, 15 / 16),
+            "superior_doc_type": None,
+            "superior_date": "effective 2024-01-01",
+            "superior_relevance": dict.fromkeys(run.arms, 1),
         }
     ]
 
@@ -40,3 +46,14 @@ def test_the_sample_supersedes_its_old_rule_on_cars_in_every_arm(sealed_sample):
     )
     assert (row["unit_id"], row["superseded_by"]) == ("ism-pages-2027:13051", "ism-chapter-13:13051")
     assert row["arms"] == list(sealed_sample.arms)
+
+
+def test_a_bundles_table_is_whole_and_has_the_relevance_and_dates_that_decided():
+    report = {"candidate_id": "seal", "doc_type": "RCA", "relevance_score": 0.25}
+    hits = [
+        {"snippet_id": f"r{year}", "metadata": report | {"event_date": f"{year}-01-01"}} for year in range(1950, 2000)
+    ]
+    view = workbench.supersede({"results": hits})
+    assert "r1998" in view._repr_html_()
+    row = view.to_frame().iloc[48]
+    assert (row["relevance"], row["date"], row["by"]) == (0.25, "event_date 1998-01-01", "r1999")

@@ -13,7 +13,7 @@ from workbench.errors import InputError, at
 from workbench.evidence.policies.plant_records import PLANT_RECORDS
 from workbench.evidence.policies.registry import find_policy
 from workbench.evidence.policies.schema import Policy
-from workbench.evidence.supersession import Hit, group_of, is_number, resolve
+from workbench.evidence.supersession import Hit, date_of, group_of, is_number, relevance_of, resolve
 from workbench.progress import say
 from workbench.tables.files import read_json
 
@@ -39,14 +39,18 @@ class SupersededBundle(Result):
             f"{plural(len(hits), 'hit')} superseded, and "
             f"{self.bundle['supersession_relevance_retained_count']:,} kept for being more relevant."
         )
-        rows = [self._row(hit) for hit in hits]
+        by_id = {hit["snippet_id"]: _read(hit, self.policy) for hit in hits}
+        rows = [self._row(hit, by_id.get(hit.get("superseded_by"))) for hit in hits]
         if rows and not any(row["group"] for row in rows):
             yield f"No hit has {' or '.join(self.policy.group_by)} in its metadata, so none was compared with another."
-        yield Table("Hits", rows)
+        if self.policy.margin is not None:
+            yield f"A lower tier is kept where its relevance exceeds the best tier's by more than {self.policy.margin}."
+        yield Table("Hits", rows, whole=True)
         shown = ("candidate_id", "supporting_count", "best_support_score", "best_source_tier")
-        yield Table("Candidates", [{name: row.get(name) for name in shown} for row in self.bundle.get(SUMMARY) or ()])
+        candidates = [{name: row.get(name) for name in shown} for row in self.bundle.get(SUMMARY) or ()]
+        yield Table("Candidates", candidates, whole=True)
 
-    def _row(self, hit: Json) -> Json:
+    def _row(self, hit: Json, superior: Hit | None) -> Json:
         read = _read(hit, self.policy)
         kept = "kept: more relevant" if hit.get("supersession_relevance_retained") else "kept"
         return {
@@ -54,6 +58,8 @@ class SupersededBundle(Result):
             "group": read.group,
             "doc_type": read.metadata.get("doc_type"),
             "original score": read.score,
+            "relevance": relevance_of(read, self.policy),
+            "date": date_of(read, self.policy, superior),
             "outcome": "superseded" if hit.get("superseded") else kept,
             "by": hit.get("superseded_by"),
             "rule": hit.get("supersession_rule"),

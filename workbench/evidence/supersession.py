@@ -73,6 +73,20 @@ def group_of(metadata: Metadata, policy: Policy) -> str:
     return ""
 
 
+def relevance_of(hit: Hit, policy: Policy) -> float:
+    """What the policy's margin is applied to."""
+    return _relevance(hit, policy.relevance_fields)
+
+
+def date_of(hit: Hit, policy: Policy, beside: Hit | None = None) -> str | None:
+    """The date by which the policy compares a hit with another, after its field's name: `effective 2029-04-01`."""
+    dated = [name for name in policy.date_fields if _instant(hit.metadata.get(name))]
+    if policy.dates_by_role and beside:
+        others = {name: _instant(beside.metadata.get(name)) for name in dated}
+        dated = [name for name in dated if others[name] not in (None, _instant(hit.metadata[name]))] or dated
+    return f"{dated[0]} {hit.metadata[dated[0]]}" if dated else None
+
+
 def is_number(value: object) -> bool:
     return isinstance(value, (float, int)) and type(value) is not bool and math.isfinite(value)
 
