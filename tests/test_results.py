@@ -58,6 +58,8 @@ def of_a_run(run):
     yield from (retriever.collection.semantic.report, card_error_rates(), workbench.compute(), workbench.sweep())
     sources = sorted(run.study.root.glob("data/sample/sources/ism-memo-*"))
     yield from (workbench.carry("protocols/sample.toml"), workbench.changes(*sources[:2]))
+    corpus.review(corpus.report.units[0], "wrong", AWKWARD)
+    yield corpus.reviews()
     yield workbench.open_card_review("sample").show(HOSPITAL)
     yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
     yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))

@@ -1,8 +1,20 @@
 """The error types. A message names the file, the row, the cause and the way out."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import PurePath
+
+#: Advice for a terminal, and the same advice for a notebook. They apply in this order.
+_NOTEBOOK_TERMS = {
+    r"Run `workbench freeze [^`]*` first, or explore it with `ask --draft`": "Freeze it in 2-protocol.ipynb first",
+    r"`(?:workbench )?freeze (?:[^`]* )?--refresh`": "“Derive anew” in 2-protocol.ipynb",
+    r'--refresh(?: --reason "…")?(?![\w-])': "“Derive anew”",
+    r'--reason(?: "…")?(?![\w-])': "a reason",
+}
+#: What is quoted is the user's own text, and what stands in backticks is a whole command. Neither is reworded.
+_QUOTED = r'"[^"\n]*"|`[^`\n]*`'
+_OPTION = r"(?<!\S)--(?P<option>[a-z][a-z-]*)"
 
 
 class WorkbenchError(Exception):
@@ -12,7 +24,7 @@ class WorkbenchError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows in place of a traceback."""
-        return [f"{type(self).__name__}: {self}"]
+        return [f"{type(self).__name__}: {in_notebook_terms(str(self))}"]
 
 
 class InputError(WorkbenchError):
@@ -35,3 +47,14 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """The closing of a message, ` Did you mean "q07"?`, or nothing where no known word is near."""
     near = get_close_matches(word, list(known), n=1)
     return f' Did you mean "{near[0]}"?' if near else ""
+
+
+def in_notebook_terms(message: str) -> str:
+    """A message with a notebook's controls and parameters in place of the command line's options."""
+
+    def reworded(found: re.Match[str]) -> str:
+        if found["option"]:
+            return f"`{found['option'].replace('-', '_')}`"
+        return next((said for advice, said in _NOTEBOOK_TERMS.items() if re.fullmatch(advice, found[0])), found[0])
+
+    return re.sub("|".join([*_NOTEBOOK_TERMS, _QUOTED, _OPTION]), reworded, message)

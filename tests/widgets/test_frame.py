@@ -52,7 +52,8 @@ def test_the_saved_state_holds_no_private_path_or_credential(frame, private):
     frame.show(frame.view, f"See {private}", highlighted(f"See {private}", [(6, 9)]), NotYet(f"See {private}"))
     frame.button("Fail", lambda: fail(OSError(private))).click()
     assert private not in saved_state(frame) + frame.static_html()
-    assert private not in words(frame.view) + words(frame.message)
+    assert private not in words(frame.view)
+    assert (private in words(frame.message)) == private.startswith("/")
     assert saved_state(frame).count("withheld]") == 4
 
 

@@ -124,6 +124,11 @@ class StructuralCards:
             DocumentCard.model_validate(row) for row in self.store.get_json(self._index.documents, "document cards")
         ]
 
+    @property
+    def boundary_reviews(self) -> dict[str, Standing]:
+        """By unit id, as they stood when the cards were derived."""
+        return self._index.boundary_reviews
+
     def field(self, name: Field) -> Sequence[str]:
         """One bounded string for each unit. `section` is the headings above the governing one."""
         if name not in self._fields:

@@ -24,13 +24,19 @@ def units(
     catalogue: Catalogue = None,
     words: Words = None,
     findings: Annotated[bool, typer.Option("--findings", help="Only the findings, also with --json.")] = False,
+    reviews: Annotated[bool, typer.Option("--reviews", help="Only this study's boundary reviews.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Cut documents into units and report their structure. Nothing is stored."""
     from workbench.corpus import structure
+    from workbench.store.study import open_study
+    from workbench.study.boundary_reviews import boundary_reviews
 
     report = structure.units(sources, numbering=numbering, catalogue=catalogue, words=words)
-    show(report.findings if findings else report, as_json)
+    if reviews:
+        show(boundary_reviews(open_study(None).store, report.snapshot), as_json)
+    else:
+        show(report.findings if findings else report, as_json)
 
 
 @app.command()

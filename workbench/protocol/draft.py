@@ -20,7 +20,7 @@ from workbench.protocol.opened import STAGES
 from workbench.protocol.question_columns import read_question_columns
 from workbench.protocol.question_files import read_questions
 from workbench.protocol.schema import MAX_DEPTH, ProtocolFile
-from workbench.protocol.toml_file import Key, read_toml
+from workbench.protocol.toml_file import Key, TomlFile, read_toml
 from workbench.ranking.arms import arm_inputs, resolve_arms
 from workbench.store.digests import digest_file
 from workbench.store.files import expanded
@@ -54,8 +54,8 @@ _UNSEEN = "sha256:" + "0" * 64
 class Draft:
     """Raises `InputError`, with the file and the row, if the protocol cannot be frozen as it is written."""
 
-    def __init__(self, path: Path) -> None:
-        self.file = read_toml(path)
+    def __init__(self, path: Path | TomlFile) -> None:
+        self.file = path if isinstance(path, TomlFile) else read_toml(path)
         self.spec = self.file.parse(ProtocolFile)
         self.name = self.spec.name
         self.base = self.file.path.parent

@@ -67,6 +67,7 @@ class Frozen(Result):
             "version": self.version,
             "uuid": uuid_of(self.digest),
             "created": self.created,
+            "reason": self.protocol.reason,
             "changes": self.changes,
             "manifests": [binding.model_dump(mode="json") for binding in self.protocol.bindings],
             "notices": self.notices,
@@ -76,6 +77,8 @@ class Frozen(Result):
     def blocks(self) -> Iterator[Block]:
         name = f"{self.protocol.name} version {self.version}"
         yield f"Froze {name}: {self.digest}" if self.created else f"Nothing has changed since {name}: {self.digest}"
+        if self.protocol.reason:
+            yield f"Reason for version {self.version}: {self.protocol.reason}"
         if self.changes:
             yield Passage("\n".join(self.changes))
         rows = [
@@ -156,6 +159,8 @@ def _prepare(store: PendingStore, draft: Draft, reason: str, refresh: bool, free
     notices += script_notices(snapshot.text_bytes, searchers)
     if previous and moves:
         notices.insert(0, describe_moves(moves, Snapshot(store, previous.corpus.snapshot)))
+    if previous and reason and reason == previous.reason:
+        notices.insert(0, f"The reason is the same as for version {previous.version}. Was it left from that change?")
     return Frozen(digest, frozen, True, changed, notices, moves)
 
 

@@ -29,7 +29,7 @@ def find_frozen(protocol: ProtocolLike, study: StudyLike = None) -> tuple[Study,
     home, draft = find_draft(protocol, study)
     versions = versions_of(home.store, draft.name)
     if not versions:
-        named = quote(str(protocol or draft.file.path.stem))
+        named = quote(str(protocol) if isinstance(protocol, str | Path) else draft.file.path.stem)
         raise InputError(
             f"{at(draft.file.path)} is not frozen. Run `workbench freeze {named}` first, "
             "or explore it with `ask --draft`."
@@ -50,7 +50,7 @@ def find_draft(protocol: ProtocolLike, study: StudyLike = None) -> tuple[Study, 
     """The study and the file as it is now. A bare name, or a path that is not found here, is sought in the study."""
     if protocol is None:
         home = open_study(study)
-        files = sorted(home.protocols.glob("*.toml"))
+        files = home.protocol_files()
         if len(files) != 1:
             raise InputError(f"Name a protocol: this study has {', '.join(file.name for file in files) or 'none'}.")
         return home, Draft(files[0])

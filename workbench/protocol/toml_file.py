@@ -62,10 +62,15 @@ def read_toml(path: Path) -> TomlFile:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{at(path)}: it is larger than the {MAX_BYTES:,} bytes that a protocol may have.")
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        return TomlFile(path.resolve(), text, tomllib.loads(text))
+        return parse_toml(path, path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{at(path)}: it is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse_toml(path: Path, text: str) -> TomlFile:
+    """The text as if it were that file's."""
+    try:
+        return TomlFile(path.resolve(), text, tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{at(path)}: it is not valid TOML: {error}. Text stands in straight quotes, and paths use /."

@@ -81,6 +81,11 @@ def withhold_secrets(text: str) -> str:
     return text
 
 
+def withhold_credentials(text: str) -> str:
+    """For what is shown and never saved, where a person needs to see their own paths."""
+    return _PATTERNS[CREDENTIAL].sub(f"[{CREDENTIAL}, withheld]", text)
+
+
 def described(gap: Gap, question: str, root: Path) -> str:
     """A gap in words. The words that the corpus lacks may be pieces of a path or a credential in the question."""
     private = list(_private_parts(question, root)) if gap.kind == "unknown-words" else []

@@ -2,20 +2,30 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from html import escape
 from pathlib import Path
 from typing import Any
 
 from workbench.cores import collector_paused
-from workbench.display import Block, Result
+from workbench.display import NO_MATHS, Block, Result
 from workbench.protocol.lookup import ProtocolLike
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.attempt import attempt
 from workbench.runs.execute import open_for_run, seal, write_results
 from workbench.runs.parameters import given_staging, refuse_swallowed_error
 from workbench.runs.results import Results, measure, pack, rank
-from workbench.runs.view import record_blocks
+from workbench.runs.view import brief_link, record_blocks
 from workbench.runs.workers import workers_for
 from workbench.store.study import Study, StudyLike
+
+
+class SealMessage(str):
+    """Says where a run is. As a cell's value, it links to the run's brief."""
+
+    link = ""
+
+    def _repr_html_(self) -> str:
+        return f'<p class="{NO_MATHS}">{escape(self)}</p>{self.link}'
 
 
 class UnsealedResults(Result):
@@ -30,12 +40,18 @@ class UnsealedResults(Result):
         refuse_swallowed_error()
         if given := given_staging(self._study):
             write_results(given, self._opened, self._results)
-            return "The results are staged, to be sealed together with this notebook."
+            return SealMessage("The results are staged, to be sealed together with this notebook.")
+        # After a refused run, a notebook's variable still holds the results of the run before.
+        done = "Nothing new was sealed. These results are from an earlier run, already in"
         if self._sealed is None:
+            done = "Sealed as"
             with attempt(self._study, self._opened) as staging:
                 write_results(staging, self._opened, self._results)
                 self._sealed = seal(staging, self._opened).folder
-        return f"Sealed as {self._sealed.relative_to(self._study.root).as_posix()}, with its report in data/brief.html"
+        folder = self._sealed.relative_to(self._study.root).as_posix()
+        message = SealMessage(f"{done} {folder}, with its report in data/brief.html")
+        message.link = brief_link(self._sealed, self._study)
+        return message
 
     def to_json(self) -> dict[str, Any]:
         return {"results_digest": self._results.record.results_digest, "arms": self._results.record.analysis.means}

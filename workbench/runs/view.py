@@ -1,12 +1,16 @@
 """A sealed run, as a person or a program sees it."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from workbench.display import Block, Heading, Result
 from workbench.report.summary import analysis_blocks
 from workbench.store.runs import RunFiles, RunRecord
 from workbench.store.seals import uuid_of
+from workbench.store.study import Study
 
 
 class Run(RunFiles, Result):
@@ -39,6 +43,9 @@ class Run(RunFiles, Result):
             "notices": self.record.judgment_report.notices(),
         }
 
+    def _repr_html_(self) -> str:
+        return super()._repr_html_().removesuffix("</div>") + brief_link(self.folder, self.study) + "</div>"
+
     def blocks(self) -> Iterator[Block]:
         yield from record_blocks(self.record)
         folder = (
@@ -59,3 +66,11 @@ def record_blocks(record: RunRecord) -> Iterator[Block]:
     if record.protocol.tuning:
         yield record.protocol.tuning.sentence()
     yield f"Results digest: {record.results_digest}"
+
+
+def brief_link(folder: Path, study: Study) -> str:
+    """HTML for a notebook in the study. Elsewhere there is none: the way to the study would name private folders."""
+    brief = folder / "data" / "brief.html"
+    if not (Path.cwd().is_relative_to(study.root) and brief.is_relative_to(study.root) and brief.is_file()):
+        return ""
+    return f'<p><a href="{quote(Path(os.path.relpath(brief)).as_posix())}">Open the brief</a></p>'

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,16 +10,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.corpus.boundaries import Standing, Verdict, boundary_verdicts, review_boundary
+from workbench.corpus.build import Numbering
 from workbench.corpus.editions.dates import find_editions
+from workbench.corpus.readers.pdf_picture import page_picture
+from workbench.corpus.source import id_from_name
+from workbench.corpus.source_files import source_files, source_names
 from workbench.corpus.structure import StructureReport, units
 from workbench.display import Block, Result, Rows, Table
-from workbench.errors import InputError
+from workbench.errors import InputError, at, did_you_mean
+from workbench.protocol.draft import Draft
 from workbench.protocol.lookup import ProtocolLike, find_draft
+from workbench.store.digests import digest_file
 from workbench.store.files import expanded
 from workbench.store.protocols import FrozenProtocol, versions_of
 from workbench.store.snapshot import Snapshot, Unit
 from workbench.store.study import Study, StudyLike, open_study
+from workbench.study.boundary_reviews import BoundaryReviews, boundary_reviews
 from workbench.study.changes import EditionChanges, Labelled, between, within_corpus
+from workbench.study.source_protocol import protocol_for
 
 FROZEN_TEXT = "the frozen text"
 
@@ -60,6 +68,9 @@ class OpenCorpus(Result):
     report: StructureReport
     #: The protocol's last version, if it has been frozen.
     frozen: FrozenProtocol | None = None
+    files: Sequence[Path] = ()
+    #: Whose numbering applies, in a sentence, where the sources were named apart from a protocol.
+    notice: str = ""
 
     @property
     def page_count(self) -> int:
@@ -134,6 +145,28 @@ class OpenCorpus(Result):
                 return [[each.document_id for each in own] for own in found.documents.values()]
         return []
 
+    def picture(self, index: int) -> bytes | None:
+        """The page as a JPEG, if its document is a PDF."""
+        document, number, *_ = self.report.snapshot.pages[index].tolist()
+        digest = self.report.snapshot.documents[document].file_digest
+        if digest not in self._pdfs:
+            return None
+        if not (path := self._pdfs[digest]).is_file() or digest_file(path) != digest:
+            raise InputError(f"{at(path)} has changed since it was cut. Open the corpus again to see its pages.")
+        return page_picture(path, number)
+
+    def __post_init__(self) -> None:
+        """The files are identified now, while they are still those that were cut."""
+        _ = self._pdfs
+
+    @cached_property
+    def _pdfs(self) -> dict[str, Path]:
+        return {digest_file(path): path for path in self.files if path.suffix.lower() == ".pdf"}
+
+    def reviews(self) -> BoundaryReviews:
+        """Every boundary review of the study that no later one replaces."""
+        return boundary_reviews(self.study.store, self.report.snapshot)
+
     def review(self, unit: Unit, verdict: Verdict, reviewer: str, note: str = "") -> None:
         review_boundary(self.study, unit, verdict, reviewer, note)
 
@@ -145,6 +178,8 @@ class OpenCorpus(Result):
 
     def blocks(self) -> Iterator[Block]:
         """The counts alone: the browser leads to each finding."""
+        if self.notice:
+            yield self.notice
         for block in self.report.blocks():
             yield block
             if isinstance(block, Table) and block == next(self.report.findings.blocks()):
@@ -154,14 +189,37 @@ class OpenCorpus(Result):
 def open_corpus(
     protocol: ProtocolLike = None, *, sources: Path | str | None = None, study: StudyLike = None
 ) -> OpenCorpus:
-    """Cuts a protocol's sources as they are now, or else the file or folder `sources`. It stores nothing."""
-    if sources is not None:
-        home = open_study(study)
-        return OpenCorpus(home, units(within(home, sources)))
-    home, draft = find_draft(protocol, study)
-    numbering, catalogue = draft.spec.corpus.numbering, draft.path("corpus.catalogue")
-    report = units(draft.sources, numbering=numbering, catalogue=catalogue, words=draft.path("corpus.words"))
-    return OpenCorpus(home, report, next(reversed(versions_of(home.store, draft.name).values()), None))
+    """Cuts a protocol's sources as they are now, or else the file or folder `sources`. It stores nothing.
+
+    `sources` are cut with the numbering of the protocol that is named, or that reads them, or of the only one.
+    """
+    if sources is None:
+        home, draft = find_draft(protocol, study)
+        frozen = next(reversed(versions_of(home.store, draft.name).values()), None)
+        return OpenCorpus(home, _cut(draft.sources, draft, draft.spec.corpus.numbering), frozen, draft.sources)
+    home = open_study(study)
+    files = source_files([existing(home, sources)])
+    found, notice = protocol_for(home, files) if protocol is None else (find_draft(protocol, home)[1], "")
+    if found is None:
+        return OpenCorpus(home, units(files), None, files, notice)
+    if isinstance(numbering := found.spec.corpus.numbering, dict):
+        # A protocol's other documents are not here.
+        ids = {id_from_name(Path(name)) for name in source_names(files).values()}
+        numbering = {key: example for key, example in numbering.items() if key.rpartition("/")[2] in ids}
+    notice = f"Cut with the numbering that {found.file.path.name} states." if numbering else ""
+    return OpenCorpus(home, _cut(files, found, numbering), None, files, notice)
+
+
+def _cut(files: Sequence[Path], draft: Draft, numbering: Numbering) -> StructureReport:
+    return units(files, numbering=numbering, catalogue=draft.path("corpus.catalogue"), words=draft.path("corpus.words"))
+
+
+def existing(study: Study, path: Path | str) -> Path:
+    """As `within`. One that is not there is refused as it was typed."""
+    if not (found := within(study, path)).exists():
+        near = did_you_mean(found.name, (other.name for other in found.parent.glob("*")))
+        raise InputError(f'There is no file or folder "{path}".{near or " A path starts from the study’s folder."}')
+    return found
 
 
 def within(study: Study, path: Path | str) -> Path:

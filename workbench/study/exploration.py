@@ -17,7 +17,7 @@ from workbench.protocol.opened import OpenProtocol
 from workbench.report.charts import differences_chart, question_changes, questions_chart
 from workbench.report.findings import Findings
 from workbench.report.provenance import labellers
-from workbench.runs.analyses import Reanalysis
+from workbench.runs.analyses import Reanalysis, analyses_in
 from workbench.store.arms import Ranking
 from workbench.store.packages import PackageRecord
 from workbench.store.questions import Question
@@ -60,6 +60,10 @@ class Exploration(FrozenArms):
         if len(self.opened.bindings) == 1:
             return "This run has no judgments."
         return f"{labellers(self.findings)} A unit without one is not yet judged."
+
+    def reanalyses(self) -> list[Reanalysis]:
+        """Those of the run, oldest first. `explore` takes one."""
+        return [each for each in analyses_in(self.study, []) if each.record.run_seal == self.run.seal_digest]
 
     def changes(self, arm: str, against: str, measure: str, order: Order = "gains") -> list[Change]:
         """Every question. Those without a score come last, and ties keep the order of the file."""
@@ -114,7 +118,14 @@ class Exploration(FrozenArms):
         yield f"{protocol.name}, version {protocol.version}: {self.findings.origin}."
         yield Table(f"Means over the {plural(counts.scored, 'scored question')} of {counts.asked:,}", rows)
         yield self.provenance
-        if not counts.scored:
+        if again := [
+            each.analysis_id for each in self.reanalyses()[-1:] if each.analysis_id != self.findings.reanalysis_id
+        ]:
+            yield (
+                f"The run's newest reanalysis is {again[0]}. Choose it under Judgments in the explorer, "
+                "or give its id as `run`."
+            )
+        elif not counts.scored:
             yield (
                 "No question of this run has a positive judgment, so none gains or loses. Judge a pool in "
                 "5-judge.ipynb, write its brief, and explore the reanalysis that it names."
@@ -151,7 +162,7 @@ def explore(
             if not opened.questions:
                 return WithoutQuestions(home, opened)
         raise InputError(
-            "There is no sealed run to explore. Freeze a protocol in 2-protocol.ipynb and run it in run.ipynb, "
+            "There is no sealed run to explore. Freeze a protocol in 2-protocol.ipynb and run it in 3-run.ipynb, "
             "or use `workbench freeze` and `workbench run`."
         )
     return Exploration(Findings.of_run(sealed[-1]))

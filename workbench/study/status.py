@@ -27,6 +27,8 @@ class ProtocolState(NamedTuple):
     version: int | None = None
     digest: str | None = None
     detail: str = ""
+    #: Why that version was frozen.
+    reason: str = ""
 
 
 class RunState(NamedTuple):
@@ -66,7 +68,14 @@ class Status(Result):
 
     def blocks(self) -> Iterator[Block]:
         yield Table("Damage in the store", [{"problem": fault} for fault in self.damage])
-        shown = ("name", "file", "state", "version", "detail")
+        shown = (
+            "name",
+            "file",
+            "state",
+            "version",
+            "detail",
+            *["reason"] * any(each.reason for each in self.protocols),
+        )
         yield Table("Protocols", [{key: getattr(each, key) for key in shown} for each in self.protocols])
         shown_of_run = ("run_id", "protocol", "state", "detail")
         yield Table("Runs, newest first", [{key: getattr(run, key) for key in shown_of_run} for run in self.runs[::-1]])
@@ -79,7 +88,7 @@ class Status(Result):
 def status(study: StudyLike = None) -> Status:
     """It changes nothing, and a broken protocol or run is a row like the others."""
     home = open_study(study)
-    protocols = [_protocol_state(home, path) for path in sorted(home.protocols.glob("*.toml"))]
+    protocols = [_protocol_state(home, path) for path in home.protocol_files()]
     damage = store_faults(home.store)
     names = {frozen.name for frozen in home.store.records(FrozenProtocol, damage).values()}
     protocols += [_frozen_state(home, name) for name in sorted(names - {protocol.name for protocol in protocols})]
@@ -102,7 +111,7 @@ def _frozen_state(study: Study, name: str) -> ProtocolState:
         digest, frozen = versions_of(study.store, name).popitem()
     except CheckError as error:
         return ProtocolState(name, None, "damaged", detail=str(error))
-    return ProtocolState(name, None, "frozen", frozen.version, digest)
+    return ProtocolState(name, None, "frozen", frozen.version, digest, reason=frozen.reason)
 
 
 def _protocol_state(study: Study, path: Path) -> ProtocolState:
@@ -120,7 +129,7 @@ def _protocol_state(study: Study, path: Path) -> ProtocolState:
     except CheckError as error:
         return ProtocolState(name, file, "damaged", detail=str(error))
     state: Literal["forked", "drifted", "frozen"] = "forked" if others else "drifted" if drift else "frozen"
-    return ProtocolState(name, file, state, versions[head].version, head, "; ".join(drift))
+    return ProtocolState(name, file, state, versions[head].version, head, "; ".join(drift), versions[head].reason)
 
 
 def _run_state(run: RunFiles) -> RunState:

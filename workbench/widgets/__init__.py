@@ -8,11 +8,13 @@ _HOMES = {
     "card_review": "cards",
     "corpus_browser": "corpus",
     "explorer": "exploring",
+    "freeze_step": "guidance",
     "guided": "guidance",
     "judge": "judging",
     "judge_claims": "claims",
     "lineage": "lineages",
     "question_review": "questions",
+    "protocol_form": "protocols",
     "required": "guidance",
     "review_panel": "reviewing",
 }

@@ -1,5 +1,6 @@
 """The corpus browser: a page with its units marked, a way to each defect, and boundary reviews."""
 
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,8 +12,8 @@ from workbench.errors import InputError
 from workbench.store.snapshot import Unit
 from workbench.study.browsing import OpenCorpus, Page, Piece, open_corpus
 from workbench.widgets.changes import ChangeBrowser
-from workbench.widgets.frame import Frame, row
-from workbench.widgets.markup import MAX_SHOWN, badge, html, shown, spaced, tag, text_style, unit_view
+from workbench.widgets.frame import MAX_OPTIONS, Frame, offer, row
+from workbench.widgets.markup import MAX_SHOWN, act, badge, html, shown, spaced, tag, text_style, unit_view
 from workbench.widgets.picker import Picker
 from workbench.widgets.unsaved import field
 
@@ -51,15 +52,21 @@ class CorpusBrowser(Frame):
         self.wrong = self.button("Boundaries are wrong", lambda: self._review("wrong"))
         self.view = self.pane()
         self.whole = self.pane(static=False)
+        self.printed, self.reviews = self.unsaved_pane().add_class("wb-printed"), self.unsaved_pane()
+        self.with_print = ipywidgets.Checkbox(True, description="PDF page", indent=False, layout={"width": "auto"})
+        self.watch(self.with_print, self._draw_print)
+        self.acts["reviewed"] = self._open_reviewed
         self.changes = ChangeBrowser(self, corpus)
         self.lay_out(
-            row(self.document.list, self.page_number, self.previous, self.next),
+            row(self.document.list, self.page_number, self.previous, self.next, self.with_print),
             row(self.kind, *self.defect.controls) if kinds else ipywidgets.HTML("No structural defect was found."),
             self.changes.box,
-            self.view,
+            ipywidgets.Box([self.view, self.printed]).add_class("wb-spread"),
             row(*self.unit.controls),
             self.whole,
             row(self.reviewer, self.note, row(self.right, self.wrong)),
+            self.message,
+            self.reviews,
         )
         self._list_defects()
         self.go(0)
@@ -81,6 +88,8 @@ class CorpusBrowser(Frame):
         labels = [f"{unit.unit_id} · {unit.role} · {unit.text[:200]}" for unit in self._units]
         self.unit.fill(labels, next(wanted, 0 if labels else None))
         self._draw()
+        self._draw_print()
+        self._list_reviews()
 
     def renew(self) -> None:
         self.go(self._index, "" if self.unit.index is None else self._units[self.unit.index].unit_id)
@@ -89,6 +98,44 @@ class CorpusBrowser(Frame):
         """A frame names its own page, which may have been turned since it was clicked."""
         index, at = map(int, place.split())
         self.go(index, self.corpus.page(index).pieces[at].unit.unit_id)
+
+    def _open_reviewed(self, position: str) -> None:
+        unit = self.corpus.report.snapshot.unit(int(position))
+        self.go(self.corpus.page_index(unit.document_id, unit.spans[0].page), unit.unit_id)
+        self.say(f"{unit.unit_id} is chosen above.")
+
+    def _draw_print(self) -> None:
+        try:
+            picture = self.corpus.picture(self._index)
+            image = picture and Markup('<img alt="Page %s as printed" src="data:image/jpeg;base64,%s">') % (
+                self.page.number,
+                b64encode(picture).decode(),
+            )
+        except InputError as error:
+            image = tag("p.note.warn", str(error))
+        offer(self.with_print, image)
+        offer(self.printed, image and self.with_print.value)
+        self.show(self.printed, image if image and self.with_print.value else None)
+
+    def _list_reviews(self) -> None:
+        rows, positions = self.corpus.reviews().rows, self.corpus.report.snapshot.positions
+        lines = []
+        for each in rows[:MAX_OPTIONS]:
+            unit_id, verdict, standing = each["unit_id"], each["verdict"], each["standing"]
+            cells = (
+                act(unit_id, "reviewed", str(positions[unit_id])) if unit_id in positions else unit_id,
+                (badge(verdict, _STANDINGS[verdict]), " ", None if standing == verdict else badge(standing, "warn")),
+                f"{each['reviewer']}, {each['reviewed_at'][:10]}",
+                each["note"],
+            )
+            lines.append(tag("tr", (tag("td", cell) for cell in cells)))
+        more = f"The newest {len(lines)} are listed; reviews() has all. " if len(rows) > len(lines) else ""
+        listing = (
+            tag("h4", f"Boundary reviews ({len(rows):,})"),
+            tag("div.reviews", tag("table", lines)),
+            tag("p.muted", f"{more}The form in 2-protocol.ipynb takes them into a frozen protocol."),
+        )
+        self.show(self.reviews, listing if rows else None)
 
     def _open_document(self, index: int) -> None:
         self.go(self.corpus.page_index(self._document_ids[index], 1))

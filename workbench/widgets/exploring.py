@@ -7,9 +7,10 @@ from markupsafe import Markup
 
 from workbench.report.summary import signed
 from workbench.study.exploration import Change, Exploration, explore
+from workbench.study.export import find_findings
 from workbench.study.frozen_arms import FrozenArms
 from workbench.study.sides import Answer
-from workbench.widgets.frame import Frame, options, row
+from workbench.widgets.frame import Frame, offer, options, row
 from workbench.widgets.markup import tag
 from workbench.widgets.picker import Picker
 from workbench.widgets.sides import SHOWN_PLACINGS, question_view, side_foot, side_head, side_rows, unit_reasons
@@ -57,6 +58,8 @@ class Explorer(Frame):
         for control in (self.against, self.measure):
             self.watch(control, self._compare)
         self.watch(self.order, self._start)
+        self.judgments = ipywidgets.Dropdown(description="Judgments")
+        self.watch(self.judgments, self._choose_judgments)
 
         self.heading = self.pane()
         self.columns = [Column(self), Column(self)]
@@ -64,7 +67,9 @@ class Explorer(Frame):
             self.watch(column.choice, partial(self._choose_unit, at))
         self.reasons = self.pane()
         self.lay_out(
-            row(self.arm, self.against, *([self.measure, self.order] if self._run else [])).add_class("wb-compact"),
+            row(self.arm, self.against, *([self.measure, self.order, self.judgments] if self._run else [])).add_class(
+                "wb-compact"
+            ),
             *([row(*self.question.controls)] if self._run else []),
             row(self.typed.add_class("wb-grow"), *([self.as_of] if exploration.opened.editions else [])),
             self.message,
@@ -89,6 +94,23 @@ class Explorer(Frame):
         parents = self.exploration.parents
         return parents[self.arm.value] or next((name for name in parents if name != self.arm.value), self.arm.value)
 
+    def _list_judgments(self) -> None:
+        assert self._run
+        again = [
+            (f"reanalysis of {each.record.cutoff:%Y-%m-%d %H:%M:%S}", each.analysis_id)
+            for each in self._run.reanalyses()
+        ]
+        with self.quietly(), self.judgments.hold_sync():
+            if list(self.judgments.options) != (offered := [("as the run had them", ""), *again]):
+                self.judgments.options = offered
+            self.judgments.value = self._run.findings.reanalysis_id
+        offer(self.judgments, again)
+
+    def _choose_judgments(self) -> None:
+        assert self._run
+        self.exploration = self._run = Exploration(find_findings(self.judgments.value or self._run.run, self.study))
+        self._compare()
+
     def _list_questions(self) -> None:
         chosen = self.arm.value, self.against.value, self.measure.value, self.order.value
         self._changes = self._run.changes(*chosen) if self._run else []
@@ -112,13 +134,14 @@ class Explorer(Frame):
         if self.typed.value.strip():
             self._ask()
         elif self._run:
-            asked = [change.question for change in self._changes]
-            self.question.pick(asked.index(self.answer.question) if self.answer.question in asked else 0)
+            asked, in_view = [change.question.question_id for change in self._changes], self.answer.question.question_id
+            self.question.pick(asked.index(in_view) if in_view in asked else 0)
 
     def _pick(self, index: int) -> None:
         with self.quietly():
             self.typed.value = self.as_of.value = ""
         assert self._run
+        self._list_judgments()
         self._present(self._run.question(self._changes[index].question.question_id, self._arms))
 
     def _ask(self) -> None:

@@ -13,12 +13,12 @@ from markupsafe import Markup, escape
 
 from workbench.debates.wording import author_key
 from workbench.display import NO_MATHS
-from workbench.errors import WorkbenchError
-from workbench.report.privacy import MAX_BRIEF_BYTES, private_values
+from workbench.errors import WorkbenchError, in_notebook_terms
+from workbench.report.privacy import MAX_BRIEF_BYTES, PATH, private_values
 from workbench.store.study import Study
 from workbench.widgets.actions import Actions, StaleError
 from workbench.widgets.cells import replace_earlier
-from workbench.widgets.markup import Content, act, html, shown, tag
+from workbench.widgets.markup import Content, act, for_saving, html, shown, tag
 from workbench.widgets.unsaved import Keys, Unsaved
 
 #: JupyterLab can save a widget's state in the notebook. No widget has more than four panes that quote sources.
@@ -46,7 +46,7 @@ class Frame:
         self._quiet = False
         # In a pane such a text is escaped, and highlighting may have split it.
         self._private = [
-            (re.compile("(?:</?mark>)*".join(map(re.escape, form))), f"[{kind}, withheld]")
+            (re.compile("(?:</?mark>)*".join(map(re.escape, form))), kind)
             for text, kind in private_values(study.root)
             for form in {text, str(escape(text))}
         ]
@@ -83,15 +83,17 @@ class Frame:
         return made
 
     def show(self, pane: ipywidgets.HTML | Unsaved, *content: Content) -> None:
-        page = self.withheld(str(html(content)))
-        if (size := len(page.encode())) > (MAX_UNSAVED_BYTES if isinstance(pane, Unsaved) else MAX_PANE_BYTES):
+        page, saved = str(html(content)), not isinstance(pane, Unsaved)
+        page = self.withheld(for_saving(page) if saved else page, saved=saved)
+        if (size := len(page.encode())) > (MAX_PANE_BYTES if saved else MAX_UNSAVED_BYTES):
             page = tag("p.note.warn", f"This is too large for a widget to show ({size:,} bytes).")
         pane.value = str(page)
 
-    def withheld(self, text: str) -> str:
-        """Plain text or HTML, without the study's folder, the home folder or the value of a secret variable."""
-        for pattern, mark in self._private:
-            text = pattern.sub(mark, text)
+    def withheld(self, text: str, *, saved: bool = True) -> str:
+        """Plain text or HTML, without the value of a secret variable, nor, if it is saved, this machine's folders."""
+        for pattern, kind in self._private:
+            if saved or kind != PATH:
+                text = pattern.sub(f"[{kind}, withheld]", text)
         return text
 
     def say(self, text: str, tone: str = "good") -> None:
@@ -148,7 +150,7 @@ class Frame:
                     self.renew()
                     raise
             except WorkbenchError as error:
-                self.say(str(error), "bad")
+                self.say(in_notebook_terms(str(error)), "bad")
             except Exception as error:
                 self.say(f"{type(error).__name__}: {error}", "bad")
             finally:

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from IPython.display import display
 
 from workbench.display import Block, Heading, Result
-from workbench.errors import InputError
+from workbench.errors import InputError, in_notebook_terms
+from workbench.store.study import Study, StudyLike
 from workbench.widgets.cells import unattended
-from workbench.widgets.markup import shown
+from workbench.widgets.frame import Frame
+from workbench.widgets.markup import shown, tag
+
+if TYPE_CHECKING:
+    from workbench.protocol.freeze import Frozen
+    from workbench.study.drafting import ProtocolText
 
 Made = TypeVar("Made")
 
@@ -28,6 +37,21 @@ class NotYet(Result):
     def blocks(self) -> list[Block]:
         return [Heading("Not yet"), *shown(self.advice).splitlines()]
 
+    def _ipython_display_(self) -> None:
+        """A cell's output is saved, and so withholds a private path. The person at the screen sees it in a widget."""
+        if shown(self.advice) == self.advice or unattended():
+            bundle = {"text/html": self._repr_html_(), "text/plain": repr(self)}
+            display(bundle, raw=True)  # type: ignore[no-untyped-call]
+        else:
+            self.live()._ipython_display_()
+
+    def live(self) -> Frame:
+        frame = Frame("Not yet", Study(Path.cwd()))
+        for pane in (frame.pane(), frame.message):
+            frame.show(pane, tag("p.note.warn", self.advice))
+        frame.lay_out()
+        return frame
+
 
 def guided(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
     """What `step(*args, **kwargs)` returns, or the reason why it refused its input. Any other error is raised.
@@ -39,7 +63,7 @@ def guided(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYe
     try:
         return step(*args, **kwargs)
     except InputError as error:
-        return NotYet(str(error))
+        return NotYet(in_notebook_terms(str(error)))
 
 
 def required(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
@@ -48,3 +72,12 @@ def required(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | Not
     if isinstance(made, NotYet) and unattended():
         raise InputError(made.advice)
     return made
+
+
+def freeze_step(
+    protocol: "ProtocolText | NotYet", *, reason: str | None = None, study: StudyLike = None
+) -> "Frozen | NotYet":
+    """`required(freeze, ...)`, except that the reason of an earlier version cannot serve for another change."""
+    from workbench.study.freezing import freeze_with_new_reason
+
+    return required(freeze_with_new_reason, protocol, reason=reason, study=study)

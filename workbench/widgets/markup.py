@@ -1,13 +1,13 @@
-"""HTML for widgets. A plain string is always text: it is escaped, and private paths and credentials are withheld."""
+"""HTML for widgets. A plain string is always text: it is escaped, and credentials are withheld."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from markupsafe import Markup, escape
 
 from workbench.display import Result, plural, to_html
-from workbench.report.privacy import public_link, withhold_secrets
+from workbench.report.privacy import public_link, withhold_credentials, withhold_secrets
 from workbench.store.snapshot import Unit
 
 #: Characters shown of one text. Ten pages of a manual fit; several such texts stay within a widget's saved state.
@@ -30,7 +30,23 @@ Content: TypeAlias = "str | Result | Iterable[Content] | None"
 
 def shown(text: str, most: int = MAX_SHOWN) -> str:
     """Plain text as a widget may hold it: nothing private, and a cut is marked. For options and other non-HTML."""
-    text = withhold_secrets(text)
+    return _clipped(withhold_secrets(text), most)
+
+
+def for_saving(page: str) -> str:
+    """HTML without the private paths in its text. An attribute never has one."""
+    return _in_text(page, withhold_secrets)
+
+
+def _in_text(page: str, change: Callable[[str], str]) -> str:
+    return re.sub(r"(?:^|(?<=>))[^<]+", lambda node: escape(change(Markup(node[0]).unescape())), page)
+
+
+def _live(text: str) -> str:
+    return _clipped(withhold_credentials(text), MAX_SHOWN)
+
+
+def _clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}… [{plural(len(text) - most, 'more character')}]"
 
 
@@ -42,9 +58,9 @@ def html(content: Content) -> Markup:
         case Markup():
             return content
         case str():
-            return escape(shown(content))
+            return escape(_live(content))
         case Result():
-            return Markup(re.sub(r"(?<=>)[^<]+", _withheld_from_node, to_html(content.all_blocks())))
+            return Markup(_in_text(to_html(content.all_blocks()), _live))
         case _:
             return Markup().join(map(html, content))
 
@@ -133,7 +149,3 @@ def card_title(title: str, written_by: str | None) -> Markup:
     return tag(
         "div", tag("b", title), " ", writer, tag("div.muted", "A card helps to find a unit. It is not evidence.")
     )
-
-
-def _withheld_from_node(node: re.Match[str]) -> str:
-    return escape(shown(Markup(node[0]).unescape()))

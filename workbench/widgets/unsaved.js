@@ -32,6 +32,7 @@ function field(el, model, kind) {
   label.htmlFor = input.id = `wb-${Math.random()}`;
   input.className = "widget-input";
   input.placeholder = model.get("placeholder");
+  model.on("change:placeholder", () => (input.placeholder = model.get("placeholder")));
   input.autocomplete = "off";
   if (kind !== "lines") input.type = "text";
 
