@@ -9,7 +9,8 @@ from workbench.ranking import languages
 from workbench.ranking.languages import AnalyzerName as AnalyzerName
 from workbench.stemming import stemmer
 
-#: The version of the analyzers. A released version keeps its behaviour. Version 2 stems alike on every machine.
+#: The version of the analyzers. A released version keeps its behaviour. Version 2 stems alike on every machine,
+#: finds a word that is broken at a line's end, and keeps a raised number apart from its neighbour.
 STAGES = {"analyzer": 2}
 
 _NUMBER = r"[0-9]+(?:\.[0-9]+)+"
@@ -19,6 +20,9 @@ _AS_WRITTEN = re.compile(rf"{_NUMBER}|[^\W_](?:[^\W_]|[\u0300-\u036f])*")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _CJK = languages.HAN_AND_KANA + languages.HANGUL
 _CJK_RUN = re.compile(f"[{_CJK}]+")
+_BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30})-\r?\n[ \t]*([^\W\d_]{2,30})(?![^\W\d_])")
+#: The edge of a raised number that NFKD would join to its neighbour: 10³, or ²Boote for a second sentence. Not m².
+_RAISED_EDGE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹])|(?<=[⁰¹²³⁴-⁹])(?=[^\W⁰¹²³⁴-⁹])")
 
 #: A term, and the word that gave it, in lower case.
 Term = tuple[str, str]
@@ -31,6 +35,12 @@ def fold(text: str) -> str:
     return "".join([char for char in unicodedata.normalize("NFKD", text) if unicodedata.category(char)[0] != "M"])
 
 
+def mend(text: str) -> str:
+    """A broken word is followed by the whole one, as it may be a compound, and a raised number is set apart."""
+    text = _BROKEN.sub(r"\1 \2 \1\2", text) if "-\n" in text or "-\r" in text else text
+    return text if text.isascii() else _RAISED_EDGE.sub(" ", text)
+
+
 class Analyzer:
     """`plain` keeps a unit's words as they are; `english` drops stop words, stems, and keeps 4.2.1 whole.
 
@@ -41,12 +51,15 @@ class Analyzer:
     _as_written = _AS_WRITTEN
 
     def __init__(self, name: AnalyzerName, stopwords: Iterable[str], version: int = STAGES["analyzer"]) -> None:
-        self.name = name
+        self.name, self._version = name, version
         self._stem = str if name == "plain" else stemmer("english" if name == "cjk" else name, version)
         self._stopwords = frozenset(self.words(" ".join(stopwords)))
         self._questions: dict[str, list[Term]] = {}
 
     def words(self, text: str) -> list[str]:
+        return self._words(mend(text) if self._version > 1 else text)
+
+    def _words(self, text: str) -> list[str]:
         return [word.lower() for word in (_WORD if self.name == "plain" else _NUMBER_OR_WORD).findall(fold(text))]
 
     def unit_terms(self, text: str) -> list[str]:
@@ -74,7 +87,11 @@ class Analyzer:
     def _matching_words(self, terms: Set[str], text: str) -> list[tuple[int, int]]:
         written = set(self._as_written.findall(text))
         matching = {word for word in written if not terms.isdisjoint(self.unit_terms(word))}
-        return [word.span() for word in self._as_written.finditer(text) if word[0] in matching]
+        ranges = [word.span() for word in self._as_written.finditer(text) if word[0] in matching]
+        for broken in _BROKEN.finditer(text) if self._version > 1 else ():
+            if not terms.isdisjoint(self.unit_terms(broken[1] + broken[2])):
+                ranges += [broken.span(1), broken.span(2)]
+        return sorted(set(ranges))
 
     def _terms(self, text: str) -> list[Term]:
         return [(self._stem(word), word) for word in self.words(text) if word not in self._stopwords]
@@ -90,7 +107,7 @@ class _Language(Analyzer):
         self._word = re.compile(f"{_CJK_RUN.pattern}|{word}") if name == "cjk" else self._as_written
         super().__init__(name, stopwords, version)
 
-    def words(self, text: str) -> list[str]:
+    def _words(self, text: str) -> list[str]:
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), languages.respell(text, self.name))
         words = (word.lower().rstrip(languages.NON_JOINER) for word in self._word.findall(text))
         # A letter by itself numbers an item, or is an elided word: l'employeur.

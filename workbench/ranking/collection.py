@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.corpus.cuts.kinds import Outline, SectionCut, SentenceCut, UnitCut, WindowCut
-from workbench.ranking.analyzers import STAGES, Analyzer, AnalyzerName, make_analyzer
+from workbench.ranking.analyzers import STAGES, Analyzer, AnalyzerName, make_analyzer, mend
 from workbench.ranking.index import Field
 from workbench.ranking.languages import RESPELT_BEFORE_CUTTING, WITHOUT_MARKS, respell
 from workbench.ranking.postings import Postings, postings_of
@@ -32,6 +33,7 @@ SIGNPOST_ROLES = frozenset({"contents", "heading", "reserved"})
 #: What is indexed before each chunk's own text.
 Context = list[Literal["title", "scope", "headings"]]
 _CONTEXT_FIELDS = {"title": ("title",), "scope": ("scope",), "headings": ("section", "heading")}
+_BREAK = re.compile(rb"-[\r\n]").search
 
 
 class Collection:
@@ -141,7 +143,11 @@ class Collection:
         """The index of `text`, or of a field of the cards."""
         spelling = analyzer if analyzer in RESPELT_BEFORE_CUTTING else ""
         if (name, spelling) not in self._tokens:
-            texts = (respell(text.decode(), spelling).encode() if spelling else text for text in self._texts(name))
+            texts = self._texts(name)
+            if self.analyzer_version > 1:
+                # The analyzer sees one token at a time, so it cannot mend what spans a line's end or is respelt.
+                texts = (mend(text.decode()).encode() if spelling or _BREAK(text) else text for text in texts)
+            texts = (respell(text.decode(), spelling).encode() if spelling else text for text in texts)
             self._tokens[name, spelling] = Tokens(texts, len(self))
         if (name, analyzer) not in self._fields:
             self._fields[name, analyzer] = Field(self._tokens[name, spelling], self.analyzer(analyzer))

@@ -41,12 +41,13 @@ _UNSPACED = (
     (0x3005, 0x3007), (0x3041, 0x3096), (0x309D, 0x309F), (0x30A1, 0x30FA), (0x30FC, 0x30FF), (0x31F0, 0x31FF),
     (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF),
 )  # fmt: skip
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _ROMANCE = {"catalan", "french", "italian", "portuguese", "spanish"}
 
 
 class Tokeniser:
     def __init__(self, name: str, stop_list: Iterable[str], version: int = 2) -> None:
-        self._name = name
+        self._name, self._mends = name, version >= 2
         self._table = dict.fromkeys(_UNSEEN, "") | _CHARACTERS.get(name, {})
         self._stemmer = str if name == "plain" else stemmer("english" if name == "cjk" else name, version)
         self._stem = cache(self._stem_of)
@@ -99,7 +100,7 @@ class Tokeniser:
         return stem or word
 
     def _words(self, text: str) -> list[str]:
-        bare = unicodedata.normalize("NFKD", text)
+        bare = unicodedata.normalize("NFKD", _mended(text) if self._mends else text)
         if self._name not in _PATTERNS:
             words = (word.lower().rstrip("\u200c") for word in self._cut(self._respelt(bare)))
             return [word for word in words if not (len(word) == 1 and word.isascii() and word.isalpha())]
@@ -123,6 +124,20 @@ class Tokeniser:
         classes = "".join(map(_cjk_class if self._name == "cjk" else _class, text))
         for found in re.finditer(r"c+|d+(\.d+)+|[dw][dwm]*", classes):
             yield text[found.start() : found.end()]
+
+
+def _mended(text: str) -> str:
+    """The text is cut into runs of letters and what lies between them, and a broken word is two runs in a row."""
+    if "\n" in text:
+        pieces = re.split(r"([^\W\d_]+)", text)
+        for at in range(2, len(pieces) - 1, 2):
+            first, second = pieces[at - 1], pieces[at + 1]
+            fit = all(2 <= len(run) <= 30 and " " not in run for run in (first, second))
+            if fit and pieces[at].rstrip(" \t") in ("-\n", "-\r\n"):
+                pieces[at : at + 2] = " ", f"{second} {first}{second}"
+        text = "".join(pieces)
+    text = re.sub(f"([0-9])([{_RAISED}])", r"\1 \2", text)
+    return re.sub(rf"([{_RAISED}])(?![{_RAISED}])(?=\w)", r"\1 ", text)
 
 
 def _line_end(found: re.Match[str]) -> str:
