@@ -93,7 +93,7 @@ def people(name: str, arms: list[Settings]) -> Settings:
     if name not in LABELLED:
         return tables | {"corpus": {"sources": [folder / "corpus.jsonl"]}, "judgments": judgments}
     return tables | {
-        "measures": ["SpanR@4096"],
+        "measures": ["SpanR@4096", "nDCG@10"],
         "corpus": {"sources": [folder / "sources"], "catalogue": folder / "documents.csv"},
         "judgments": judgments | {"extent": "span"},
         "decision": {"measure": "SpanR@4096"},
