@@ -35,3 +35,8 @@ def test_a_damaged_reanalysis_does_not_hide_the_study(run):
     (corrected(run)[1].folder / "data/analysis.json").write_text("{}")
     assert workbench.status().runs[0].detail == "not recomputed, manifest replaced, some records unreadable"
     assert "analysis.json" in workbench.status().damage[0]
+
+
+def test_what_macos_leaves_beside_a_protocol_is_no_protocol(run):
+    (run.study.protocols / "._p.toml").write_bytes(b"\0\5")
+    assert "._p" not in str(workbench.status(study=run.study.root))
