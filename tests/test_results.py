@@ -56,7 +56,7 @@ def of_a_run(run):
     yield from (run, corpus, corpus.report, corpus.report.findings, exploration, exploration.ask(AWKWARD, ["cards"]))
     yield from (retriever.rankers.explain("cards", "hospital", retriever.collection.snapshot.positions[HOSPITAL]),)
     yield from (retriever.collection.semantic.report, card_error_rates(), workbench.compute(), workbench.sweep())
-    sources = sorted(run.study.root.glob("data/sample/sources/ism-memo-*"))
+    sources = sorted(run.study.root.glob("data/sample/sources/*.txt"))
     yield from (workbench.carry("protocols/sample.toml"), workbench.changes(*sources[:2]))
     corpus.review(corpus.report.units[0], "wrong", AWKWARD)
     yield corpus.reviews()

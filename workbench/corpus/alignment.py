@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import accumulate, pairwise
+from functools import cache, cached_property
+from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple
 
 from workbench.corpus.comparable import joins_a_word, squeezed, without_markup, without_number, words_of
@@ -50,6 +50,15 @@ class Wording:
         rows = ((int(snapshot.pages[page, 2]), a, b) for _, page, a, b in snapshot.span_table[first:last].tolist())
         return b"\n".join(snapshot.text_bytes[page + start : page + end] for page, start, end in rows).decode()
 
+    def respaced(self, position: int) -> bytes:
+        """Much quicker than `key`, and equal for most unchanged units: only spacing and an opening number go."""
+        words, citation = self._texts[position].split(), self.citations[position].encode()
+        return b" ".join(words[1:] if len(words) > 1 and words[0].rstrip(b".") == citation else words)
+
+    @cached_property
+    def _texts(self) -> list[bytes]:
+        return list(self.snapshot.search_texts())
+
     def terms(self, position: int) -> set[Hashable]:
         words = words_of(self.bare(position))
         # A script without spaces has few and long words.
@@ -88,7 +97,8 @@ class _Aligning:
         def after(side: Wording, at: int) -> str:
             return side.key(at + 1) if at + 1 < len(side.snapshot) else ""
 
-        self._pair(lambda side, at: (side.snapshot.unit_digest(at), side.citations[at], side.headings[at]))
+        self._pair(lambda side, at: (side.snapshot.unit_digest(at), side.citations[at], side.headings[at]), exact=True)
+        self._pair(lambda side, at: (side.respaced(at) or side.key(at), side.headings[at]), exact=True)
         self._pair(lambda side, at: (side.key(at), side.headings[at]))
         self._pair(lambda side, at: side.key(at))
         self._pair(lambda side, at: (side.key(at), before(side, at), after(side, at)))
@@ -114,8 +124,9 @@ class _Aligning:
         for at, own in terms.items():
             for term in own:
                 having[term].append(at)
+        rare = {term: units for term, units in having.items() if len(units) <= _COMMON}
         cited = _grouped(self.news, self.new.citations.__getitem__)
-        scored = [pair for at in self.olds for pair in self._candidates(at, terms, having, cited)]
+        scored = [pair for at in self.olds for pair in self._candidates(at, terms, rare, cited)]
         for _, at, other in sorted(scored):
             if at in self.olds and other in self.news:
                 self._take(at, Match("changed", (other,)))
@@ -128,7 +139,7 @@ class _Aligning:
         cited: dict[Hashable, list[int]],
     ) -> Iterator[tuple[float, int, int]]:
         own, citation = self.old.terms(at), self.old.citations[at]
-        votes = Counter(other for term in own if len(having.get(term, ())) <= _COMMON for other in having.get(term, ()))
+        votes = Counter(chain.from_iterable(map(having.__getitem__, having.keys() & own)))
         beside = {
             other - step
             for step in (-1, 1)
@@ -146,8 +157,11 @@ class _Aligning:
             if score >= _SIMILAR:
                 yield -score, at, other
 
-    def _pair(self, key: Callable[[Wording, int], Hashable], *, copied: bool = False) -> None:
-        """In order, where a key is as frequent on both sides; with `copied`, also where the new side has more."""
+    def _pair(self, key: Callable[[Wording, int], Hashable], *, copied: bool = False, exact: bool = False) -> None:
+        """In order, where a key is as frequent on both sides; with `copied`, also where the new side has more.
+
+        An `exact` key has the hyphens too, so they need no check.
+        """
         if not (self.olds and self.news):
             return
         groups = _grouped(self.news, lambda at: key(self.new, at))
@@ -156,8 +170,7 @@ class _Aligning:
             for at, other in (
                 zip(olds, news, strict=False) if len(olds) == len(news) or (copied and len(olds) < len(news)) else ()
             ):
-                untouched = self.old.snapshot.unit_digest(at) == self.new.snapshot.unit_digest(other)
-                if untouched or not joins_a_word(self.old.bare(at), self.new.bare(other)):
+                if exact or not joins_a_word(self.old.bare(at), self.new.bare(other)):
                     self._take(at, Match("same", (other,)))
 
     def _take(self, at: int, match: Match) -> None:

@@ -78,7 +78,7 @@ class Counterparts:
 
     def is_unedited(self, position: int) -> bool:
         """Whether both snapshots were made from the same file of an old unit's document."""
-        return self.old.documents[self.old.unit_documents[position]].file_digest == self._files.get(
+        return self.old.documents[int(self.old.unit_documents[position])].file_digest == self._files.get(
             self._document(position)
         )
 
@@ -148,7 +148,7 @@ class Counterparts:
         return {position: match for position, match in found.items() if match is not GONE}
 
     def _document(self, position: int) -> str:
-        return self.old.documents[self.old.unit_documents[position]].document_id
+        return self.old.documents[int(self.old.unit_documents[position])].document_id
 
     @cached_property
     def _files(self) -> dict[str, str]:
@@ -156,7 +156,7 @@ class Counterparts:
 
     @cached_property
     def _pages(self) -> list[dict[str, list[tuple[int, bytes]]]]:
-        sides = []
+        sides: list[dict[str, list[tuple[int, bytes]]]] = []
         for snapshot in (self.old, self.new):
             pages = defaultdict(list)
             for document, number, start, end in snapshot.pages.tolist():

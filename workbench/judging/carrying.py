@@ -65,7 +65,7 @@ class Carried(Result):
             {"question_id": label.question_id, "old_unit_id": label.old_unit_id, "state": label.state}
             | {"unit_id": unit_id, "grade": label.grade}
             for label in self.labels
-            for unit_id in [*label.unit_ids] or [None]
+            for unit_id in label.unit_ids or (None,)
         ]
 
     def blocks(self) -> Iterator[Block]:
@@ -171,7 +171,7 @@ def _append(
             lineage_id=version.manifest.lineage_id,
             regime=regime,
             manifest=version.digest,
-            labels=labels,
+            labels=store.put_json(list(map(tuple, labels)), "carried labels"),
         )
         store.append(record)
     return version

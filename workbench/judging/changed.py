@@ -6,7 +6,7 @@ from typing import NamedTuple
 from workbench.judging.assessing import Judging
 from workbench.judging.labels import Pair
 from workbench.judging.related import judgments_of
-from workbench.store.carries import CarriedLabel, Carry
+from workbench.store.carries import CarriedLabel, Carry, carried_labels
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
@@ -42,4 +42,4 @@ def earlier_of(judging: Judging, pair: Pair) -> Earlier | None:
 def _changed(store: Store, frozen: FrozenProtocol) -> Iterator[CarriedLabel]:
     for carry in store.records(Carry).values():
         if (carry.cohort, carry.regime) == judgments_of(store, frozen) and carry.snapshot == frozen.corpus.snapshot:
-            yield from (label for label in carry.labels if label.state == "changed")
+            yield from (label for label in carried_labels(store, carry) if label.state == "changed")

@@ -10,7 +10,7 @@ from workbench.lineage.pinning import Pin, bind
 from workbench.protocol.cohorts import pin_judgments
 from workbench.protocol.draft import Draft
 from workbench.protocol.question_files import read_judgments
-from workbench.store.carries import Carry, statement, statement_of
+from workbench.store.carries import Carry, carried_labels, statement, statement_of
 from workbench.store.protocols import FrozenProtocol
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
@@ -46,7 +46,8 @@ def pin_labels(store: Store, draft: Draft, snapshot: Snapshot, reason: str, prev
     if path:
         standing, _ = lineage.corrected(carry.regime, ledger.present)
         _require_new_text(store, path, carry, Entries.load(store, standing.manifest.entries), snapshot, draft)
-    return pin_judgments(store, path, snapshot, **stated | {"regime": None}, reason=reason, previous=pinned)
+    stated["regime"] = None
+    return pin_judgments(store, path, snapshot, **stated, reason=reason, previous=pinned)
 
 
 def _applying(store: Store, draft: Draft, snapshot: Snapshot, previous: FrozenProtocol | None) -> _Applying | None:
@@ -99,7 +100,7 @@ def _require_new_text(
         listed = read_judgments(path, snapshot, draft.spec.judgments.extent).entries.states
     except InputError as error:
         raise InputError(f"{error}\n{advice}") from error
-    for label in carry.labels:
+    for label in carried_labels(store, carry):
         if any(key in listed and key not in standing.states for key in label.old_occurrences):
             raise InputError(
                 f'{at(path)}: it has the old label of "{label.question_id}" on {label.old_unit_id}. {advice}'

@@ -43,7 +43,12 @@ class Carry(Record):
     lineage_id: str
     regime: str
     manifest: Digest
-    labels: list[CarriedLabel]
+    #: An object: a list of `CarriedLabel`.
+    labels: Digest
+
+
+def carried_labels(store: Store, carry: Carry) -> list[CarriedLabel]:
+    return list(map(CarriedLabel._make, store.get_json(carry.labels, "carried labels")))
 
 
 def statement(file_digest: str | None, cohort: object, version: object) -> str:

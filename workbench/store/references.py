@@ -24,7 +24,7 @@ REFERENCES: Mapping[str, Sequence[str]] = {
     "labels": ("pool", "replaces", "settles"),
     "undos": ("label",),
     "batches": ("pool", "labels", "parents"),
-    "carries": ("protocol",),
+    "carries": ("protocol", "labels"),
     "boundary-reviews": ("replaces",),
     "card-reviews": ("replaces",),
     "calls": (),
