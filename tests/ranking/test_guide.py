@@ -53,7 +53,7 @@ def test_a_search_service_a_reranker_a_rewrite_and_a_fusion(protocol, tmp_path, 
 
     write_systems(OWN, tmp_path)
     service, _, stages = listings(OWN, "toml")
-    add_arms(protocol, service, stages)
+    add_arms(protocol, service.replace("search.py", "service.py"), stages)
     with HTTPServer(("127.0.0.1", 0), Service) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("SEARCH_URL", f"http://127.0.0.1:{server.server_port}/search")
