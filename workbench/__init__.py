@@ -59,6 +59,7 @@ _PUBLIC = {
     "judging.labelling": ("export_pool", "import_pool"),
     "runs.parameters": ("check_parameters",),
     "judging.pools": ("make_pool", "open_pool", "pool_status", "close_pool"),
+    "study.reporting": ("make_report",),
     "study.read": ("read",),
     "runs.reanalyse": ("reanalyse",),
     "study.scaffold": ("init",),

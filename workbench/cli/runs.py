@@ -68,6 +68,34 @@ def export(
 
 
 @app.command()
+def report(
+    runs: Annotated[list[str] | None, typer.Argument(help="Runs, reanalyses or bundles. Default: the newest.")] = None,
+    pairs: Annotated[bool, typer.Option("--pairs", help="Test every pair of arms.")] = False,
+    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Break down by a column of the questions.")] = None,
+    arm: Annotated[list[str] | None, typer.Option(help="Show only this arm. It can be repeated.")] = None,
+    measure: Annotated[list[str] | None, typer.Option(help="Show only this measure. It can be repeated.")] = None,
+    format: Annotated[str | None, typer.Option(help="html, latex, csv or svg. Default: as the file is named.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")] = None,
+    study: InStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """One table over runs, with any pair of arms and a breakdown."""
+    from workbench.study.reporting import make_report
+
+    made = make_report(
+        *runs or (),
+        pairs=pairs,
+        by=by,
+        arms=arm or (),
+        measures=measure or (),
+        format=format,
+        output=output,
+        study=study,
+    )
+    show(made, as_json)
+
+
+@app.command()
 def sweep(
     protocol: Annotated[Path | None, typer.Argument(help="A frozen protocol file with a [sweep] table.")] = None,
     scheduler: Scheduler = None,

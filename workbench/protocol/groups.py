@@ -15,7 +15,7 @@ def question_groups(column: str, questions: Sequence[Question], columns: Columns
     return {
         question.question_id: " ".join(value.casefold().split())
         for question in questions
-        for name, value in _cells(question, columns).items()
+        for name, value in cells_of(question, columns).items()
         if value and fold(name) == fold(column)
     }
 
@@ -24,12 +24,12 @@ def check_groups(column: str, questions: Sequence[Question], columns: Columns, w
     """Raises `InputError`, opening with `where`, unless the column parts the questions into groups."""
     groups = question_groups(column, questions, columns)
     if not groups:
-        names = sorted({name for one in questions for name, value in _cells(one, columns).items() if value})
+        names = sorted({name for one in questions for name, value in cells_of(one, columns).items() if value})
         advice = did_you_mean(column, names) or f" They have: {', '.join(names)}."
         raise InputError(f'{where}: the questions have no filled column "{column}".{advice}')
     if len(groups) == len(questions) and len(set(groups.values())) == 1:
         raise InputError(f'{where}: every question has the same "{column}", and one group cannot be tested. Remove it.')
 
 
-def _cells(question: Question, columns: Columns) -> dict[str, str]:
+def cells_of(question: Question, columns: Columns) -> dict[str, str]:
     return {"text": question.text, "kind": question.kind, **columns.get(question.question_id, {})}

@@ -1,5 +1,6 @@
 """The brief: one page that needs no network or script, and stays small at any size of run."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from workbench.cards.bounds import clip
 from workbench.display import Chart, printable
 from workbench.evaluation.scoring import Output
 from workbench.evaluation.span_measures import deepest_budget
-from workbench.ranking.arms import arm_notices
+from workbench.ranking.arms import arm_notices, describe_arm
 from workbench.report import exhibits, provenance, summary
+from workbench.report.answer import STRONGEST, Answer
 from workbench.report.certainty import certainty_lines, grouping_lines
 from workbench.report.charts import MAX_LINES, differences_chart, question_changes, questions_chart, recall_chart
 from workbench.report.findings import Findings
@@ -41,15 +43,18 @@ LEAN = Extent(arms=10, measures=4, charts=2, exhibits=2, units=2, characters=300
 NAMED_CHANGES = 2
 #: The steps in which a line of recall is drawn.
 RECALL_STEPS = 32
-#: The usual measures, for a reader from outside the field.
+#: The usual measures, for a reader from outside the field. `{}` stands for the results that a measure looks at.
 GLOSSARY = {
-    "nDCG": "nDCG is 1 where the most relevant units come first, and 0 where none is found.",
-    "R": "R is the share of the relevant units that were found.",
-    "P": "P is the share of the top units that are relevant.",
-    "AP": "AP rewards finding all the relevant units, and early.",
-    "RR": "RR is 1 over the rank of the first relevant unit.",
-    "SpanR": "SpanR is the share of the labelled text that lies within the first so many bytes of the hits.",
-    "SpanP": "SpanP is the share of those first bytes that is labelled text.",
+    "nDCG": "scores {} from 0 to 1: it is 1 if the most relevant passages come first",
+    "R": "is the share of the relevant passages that are among {}",
+    "P": "is the share of {} that are relevant",
+    "AP": "rewards finding all the relevant passages, and early, in {}",
+    "RR": "is 1 over the rank of the first relevant passage in {}",
+    "Success": "is the share of questions with a relevant passage among {}",
+    "SpanR": "is the share of the labelled text that lies within {}",
+    "SpanP": "is the share of {} that is labelled text",
+    "answer_delivered": "is the share of questions for which an answering passage reached the reader",
+    "qualifications_retained": "is the share of the conditions and exceptions needed that reached the reader",
 }
 
 
@@ -85,9 +90,10 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
         extent=extent,
         summary=summary,
         text=partial(_text, extent.characters),
-        glossary=[
-            words for stem, words in GLOSSARY.items() if stem in {m.partition("@")[0] for m in analysis.measures}
-        ],
+        glossary={measure: _explain(measure) for measure in analysis.measures},
+        answer=Answer.of(findings),
+        strongest=STRONGEST,
+        described={arm.name: describe_arm(arm) for arm in arms},
         differences=differences_chart(analysis),
         recall=_recall(findings, analysis),
         lines=MAX_LINES,
@@ -100,6 +106,13 @@ def _render(findings: Findings, notices: Sequence[str], extent: Extent) -> str:
         digests=provenance.digests(findings),
         commands=provenance.commands(findings),
     )
+
+
+def _explain(measure: str) -> str:
+    """A sentence, or nothing for a measure that the glossary lacks."""
+    stem, cutoff = re.split(r"[@(]", measure)[0], measure.partition("@")[2]
+    seen = f"the first {cutoff} {'bytes read' if stem.startswith('Span') else 'results'}" if cutoff else "the results"
+    return f"{measure} {GLOSSARY[stem].format(seen)}." if stem in GLOSSARY else ""
 
 
 def _text(limit: int, words: object, shorter: int | None = None) -> str:

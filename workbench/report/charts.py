@@ -2,62 +2,72 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
 from typing import Any
 
 from workbench.cards.bounds import clip
-from workbench.display import Chart, plural
+from workbench.display import Chart, plural, printable
 from workbench.evaluation.statistics import SCALE, quantise
 from workbench.report.pages import render
-from workbench.report.summary import interval, signed
+from workbench.report.pairs import EXPLORATORY, Contrast
+from workbench.report.summary import signed, stated_contrasts
 from workbench.store.analysis import Analysis, Comparison
 
 #: More bars than this are thinner than a pixel, so evenly spaced questions then stand for the rest.
 MAX_BARS = 200
 _LABEL_LENGTH = 24
-#: The lines of one chart of recall, and the share of its height that each one's name needs.
+#: The lines of one chart of recall.
 MAX_LINES = 12
-_LABEL_GAP = 1 / 16
 
 
 def differences_chart(analysis: Analysis) -> Chart | None:
     """Each arm's difference from its parent in the deciding measure; `None` where there is no interval to draw."""
-    found = [
-        (comparison, change, change.low, change.high)
-        for comparison in analysis.comparisons
-        for change in comparison.differences
-        if change.measure == analysis.deciding_measure and change.low is not None and change.high is not None
-    ]
+    measure = analysis.deciding_measure
+    return contrasts_chart({f"{measure}, against the arm that each builds on": stated_contrasts(analysis, measure)})
+
+
+def contrasts_chart(panels: Mapping[str, Sequence[Contrast]]) -> Chart | None:
+    """Under each title, a mark and an interval for each pair that has one. All share one scale."""
+    drawn = {
+        title: [(one, one.low, one.high) for one in own if one.low is not None and one.high is not None]
+        for title, own in panels.items()
+    }
+    found = [each for own in drawn.values() for each in own]
     if not found:
         return None
-    lows, highs = [low for _, _, low, _ in found], [high for _, _, _, high in found]
+    lows, highs = [low for _, low, _ in found], [high for _, _, high in found]
     ticks = _ticks(min(lows), max(highs))
 
     def place(value: float) -> float:
         return (value - ticks[0]) / (ticks[-1] - ticks[0])
 
-    rows = [
-        {
-            "arm": clip(comparison.arm, _LABEL_LENGTH),
-            "parent": clip(comparison.parent, _LABEL_LENGTH),
+    def row(one: Contrast, low: float, high: float) -> dict[str, Any]:
+        return {
+            "arm": _label(one.arm),
+            "against": _label(one.against) + EXPLORATORY * one.exploratory,
             "low": place(low),
-            "point": place(change.difference),
+            "point": place(one.difference),
             "high": place(high),
-            "significant": change.p_corrected < analysis.alpha,
-            "loss": change.difference < 0,
-            "figure": signed(change.difference),
-            "interval": interval(change),
+            "significant": one.significant,
+            "loss": one.difference < 0,
+            "figure": signed(one.difference),
+            "interval": one.interval,
         }
-        for comparison, change, low, high in found
-    ]
+
     above, below = sum(low > 0 for low in lows), sum(high < 0 for high in highs)
+    exploratory = any(one.exploratory for one, _, _ in found)
     description = (
-        f"Difference in {analysis.deciding_measure} from the parent arm, with its 95% interval. "
+        "Each difference with its 95% interval, the range in which the true difference probably lies. "
         f"Intervals above zero: {above}; below: {below}; touching or across it: {len(found) - above - below}. "
-        f"A filled mark is significant after correction (p < {analysis.alpha:g}), and a hollow one is not."
+        "A filled mark is significant after correction, and a hollow one could be chance."
+    ) + f" {EXPLORATORY} marks an exploratory pair." * exploratory
+    svg = render(
+        "differences.svg",
+        panels=[(_label(title, 90), [row(*each) for each in own]) for title, own in drawn.items() if own],
+        axis=[(place(tick), f"{tick:+g}".replace("-", "−") if tick else "0") for tick in ticks],
+        exploratory=exploratory,
+        description=description,
     )
-    axis = [(place(tick), f"{tick:+g}".replace("-", "−") if tick else "0") for tick in ticks]
-    return Chart(render("differences.svg", rows=rows, axis=axis, description=description), description)
+    return Chart(svg, description)
 
 
 def question_changes(rows: Iterable[Mapping[str, Any]], comparison: Comparison, measure: str) -> dict[str, float]:
@@ -90,19 +100,17 @@ def questions_chart(changes: Mapping[str, float], comparison: Comparison, measur
 
 
 def recall_chart(curves: Mapping[str, Sequence[float]], budgets: Sequence[int]) -> Chart:
-    """Each arm's mean `SpanR` at each of `budgets`, which rise evenly from 0. A line's name stands at its end."""
+    """Each arm's mean `SpanR` at each of `budgets`, which rise evenly from 0. The key lists the best first."""
     ticks = _ticks(0, max(curve[-1] for curve in curves.values()) or 1)
     ranked = sorted(curves.items(), key=lambda item: -item[1][-1])
-    heights = _spread([curve[-1] / ticks[-1] for _, curve in ranked], _LABEL_GAP)
     lines = [
         {
             "arm": clip(arm, _LABEL_LENGTH),
             "style": list(curves).index(arm),
             "points": [(budget / budgets[-1], value / ticks[-1]) for budget, value in zip(budgets, curve, strict=True)],
             "figure": f"{curve[-1]:.3f}",
-            "height": height,
         }
-        for (arm, curve), height in zip(ranked, heights, strict=True)
+        for arm, curve in ranked
     ]
     quarter = len(budgets) // 4
     figures = "; ".join(f"{clip(arm, _LABEL_LENGTH)} {line[quarter]:.3f} and {line[-1]:.3f}" for arm, line in ranked)
@@ -115,10 +123,8 @@ def recall_chart(curves: Mapping[str, Sequence[float]], budgets: Sequence[int]) 
     return Chart(render("recall.svg", lines=lines, across=across, up=up, description=description), description)
 
 
-def _spread(heights: Sequence[float], gap: float) -> list[float]:
-    """Falling heights, moved so that they lie `gap` apart and none is below 0."""
-    lowered = accumulate(heights, lambda above, height: min(height, above - gap))
-    return [max(height, gap * (len(heights) - 1 - index)) for index, height in enumerate(lowered)]
+def _label(text: str, length: int = _LABEL_LENGTH) -> str:
+    return clip(printable(text), length)
 
 
 def _ticks(low: float, high: float) -> list[float]:

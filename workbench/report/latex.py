@@ -1,10 +1,11 @@
-"""An analysis as two LaTeX tables. They need the packages booktabs and graphicx."""
+"""An analysis, or a report, as LaTeX tables. They need the packages booktabs and graphicx."""
 
 import re
 from collections.abc import Iterable, Sequence
 
-from workbench.display import cell_text, printable
+from workbench.display import Table, cell_text, printable
 from workbench.report import summary
+from workbench.report.pages import figure_columns
 from workbench.store.analysis import Analysis
 
 _ESCAPES = str.maketrans(
@@ -15,9 +16,11 @@ _ESCAPES = str.maketrans(
     | {'"': r'\texttt{"}', "`": r"\textasciigrave{}"}
     # Signs that name a setting, and that pdfLaTeX has only in maths.
     | {"α": r"$\alpha$", "β": r"$\beta$", "λ": r"$\lambda$", "μ": r"$\mu$", "≤": r"$\le$", "≥": r"$\ge$"}
+    | {"▲": r"$\uparrow$", "▼": r"$\downarrow$", "†": r"$^\dagger$"}
     # After the `\\` that ends a row, these would be read as its options.
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
 )
+_ROWS_ON_A_PAGE = 40
 _PACKAGES = r"\usepackage{booktabs,graphicx}"
 _MARKS = {1: r"\rlap{$^\uparrow$}", -1: r"\rlap{$^\downarrow$}", 0: ""}
 
@@ -71,6 +74,26 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
         cells = [[escape(cell_text(value)) for value in row.values()] for row in differences.rows]
         parts.append(_table(caption, "lllrrrrr", list(differences.rows[0]), cells))
     return "".join(parts)
+
+
+def latex_of(tables: Sequence[Table], notes: Sequence[str]) -> str:
+    """Any tables. The notes are in the first one's caption. A long table goes on in a further float."""
+    parts = [f"% Needs {_PACKAGES}.\n"]
+    for table in tables:
+        header = list(table.rows[0])
+        columns = "".join("r" if name in figure_columns(table) else "l" for name in header)
+        cells = [[_marked(cell_text(value)) for value in row.values()] for row in table.rows]
+        for start in range(0, len(cells), _ROWS_ON_A_PAGE):
+            caption = [f"{table.title}{', continued' if start else ''}.", *(notes if len(parts) == 1 else ())]
+            parts.append(_table(" ".join(caption), columns, header, cells[start : start + _ROWS_ON_A_PAGE]))
+    return "".join(parts)
+
+
+def _marked(cell: str) -> str:
+    """A figure's mark of significance hangs outside its column, so that the digits line up."""
+    if figure := re.fullmatch(r"([+−]?[\d.]+)([▲▼])", cell):
+        return escape(figure[1]) + _MARKS[1 if figure[2] == "▲" else -1]
+    return escape(cell)
 
 
 def _one_line(text: str) -> str:

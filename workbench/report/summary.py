@@ -1,25 +1,29 @@
 """An analysis as small tables, which the terminal, the notebook, the brief and the exports all show."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from workbench.display import Block, Table, plural
+from workbench.display import Block, Table, cell_text, plural
 from workbench.display import signed as signed
 from workbench.evaluation.decision import p_text
 from workbench.evaluation.delivery import CONTROL_KINDS, SIZES, TALLIES
+from workbench.ranking.arms import describe_arm
 from workbench.report.certainty import certainty_lines, grouping_lines
+from workbench.report.pairs import Contrast
 from workbench.store.analysis import Analysis, ArmCost, Comparison, Decision, Difference, Tally
+from workbench.store.arms import FrozenArm
 from workbench.store.digests import short
 from workbench.store.views import Binding
 
 
-def analysis_blocks(analysis: Analysis) -> Iterator[Block]:
+def analysis_blocks(analysis: Analysis, arms: Sequence[FrozenArm] = ()) -> Iterator[Block]:
     """The comparison at a glance. Its first table has the means, with their counts."""
     yield means_table(analysis)
     yield from filter(None, [delivery_means_line(analysis), *analysis.warnings])
+    yield Table("The arms", [{"arm": arm.name, "what it is": describe_arm(arm)} for arm in arms], whole=True)
     yield differences_table(analysis)
     yield from grouping_lines(analysis)
     changes = [{"arm": each.arm, "settings": settings_line(each)} for each in analysis.comparisons]
-    yield Table("What each arm changes", changes)
+    yield Table("What each arm changes", changes, whole=True)
     yield delivery_table(analysis)
     yield controls_table(analysis)
     for decision in analysis.decisions:
@@ -74,6 +78,15 @@ def significance(analysis: Analysis, arm: str, measure: str) -> int:
     return 0
 
 
+def stated_contrasts(analysis: Analysis, measure: str) -> list[Contrast]:
+    """Each arm against its parent, as the analysis has it."""
+    return [
+        Contrast.of(comparison.arm, comparison.parent, change, analysis.alpha, exploratory=False)
+        for comparison in analysis.comparisons
+        if (change := comparison.difference_in(measure))
+    ]
+
+
 def judged_measures(analysis: Analysis) -> list[str]:
     """The measures of how much was judged, which stand beside the compared ones."""
     return sorted((name for name in analysis.arms[0].means if name not in analysis.measures), key=lambda n: (len(n), n))
@@ -87,7 +100,17 @@ def means_table(analysis: Analysis) -> Table:
         | {name.replace("_", " "): count for name, count in arm.counts}
         for arm in analysis.arms
     ]
-    return Table("Means over the scored questions", rows)
+    return Table("Means over the scored questions", rows, whole=True)
+
+
+def marked_means_table(analysis: Analysis) -> Table:
+    """With a mark beside each mean that differs significantly from the parent's."""
+    table, marks = means_table(analysis), {1: "▲", -1: "▼", 0: ""}
+    rows = [
+        {**row} | {name: cell_text(row[name]) + marks[significance(analysis, arm.name, name)] for name in arm.means}
+        for arm, row in zip(analysis.arms, table.rows, strict=True)
+    ]
+    return Table(table.title, rows, whole=True)
 
 
 def differences_table(analysis: Analysis) -> Table:
@@ -105,7 +128,7 @@ def differences_table(analysis: Analysis) -> Table:
         for comparison in analysis.comparisons
         for change in comparison.differences
     ]
-    return Table("Each arm against the arm that it builds on", rows)
+    return Table("Each arm against the arm that it builds on", rows, whole=True)
 
 
 def delivery_table(analysis: Analysis) -> Table:
@@ -114,7 +137,7 @@ def delivery_table(analysis: Analysis) -> Table:
         {"arm": arm.name} | {TALLIES[name].title: share(arm.tallies.get(name)) for name in names}
         for arm in analysis.arms
     ]
-    return Table("What was delivered", rows if names else [])
+    return Table("What was delivered", rows if names else [], whole=True)
 
 
 def controls_table(analysis: Analysis) -> Table:
@@ -123,6 +146,12 @@ def controls_table(analysis: Analysis) -> Table:
         for kind in CONTROL_KINDS
         if kind in analysis.arms[0].controls
     ]
+    return Table("Controls passed", rows)
+
+
+def controls_by_arm(analysis: Analysis) -> Table:
+    kinds = [kind for kind in CONTROL_KINDS if kind in analysis.arms[0].controls]
+    rows = [{"arm": arm.name} | {kind: share(arm.controls[kind]) for kind in kinds} for arm in analysis.arms]
     return Table("Controls passed", rows)
 
 

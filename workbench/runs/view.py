@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from workbench.display import Block, Heading, Result
+from workbench.report.answer import Answer
 from workbench.report.summary import analysis_blocks
 from workbench.store.runs import RunFiles, RunRecord
 from workbench.store.seals import uuid_of
@@ -57,8 +58,12 @@ class Run(RunFiles, Result):
 
 def record_blocks(record: RunRecord) -> Iterator[Block]:
     yield Heading(f"{record.protocol.name}, version {record.protocol.version}")
-    yield record.protocol.hypothesis
-    yield from analysis_blocks(record.analysis)
+    yield from Answer(record, record.analysis).blocks()
+    if record.protocol.hypothesis:
+        yield f"Hypothesis: {record.protocol.hypothesis}"
+    if record.protocol.reason:
+        yield f"The reason for this version: {record.protocol.reason}"
+    yield from analysis_blocks(record.analysis, record.protocol.arms)
     yield from record.judgment_report.notices()
     if record.protocol.judgments is None:
         yield "To get measures, judge the arms' top units: `workbench pool draw`, or the notebook 5-judge."

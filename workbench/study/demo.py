@@ -1,14 +1,33 @@
 """The main job from end to end, on the fictional sample."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from workbench.display import Block, Table
 from workbench.errors import CheckError
 from workbench.progress import say
 from workbench.protocol.freeze import freeze
 from workbench.recomputation.recompute import recompute
+from workbench.report.answer import Answer
 from workbench.runs.execute import run
 from workbench.runs.view import Run
 from workbench.study.scaffold import init
+
+
+class Demo(Run):
+    """The sample's run, in one screen."""
+
+    def blocks(self) -> Iterator[Block]:
+        analysis = self.record.analysis
+        yield from Answer(self.record, analysis).blocks()
+        rows = [
+            {"arm": arm.name, **analysis.means[arm.name], "builds on": arm.builds_on}
+            | {"verdict": analysis.decision(arm.name).verdict}
+            for arm in analysis.arms
+        ]
+        yield Table("Means on a fictional manual", rows)
+        yield f"Next, open the brief: {self.folder / 'data' / 'brief.html'}"
+        yield "For your own documents: `workbench init DIR`, and docs/tutorial.md."
 
 
 def demo(folder: Path | str = "workbench-demo") -> Run:
@@ -19,7 +38,8 @@ def demo(folder: Path | str = "workbench-demo") -> Run:
     freeze(protocol)
     sealed = run(protocol)
     checked = recompute(sealed)
-    say(str(checked))
     if not checked.ok:
+        say(str(checked))
         raise CheckError(f"The run {sealed.run_id} did not pass its checks.")
-    return sealed
+    say("Sealed, verified and recomputed. Every stage that was checked agrees.")
+    return Demo(sealed.folder, sealed.study)
