@@ -24,6 +24,7 @@ from workbench.judging.missed import add_to_pool, search_corpus
 from workbench.judging.pools import list_pools
 from workbench.protocol.card_review import card_error_rates
 from workbench.runs.rescoring import preview
+from workbench.study.demo import Demo
 from workbench.study.lab import LabExit
 from workbench.trials.execute import trial
 from workbench.trials.grading import grade_claim
@@ -64,6 +65,7 @@ def of_a_run(run):
     yield from (workbench.ask("sample", f"hospital {AWKWARD}"), workbench.read("sample", HOSPITAL))
     yield from (workbench.verify(run), workbench.recompute(run), workbench.compare(run, run), workbench.bundle(run))
     yield from (workbench.export(run, "latex", "table.tex"), workbench.status(), workbench.supersessions(run))
+    yield from (workbench.make_report(run, pairs=True, by="kind"), Demo(run.folder, run.study))
     yield from (workbench.gate(run, arm="cards", max_loss=0.1), workbench.links(["data/sample/sources"]))
     yield workbench.supersede({"results": [{"snippet_id": AWKWARD, "support_score": 1, "metadata": {}}]})
 

@@ -25,10 +25,11 @@ def run_of(root, **files):
     return workbench.run(path, notebook=False)
 
 
-def test_it_opens_with_the_hypothesis_and_the_decision_and_has_every_part(sealed_sample):
+def test_it_opens_with_the_hypothesis_and_has_every_part(sealed_sample):
     page, record = page_of(sealed_sample), sealed_sample.record
     assert record.protocol.hypothesis in words(page.find(".//header"))
     assert [heading.text for heading in page.iter("h2")] == [
+        "The arms",
         "The decision",
         "Results",
         "Differences",

@@ -9,6 +9,7 @@ from workbench.display import Block, plural, signed
 from workbench.evaluation.decision import provisional_reasons
 from workbench.report.findings import Findings
 from workbench.report.pairs import Contrast, explore_pairs, measured_on, stored_values
+from workbench.report.summary import stated_contrasts
 from workbench.store.analysis import Analysis, ArmSummary
 from workbench.store.questions import MODEL_WRITTEN
 from workbench.store.runs import RunRecord
@@ -38,8 +39,9 @@ class Answer:
         if not answer.has_lead or answer.best.builds_on == answer.baseline.name:
             return answer
         measured = measured_on(findings, measure, stored_values(findings, measure), findings.texts)
-        [tested] = explore_pairs(measure, measured, [(answer.best.name, answer.baseline.name)], findings.opened.rule)
-        return replace(answer, explored=tested)
+        # The best was chosen after the results, so its test is corrected over every arm that could have been.
+        pairs = [(arm.name, answer.baseline.name) for arm in answer.ranked if arm is not answer.baseline]
+        return replace(answer, explored=explore_pairs(measure, measured, pairs, findings.opened.rule)[0])
 
     def mean(self, arm: ArmSummary) -> float:
         return round(arm.means[self.analysis.deciding_measure] or 0, 9)
@@ -69,12 +71,11 @@ class Answer:
     @property
     def contrast(self) -> Contrast | None:
         """The best arm against the baseline, where that was tested."""
-        analysis, best = self.analysis, self.best
-        comparison = analysis.comparison(best.name)
-        change = comparison and comparison.difference_in(analysis.deciding_measure)
-        if not (change and self.has_lead and best.builds_on == self.baseline.name):
-            return self.explored
-        return Contrast.of(best.name, self.baseline.name, change, analysis.alpha, exploratory=False)
+        pair, stated = (
+            (self.best.name, self.baseline.name),
+            stated_contrasts(self.analysis, self.analysis.deciding_measure),
+        )
+        return next((one for one in stated if (one.arm, one.against) == pair), self.explored)
 
     def headline(self) -> str:
         best, baseline, measure = self.best, self.baseline, self.analysis.deciding_measure
@@ -108,13 +109,12 @@ class Answer:
         """The strongest first."""
         if not self.ranked:
             return []
-        on_the_best = self.has_lead
         return [
-            *(self._on_the_verdict() if on_the_best else ()),
+            *(self._on_the_verdict() if self.has_lead else ()),
             *(line for line in self.analysis.warnings if not line.startswith("Recorded as having no answer")),
-            *(self._on_traps() if on_the_best else ()),
+            *(self._on_traps() if self.has_lead else ()),
             *self._on_the_questions(),
-            *(self._on_the_rest() if on_the_best else ()),
+            *(self._on_the_rest() if self.has_lead else ()),
         ]
 
     def blocks(self) -> Iterator[Block]:
@@ -123,7 +123,9 @@ class Answer:
 
     @property
     def _questions(self) -> int:
-        return self.contrast.questions if self.contrast else self.best.counts.scored
+        """Those that the deciding measure applies to."""
+        tested = stated_contrasts(self.analysis, self.analysis.deciding_measure)
+        return tested[0].questions if tested else self.best.counts.scored
 
     def _on_the_verdict(self) -> Iterator[str]:
         best, decision = self.best, self.analysis.decision(self.best.name)
@@ -160,7 +162,7 @@ class Answer:
 
     def _on_the_rest(self) -> Iterator[str]:
         best, comparison = self.best, self.analysis.comparison(self.best.name)
-        change = comparison and comparison.difference_in(self.analysis.deciding_measure)
+        change = comparison.difference_in(self.analysis.deciding_measure) if comparison else None
         verdict = self.analysis.decision(best.name).verdict
         if comparison and change and comparison.certainty and comparison.certainty.could_change(verdict):
             yield (

@@ -4,15 +4,18 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from statistics import fmean
 
 from workbench.display import plural
+from workbench.evaluation.agreement import agreements, standing
 from workbench.lineage.ledger import Ledger
 from workbench.protocol.editions import edition_notices
 from workbench.protocol.opened import OpenProtocol
 from workbench.report.findings import Findings
-from workbench.store.pools import Batch, Label, Pool
+from workbench.store.pools import Batch, Label, Pool, Undo
 from workbench.store.questions import MODEL_WRITTEN, WORDING_CAVEAT, review_of
+from workbench.store.store import Store
 
 _SHARE = re.compile(r"[01](?:\.\d+)?")
 
@@ -119,3 +122,16 @@ def _pools(findings: Findings) -> Iterator[str]:
             else f"each arm's top {pool.request.depth}"
         )
         yield (f"Judged blind by {', '.join(names)}: {pairs:,} of the {plural(size, 'pair')} in a pool of {drawn}.")
+        yield from _agreement(store, digest, judgments[0].cutoff)
+
+
+def _agreement(store: Store, pool: str, cutoff: datetime) -> Iterator[str]:
+    """Over all the labels that stood at the cutoff: a batch has only those that decided, which would flatter it."""
+    labels = {key: one for key, one in store.readable(Label).items() if one.pool == pool and one.labelled_at <= cutoff}
+    undone = {undo.label for undo in store.readable(Undo).values() if undo.undone_at <= cutoff}
+    found = list(agreements(standing(labels, undone)))
+    if not found:
+        yield "No pair was graded twice, so the assessors' agreement is unknown."
+    for one in found:
+        kappa = "" if one.kappa is None else f" (kappa {one.kappa:.2f}, where 0 is chance and 1 is full agreement)"
+        yield f"{one.first} and {one.second} agreed on {one.same_grade:,} of {plural(one.pairs, 'grade')}{kappa}."
