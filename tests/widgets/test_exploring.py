@@ -41,7 +41,7 @@ def test_a_superseded_hit_a_linked_unit_an_omission_and_a_gap_each_say_why(tmp_p
     edition = "# Fares\n\n1. The ferry fare is refunded {}, but see paragraph 2.\n\n2. Nobody is paid twice.\n"
     files = {
         "manual/old.md": edition.format("by cheque"),
-        "manual/new.md": edition.format("in cash") + f"\n3. A ferry {'sails on and on ' * 3000}.\n",
+        "manual/new.md": edition.format("in cash") + f"\n3. A ferry {'sails on and on ' * 900}.\n",
         "documents.csv": "document_id,title,family,effective\nold,Fares,F,2020-01-01\nnew,Fares,F,2024-01-01\n",
     }
     (tmp_path / "data/manual").mkdir(parents=True)
@@ -49,7 +49,8 @@ def test_a_superseded_hit_a_linked_unit_an_omission_and_a_gap_each_say_why(tmp_p
         (tmp_path / "data" / name).write_text(text)
     corpus = 'manual"]\ncatalogue = "../data/documents.csv"'
     judged = "question_id,unit_id,grade\n01,new:1,2\n"
-    widget = explorer_of(tmp_path, protocol=PROTOCOL.replace('corpus.jsonl"]', corpus), judgments=judged)
+    protocol = PROTOCOL.replace('corpus.jsonl"]', corpus) + "[budget]\npackage_bytes = 8192\n"
+    widget = explorer_of(tmp_path, protocol=protocol, judgments=judged)
     widget.typed.value = "ferry fare for zebras"
     foot = words(widget.columns[1].foot)
     assert "old:1, by new:1 (guidance/1: newer)" in foot
