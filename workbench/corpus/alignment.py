@@ -101,6 +101,8 @@ class _Aligning:
         self._pair(lambda side, at: (side.respaced(at) or side.key(at), side.headings[at]), exact=True)
         self._pair(lambda side, at: (side.key(at), side.headings[at]))
         self._pair(lambda side, at: side.key(at))
+        if set(map(self.old.key, self.olds)).isdisjoint(map(self.new.key, self.news)):
+            return
         self._pair(lambda side, at: (side.key(at), before(side, at), after(side, at)))
         self._pair(lambda side, at: side.with_number(at))
         self._pair(lambda side, at: (side.key(at), before(side, at)))

@@ -8,6 +8,7 @@ from shlex import quote
 from typing import Any
 
 from workbench.cards.writing import write_rows
+from workbench.cores import collector_paused
 from workbench.display import Block, Passage, Result, Rows, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import LabelEntry, strength
@@ -76,6 +77,7 @@ class Carried(Result):
         yield from map(Passage, self.notices)
 
 
+@collector_paused()
 def carry(
     protocol: ProtocolLike = None, output: Path | str | None = None, *, dry_run: bool = False, study: StudyLike = None
 ) -> Carried:
