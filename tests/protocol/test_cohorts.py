@@ -166,4 +166,4 @@ def test_a_span_goes_stale_when_its_page_is_edited_until_the_file_states_the_new
     assert report("apple orchard").notices() == []
     with pytest.raises(InputError, match=r"row 2: no positive judgment .* has been edited") as refusal:
         report("old apple orchard")
-    assert report("old apple orchard", str(refusal.value).split()[-1].rstrip(".")).notices() == []
+    assert report("old apple orchard", str(refusal.value).splitlines()[0].split()[-1].rstrip(".")).notices() == []
