@@ -1,7 +1,7 @@
 # ruff: noqa: F811
 import pytest
 
-from tests.models.scripted import ScriptedServer, completion
+from tests.models.scripted import ScriptedServer, completion, in_turn
 from tests.trials.conftest import run  # noqa: F401
 from workbench.judging.assessing import Assessor
 from workbench.judging.first_pass import model_judges
@@ -34,3 +34,11 @@ def test_a_grade_that_fails_the_checks_is_not_sure_and_a_failed_call_is_no_label
     with ScriptedServer(lambda data: reply) as server:
         model_judges(pool, server.endpoint())
     assert [label.grade for label in open_pool(study=run.study).labels().values()] == grades
+
+
+def test_a_model_that_gives_every_pair_one_grade_is_pointed_out(run, monkeypatch):
+    monkeypatch.setattr("workbench.judging.first_pass._MANY_PAIRS", 2)
+    pool = make_pool(run, questions=["01"], rejudge=True)
+    with ScriptedServer(in_turn(*({"sentence": 1, "grade": grade} for grade in (0, 2)))) as server:
+        assert model_judges(pool, server.endpoint("tells")).only_grade is None
+        assert "every pair the grade 2" in repr(model_judges(pool, server.endpoint("agrees")))

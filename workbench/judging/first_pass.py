@@ -18,6 +18,9 @@ from workbench.models.task import Estimate, Task
 from workbench.store.records import Model
 from workbench.store.study import StudyLike
 
+#: One grade for this many pairs or more is taken as a sign that the model does not tell them apart.
+_MANY_PAIRS = 10
+
 
 class JudgmentReply(Model):
     sentence: int
@@ -32,12 +35,15 @@ class FirstPass(Result):
     not_sure: int
     usage: Usage
     status: PoolStatus
+    #: The grade that every pair got, where there were enough pairs to tell.
+    only_grade: int | None = None
 
     def why_failed(self) -> str | None:
         return self.usage.why_unanswered
 
     def to_json(self) -> dict[str, Any]:
         own = {"model": self.model, "labelled_by": "model", "graded": self.graded, "not_sure": self.not_sure}
+        own["only_grade"] = self.only_grade
         return self._ok_keys() | own | {"usage": self.usage.model_dump(), **self.status.to_json()}
 
     def blocks(self) -> Iterator[Block]:
@@ -45,6 +51,11 @@ class FirstPass(Result):
             f"The model {self.model} graded {plural(self.graded, 'pair')}; {self.not_sure:,} more failed the checks "
             'and are saved as "not sure". These are model-labelled. Agreement shows once people judge the same pairs.'
         )
+        if self.only_grade is not None:
+            yield (
+                f"It gave every pair the grade {self.only_grade}, as a model does that is too small for the task. "
+                "Read some of them before you close the pool."
+            )
         yield self.usage.summary()
         yield from self.status.blocks()
 
@@ -61,15 +72,18 @@ def model_judges(
     client, inputs = Client(endpoint, judging.store), [judgment_input(unit) for unit in units]
     if dry_run:
         return client.estimate(task, inputs)
-    replies, doubts = client.ask(task, inputs), []
+    replies, doubts, grades = client.ask(task, inputs), [], set()
     for pair, unit, reply in zip(pairs, units, replies, strict=True):
         if reply.value is not None:
             doubts.append(doubt := doubt_of(reply.value, unit, top))
+            grades |= set() if doubt else {reply.value.grade}
             judging.label(
                 assessor, pair, None if doubt else reply.value.grade, note=f"{doubt} Call {reply.digest}".strip()
             )
     graded = doubts.count("")
-    return FirstPass(endpoint.model, graded, len(doubts) - graded, usage_of(replies, endpoint), PoolStatus(judging))
+    only = grades.pop() if len(grades) == 1 and graded >= _MANY_PAIRS else None
+    usage = usage_of(replies, endpoint)
+    return FirstPass(endpoint.model, graded, len(doubts) - graded, usage, PoolStatus(judging), only)
 
 
 def judgment_task(top_grade: int) -> Task[JudgmentReply]:
