@@ -13,7 +13,9 @@ from workbench.study.demo import Demo
 #: The first hit of the plain baseline is the first in the file, and that of BM25 the shortest.
 PASSAGES = {"long": "savings " + "filler " * 30, "trap": "savings limit", "short": "savings"}
 LADDER = PROTOCOL.replace('["nDCG@10", "R@16"]', '["P@1"]').replace(
-    "[questions]", '[decision]\nmeasure = "P@1"\n[budget]\ncandidates = 1\n[questions]\nwritten_by = "a model"'
+    "[questions]",
+    "[evidence]\nfill_units = 0\n"
+    '[decision]\nmeasure = "P@1"\n[budget]\ncandidates = 1\n[questions]\nwritten_by = "a model"',
 )
 
 
