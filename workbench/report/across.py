@@ -69,7 +69,8 @@ class Report(Result):
         if self.files:
             yield from [*(f"Wrote {path}" for path in self.files), *self.notices]
         else:
-            yield from [*self.tables(), self.arms_table(), *self.notes()]
+            yield from [*self.tables(), self.arms_table()]
+            yield from self.notes()
 
     def _main_rows(self) -> Rows:
         return self.means

@@ -45,7 +45,7 @@ def make_report(
     format = _format(format, output)
     named = [one for given in runs for one in (given if isinstance(given, list) else [given])]
     with ExitStack() as stack:
-        found = [_findings(stack, one, study) for one in named or [None]]
+        found = [_findings(stack, one, study) for one in named] or [_findings(stack, None, study)]
         made = build_report(found, pairs=pairs, by=by, arms=_listed(arms), measures=_listed(measures))
         if format is None or output is None:
             return made
