@@ -17,7 +17,7 @@ from processes import interleaved, measure
 
 DEPTH = 100
 #: The most that the workbench may take of each peer's time.
-TARGETS = {"bm25s": 0.5, "tantivy": 1.0}
+TARGETS = {"bm25s": 0.5, "tantivy": 0.8}
 
 
 def prepare(folder: Path) -> None:

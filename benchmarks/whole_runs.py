@@ -56,7 +56,7 @@ def against_peer(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     peer, ours = map(_typical, zip(*turns, strict=True))
     share = ours.seconds / peer.seconds
     yield Row("obliqa: the script on bm25s, pytrec_eval and scipy", peer)
-    yield Row(f"obliqa: `freeze` and `run`, {share:.2f} of the script's time", ours, "At most 0.8", share <= 0.8)
+    yield Row(f"obliqa: `freeze` and `run`, {share:.2f} of the script's time", ours, "At most 0.5", share <= 0.5)
 
 
 def at_scale(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
