@@ -201,11 +201,18 @@ def test_by_default_the_model_names_a_sentence_and_the_card_quotes_it(manual):
     assert [loss.detail for loss in result.losses if loss.field] == ["there is no sentence 2"] * 2
 
 
-@pytest.mark.parametrize("text", ["It stops after 28 days", "Someone who sells their car loses its permit."])
-def test_a_short_card_loses_a_field_with_a_figure_of_its_own_or_from_the_prompt(manual, text):
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("It stops after 28 days", "ungrounded"),
+        ("Someone who sells their car loses its permit.", "ungrounded"),
+        ("Heating", "copied"),
+    ],
+)
+def test_a_short_card_loses_a_field_that_invents_or_only_repeats(manual, text, reason):
     with ScriptedServer(lambda data: short_card(data, circumstance=text)) as server:
         result = generate(server, manual, form=None)
-    assert (result.cards, result.fields, result.rejected_fields) == (5, 5, {"ungrounded": 5})
+    assert (result.cards, result.fields, result.rejected_fields) == (5, 5, {reason: 5})
 
 
 def test_work_that_was_begun_in_the_full_form_goes_on_in_it(manual):

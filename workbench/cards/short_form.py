@@ -4,6 +4,7 @@ import orjson
 
 from workbench.cards.context import Context
 from workbench.cards.fields import BOUNDS, DraftField, FieldName
+from workbench.cards.grounding import find_quotation
 from workbench.cards.numbered import Numbered
 from workbench.cards.prompt import Checked, text_fault
 from workbench.models.task import Task, text_within
@@ -42,11 +43,12 @@ def passage_input(context: Context) -> bytes:
 
 
 def check_reply(reply: ShortCardReply, context: Context) -> Checked:
-    """Keeps each field that is within its bound and has no figure, date or name of its own, if the sentence fits."""
+    """Keeps each field that is within its bound, is no copy, and has no figure, date or name of its own."""
     checked, passage = Checked({}, {}), Numbered(context.passage)
     misplaced = passage.fault(reply.sentence, f"{reply.subject} {reply.circumstance}")
     # The model saw neither neighbour, so neither can support a field.
     source = context._replace(before="", after="").source()
+    known = "\n".join([context.document, context.scope, *context.headings, context.passage])
     for name in _FIELDS:
         if not (text := getattr(reply, name).strip()):
             continue
@@ -54,6 +56,8 @@ def check_reply(reply: ShortCardReply, context: Context) -> Checked:
             checked.rejected[name] = fault
         elif f'"{text}"' in INSTRUCTIONS:
             checked.rejected[name] = "ungrounded", "it repeats the prompt's example"
+        elif find_quotation(text, known):
+            checked.rejected[name] = "copied", "it only repeats the title, a heading or the passage"
         else:
             checked.fields[name] = DraftField(" ".join(text.split()), passage.place(reply.sentence))
     return checked
