@@ -27,7 +27,7 @@ def asked_for(question):
 
 
 def model(data):
-    """It asks for a sentence's two longest words, at times in the other number. As a judge, it overrates exact words."""
+    """It asks for a sentence's two longest words, at times in the other number. It overrates exact words."""
     text = " ".join(data["sentences"].values())
     if "question" in data:
         liked = answers(data["question"], text) or asked_for(data["question"]) & words(text)
