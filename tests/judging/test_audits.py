@@ -120,7 +120,7 @@ def test_an_estimate_is_sealed_once_and_verifies_bundles_recomputes_and_exports(
     brief = (tmp_path / "brief.html").read_text("utf-8")
     assert all(part in brief for part in ("model only", "people only", "corrected", "kappa", "Ann", "bot"))
     assert not any(b"A remark" in path.read_bytes() for path in estimate.folder.glob("data/*"))
-    assert analyses_in(study) == [] and workbench.status(study=study).ok
+    assert analyses_in(study) == [] and "audited" in repr(workbench.status(study=study))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from workbench.debates.threads import Threads
 from workbench.debates.wording import SHORT_ID
 from workbench.display import Block, Heading, Result, plural
 from workbench.lineage.history import later_versions
-from workbench.runs.analyses import Reanalysis, analyses_in, find_run_or_reanalysis
+from workbench.runs.analyses import Reanalysis, analyses_in, estimates_in, find_run_or_reanalysis
 from workbench.runs.view import Run
 from workbench.store.digests import short
 from workbench.store.reviews import STAGES, Review, reviews_of
@@ -48,6 +48,8 @@ class Standing(Result):
     reanalyses: Sequence[Reanalysis]
     #: What is wrong with the reviews, comments, debates and reanalyses that could not be read. Any may be on this run.
     damage: Sequence[str] = ()
+    #: The ids of the estimates that audits of its pools gave, oldest first.
+    audits: Sequence[str] = ()
 
     def why_failed(self) -> str | None:
         stages = dict.fromkeys(stage.stage for review in self.reviews for stage in review.differing)
@@ -68,6 +70,8 @@ class Standing(Result):
             words.append("manifest replaced")
         if self.reanalyses:
             words.append("reanalysed")
+        if self.audits:
+            words.append("audited")
         if self.damage:
             words.append("some records unreadable")
         return ", ".join(dict.fromkeys(words))
@@ -91,6 +95,7 @@ class Standing(Result):
             "refutations_without_debate": self.refutations,
             "replacements": [vars(replacement) for replacement in self.replacements],
             "reanalyses": [again.analysis_id for again in self.reanalyses],
+            "audits": list(self.audits),
         }
 
     def blocks(self) -> list[Block]:
@@ -121,6 +126,8 @@ class Standing(Result):
             yield "No dispute is on record."
 
     def _on_corrections(self) -> Iterator[str]:
+        if self.audits:
+            yield f"People have audited a model's labels of this run. The corrected verdicts are in {self.audits[-1]}."
         for later in self.replacements:
             yield (
                 f'"{later.cohort}" has been replaced by version {later.version} ({short(later.digest)}). '
@@ -171,7 +178,7 @@ def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
     store, damage = study.store, list[str]()
     analyses, threads, debates = analyses_in(study, damage), Threads(store, damage), debates_of(store, damage)
     waiting = [threads.comments[digest].host for digest in threads.refutations if digest not in debates]
-    found = []
+    estimates, found = estimates_in(study), []
     for run in runs:
         record, seal = run.record, run.seal_digest or ""
         reanalyses = [again for again in analyses if again.files.binds(seal)]
@@ -185,8 +192,9 @@ def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
             if later.manifest.regime == bound.regime
         ]
         faults, refutations = damage.copy(), sum(host in about for host in waiting)
+        audits = [estimate.run_id for estimate in estimates if estimate.binds(seal)]
         reviews = list(reviews_of(store, seal, faults).values())
-        found.append(Standing(run, reviews, disputes, refutations, replacements, reanalyses, faults))
+        found.append(Standing(run, reviews, disputes, refutations, replacements, reanalyses, faults, audits))
     return found
 
 

@@ -48,10 +48,12 @@ def agreements(labels: Mapping[str, Label]) -> Iterator[Agreement]:
         both = [(grade, grades[second][pair]) for pair, grade in grades[first].items() if pair in grades[second]]
         if both:
             same = sum(a == b for a, b in both)
-            yield Agreement(first, second, len(both), same, _kappa(both, weighted=False), _kappa(both, weighted=True))
+            yield Agreement(
+                first, second, len(both), same, cohens_kappa(both, weighted=False), cohens_kappa(both, weighted=True)
+            )
 
 
-def _kappa(both: Sequence[tuple[int, int]], *, weighted: bool) -> float | None:
+def cohens_kappa(both: Sequence[tuple[int, int]], *, weighted: bool) -> float | None:
     """Cohen's kappa: one less the disagreement seen over the disagreement that chance would give."""
     first, second = np.array(both).T
     scale = np.arange(max(first.max(), second.max()) + 1)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
+from workbench.evaluation.agreement import cohens_kappa
 from workbench.evaluation.decision import Decider
 from workbench.evaluation.judgments import unit_places
 from workbench.evaluation.precision import Estimate, group_numbers
@@ -112,8 +112,10 @@ class AuditScoring:
             ]
             for arm in (comparison.arm, comparison.parent)
         )
-        change = Difference.model_construct(
-            measure=found.measure, difference=found.corrected.difference, p_corrected=found.p_corrected
+        # The rule reads neither the counts of questions nor the judged shares.
+        unread = {"wins": 0, "ties": 0, "losses": 0, "judged": "", "judged_share": 0, "parent_judged_share": 0}
+        change = Difference.model_validate(
+            found.corrected.model_dump() | found.model_dump(include={"measure", "p", "p_corrected"}) | unread
         )
         return comparison.model_copy(
             update={
@@ -129,16 +131,10 @@ def _interval(found: Inferred) -> Interval:
 
 
 def _agreement(pairs: Sequence[AuditedPair]) -> ModelAgreement:
-    from sklearn.metrics import cohen_kappa_score
-
     judged = (pair for pair in pairs if pair.source == "pool")
     both = [(pair.model, pair.people) for pair in judged if pair.model is not None and pair.people is not None]
     relevant = Counter((model > 0, people > 0) for model, people in both)
     return ModelAgreement(
         pairs=len(both),
         same_grade=sum(model == people for model, people in both),
-        kappa=float(cohen_kappa_score(*zip(*both, strict=True))) if len(set(chain(*both))) > 1 else None,
-        relevant_to_both=relevant[True, True],
-        relevant_to_model_only=relevant[True, False],
-        relevant_to_people_only=relevant[False, True],
-    )
+        kappa=cohens_kappa(both, weighted=False) if both else None,

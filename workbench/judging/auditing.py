@@ -130,10 +130,8 @@ def _check(judging: Judging, opened: OpenProtocol, size: int, seed: int) -> None
         )
     if not 0 <= seed < 2**53:
         raise InputError("An audit needs a seed from 0 to 2^53 - 1.")
-    if judging.pool.request.decisive:
-        raise InputError(
-            "A pool drawn with --decisive leaves out top units, so it cannot be audited. Draw a whole one."
-        )
+    if judging.pool.request.decisive or judging.pool.request.changed:
+        raise InputError("A pool drawn with --decisive or --changed leaves out top units. Draw a whole one to audit.")
     if not any(arm.builds_on for arm in opened.frozen.arms):
         raise InputError("No arm of this run builds on another, so there is no difference for an audit to correct.")
 
@@ -147,7 +145,7 @@ def _earlier(judging: Judging) -> list[EarlierJudgment]:
     now, own = preview(run, corrected_as_of="now").record, run.record.manifests
     opened = OpenProtocol(store, judging.pool.protocol, [own[0], *now.manifests[1:]], now.labelled_by, now.extent)
     places, by_model = Places(judging.snapshot), set[tuple[str, str]]()
-    for label in labels_of(store, *now.manifests[1:] or [None], *own[1:]):
+    for label in labels_of(store, next(iter(now.manifests[1:]), None), *own[1:]):
         if (label.labelled_by or opened.labelled_by) != "people":
             by_model.update((label.question_id, unit_id) for unit_id in places.units_of(label, opened.extent))
     return [

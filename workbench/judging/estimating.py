@@ -12,6 +12,7 @@ from workbench.judging.assessing import Judging
 from workbench.judging.audit_labels import audit_progress, audited_pairs
 from workbench.judging.pools import PoolLike, open_pool
 from workbench.report.audit import render_audit_brief
+from workbench.runs.analyses import estimates_in
 from workbench.runs.estimates import AuditEstimate, audit_figures
 from workbench.runs.sealing import staged
 from workbench.runs.verify import intact_seal, verify_folder
@@ -30,7 +31,7 @@ from workbench.store.pools import Pool
 from workbench.store.questions import MODEL_WRITTEN
 from workbench.store.records import now
 from workbench.store.references import JUDGING, store_faults
-from workbench.store.runs import FOLDERS, RunFiles, find_run, runs_of
+from workbench.store.runs import FOLDERS, RunFiles, find_run
 from workbench.store.seals import Seal, record_input
 from workbench.store.study import Study, StudyLike
 
@@ -113,9 +114,7 @@ def _results(judging: Judging, chain: dict[str, Audit]) -> list[tuple[int, str]]
 def _sealed_before(study: Study, files: dict[str, bytes]) -> RunFiles | None:
     digests = {f"data/{name}": digest_bytes(data) for name, data in files.items()}
     seals = {digest for digest, seal in study.store.records(Seal).items() if digests.items() <= seal.files.items()}
-    return next(
-        (one for one in runs_of(study, [FOLDERS[KIND]]) if one.seal_digest in seals and verify_folder(one).ok), None
-    )
+    return next((one for one in estimates_in(study) if one.seal_digest in seals and verify_folder(one).ok), None)
 
 
 def _on_choices(judging: Judging, chain: dict[str, Audit], seen_at: Sequence[int], relabelled: bool) -> Iterator[str]:

@@ -174,9 +174,18 @@ class Reanalysis(SideBySide):
 
 def analyses_in(study: Study, faults: list[str] | None = None) -> list[Reanalysis]:
     """Every reanalysis of a study, by cutoff. Given `faults`, one that cannot be read is noted there and left out."""
-    sealed = (files.folder for files in runs_of(study, [FOLDER]) if files.seal_digest)
-    found = [Reanalysis(folder, study) for folder in sealed if not (folder / "data" / ESTIMATE_FILE).exists()]
+    sealed = (files for files in runs_of(study, [FOLDER]) if files.seal_digest)
+    found = [Reanalysis(files.folder, study) for files in sealed if not _is_estimate(files)]
     return found if faults is None else [again for again in found if _can_be_read(again, faults)]
+
+
+def estimates_in(study: Study) -> list[RunFiles]:
+    """The sealed estimates of audits, which lie beside the reanalyses; oldest first."""
+    return list(filter(_is_estimate, runs_of(study, [FOLDER])))
+
+
+def _is_estimate(files: RunFiles) -> bool:
+    return (files.folder / "data" / ESTIMATE_FILE).is_file()
 
 
 def _can_be_read(again: Reanalysis, faults: list[str]) -> bool:
