@@ -138,3 +138,7 @@ def _agreement(pairs: Sequence[AuditedPair]) -> ModelAgreement:
         pairs=len(both),
         same_grade=sum(model == people for model, people in both),
         kappa=cohens_kappa(both, weighted=False) if both else None,
+        relevant_to_both=relevant[True, True],
+        relevant_to_model_only=relevant[True, False],
+        relevant_to_people_only=relevant[False, True],
+    )
