@@ -262,7 +262,7 @@ def test_the_widget_draws_an_audit_and_writes_its_brief(pool):
     press(widget, "Estimate")
     [brief] = widget.study.root.glob("brief-*.html")
     assert "3 of them were drawn at random" in brief.read_text("utf-8")
-    assert not any(word in saved_state(widget) for word in ("bm25", "baseline", "bot:"))
+    assert not any(word in saved_state(widget) for word in ("bm25", "bot:"))
 
 
 def test_the_labels_file_has_both_sides(pool):

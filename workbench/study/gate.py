@@ -169,7 +169,7 @@ def _verified(stack: ExitStack, run: "RunLike | Reanalysis | None", study: Study
     if why := verify_folder(files, zipped=is_bundle(named)).why_failed():
         raise CheckError(f"The gate compares only intact runs. {why}")
     if files.seal and files.seal.kind not in ("run", "analysis"):
-        raise InputError(f"The gate takes a run or a reanalysis, and {files.run_id} is a {files.seal.kind}.")
+        raise InputError(f"The gate takes a run or a reanalysis, and {files.run_id} is a sealed {files.seal.kind}.")
     return find_findings(files, files.study)
 
 
