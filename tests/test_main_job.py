@@ -48,7 +48,7 @@ def main_job(folder, corpus, questions, judgments, *, stemmed="", notebook=False
 
 def test_the_demo_runs_from_end_to_end(tmp_path, cli):
     done = cli("demo", tmp_path / "demo", "--json")
-    assert set(done.json["arms"]) == {"baseline", "length-aware", "stemmed", "cards"}
+    assert set(done.json["arms"]) == {"baseline", "length-aware", "stemmed", "headings", "windows", "cards"}
     assert "Every stage that was checked agrees." in done.stderr
 
 

@@ -33,7 +33,8 @@ def test_stated_pairs_are_as_sealed_and_the_others_are_exploratory(topics):
     # The exact sign test of 2 against 8, corrected over three pairs.
     other, p = every["flat", "bm25"], 2 * (1 + 10 + 45) / 2**10
     assert (other["difference"], other["p"], other["p_corrected"], other["exploratory"]) == (-0.6, p, 3 * p, True)
-    assert by_pair(workbench.make_report(topics, pairs=True, arms=["flat", "bm25"])) == {("flat", "bm25"): other}
+    assert by_pair(workbench.make_report(topics, pairs=True, arms=["flat", "bm25"])) == every
+    assert list(by_pair(workbench.make_report(topics, pairs=True, arms="flat"))) == [("flat", "baseline")]
 
 
 def test_a_breakdown_keeps_blank_cells_and_corrects_over_all_its_tests(topics):

@@ -176,11 +176,12 @@ def build_report(
                 figures += breakdown(name, findings, measure, by, pairs=pairs)
     described = {arm.name: describe_arm(arm) for arm in frozen if not arms or arm.name in arms}
     unlike = [key for key in described if len({describe_arm(arm) for arm in frozen if arm.name == key}) > 1]
+    parents = {(name, arm.name): arm.builds_on for name, one in named.items() for arm in one.analysis.arms}
     sets = {(one.opened.frozen.corpus.snapshot, frozenset(one.texts.values())) for one in runs}
     return Report(
         runs=[_about(name, findings) for name, findings in named.items()],
         arms=described,
-        figures=[_only(part, described) for part in figures],
+        figures=[_only(part, described, parents) for part in figures],
         by=by or None,
         averaged=1 < len(runs) == len(sets) == len({one.opened.frozen.name for one in runs}),
         notices=[
@@ -210,10 +211,15 @@ def _require(wanted: Sequence[str], known: Sequence[str], what: str, advice: str
             raise InputError(f'"{name}" is not {what} in any of these runs.{near}{advice}')
 
 
-def _only(part: Figures, arms: Mapping[str, str]) -> Figures:
+def _only(part: Figures, arms: Mapping[str, str], parents: Mapping[tuple[str, str], str | None]) -> Figures:
+    """An arm keeps its test against a parent that is not shown, or its mean would lose its mark."""
     return part._replace(
         means={arm: mean for arm, mean in part.means.items() if arm in arms},
-        contrasts=[one for one in part.contrasts if one.arm in arms and one.against in arms],
+        contrasts=[
+            one
+            for one in part.contrasts
+            if one.arm in arms and one.against in (*arms, parents[part.collection, one.arm])
+        ],
     )
 
 

@@ -18,6 +18,8 @@ from workbench.store.runs import RunRecord
 STRONGEST = 3
 #: Below this many scored questions, a result says little of other questions.
 FEW_QUESTIONS = 30
+#: From this many times the baseline's, traps are among the first reasons.
+MANY_MORE_TRAPS = 1.25
 #: `written_by` is in the user's own words.
 _A_MODEL = re.compile(r"\b(?:models?|LLMs?|AI|Claude|Gemini|Llama)\b|GPT", re.IGNORECASE)
 
@@ -109,11 +111,15 @@ class Answer:
         """The strongest first."""
         if not self.ranked:
             return []
+        own, theirs = (arm.tallies.get("traps_delivered") for arm in (self.best, self.baseline))
+        traps = list(_on_traps(own.count, theirs.count)) if own and theirs else []
+        many = own and theirs and own.count >= MANY_MORE_TRAPS * theirs.count
         return [
             *(self._on_the_verdict() if self.has_lead else ()),
             *(line for line in self.analysis.warnings if not line.startswith("Recorded as having no answer")),
-            *(self._on_traps() if self.has_lead else ()),
+            *(traps if many else ()),
             *self._on_the_questions(),
+            *(() if many else traps),
             *(self._on_the_rest() if self.has_lead else ()),
         ]
 
@@ -135,14 +141,6 @@ class Answer:
             yield "Its lead over the baseline could be chance."
         elif decision.verdict == "undecided":
             yield f"It is not shown to beat {best.builds_on}, the arm that it builds on. {decision.reasons[0]}"
-
-    def _on_traps(self) -> Iterator[str]:
-        own, theirs = (arm.tallies.get("traps_delivered") for arm in (self.best, self.baseline))
-        if own and theirs and own.count > theirs.count:
-            yield (
-                f"It also delivers more traps, passages with the right words and the wrong rule: {own.count:,} "
-                f"against the baseline's {theirs.count:,}."
-            )
 
     def _on_the_questions(self) -> Iterator[str]:
         """Who made them, whether they are new, and how many there are."""
@@ -176,3 +174,11 @@ class Answer:
                 f"Of {plural(own.of, 'question')} set to catch a confident wrong answer, it passes {own.count:,}, "
                 f"and the baseline {theirs.count:,}."
             )
+
+
+def _on_traps(own: int, baseline: int) -> Iterator[str]:
+    if own > baseline:
+        yield (
+            f"It also delivers more traps, passages with the right words and the wrong rule: {own:,} "
+            f"against the baseline's {baseline:,}."
+        )
