@@ -22,6 +22,13 @@ def test_the_example_prints_what_the_page_shows(page, tmp_path, monkeypatch):
     assert list(tmp_path.glob("runs/sample/*"))
 
 
+def test_the_readme_shows_what_the_sample_prints(tmp_path, monkeypatch):
+    workbench.init(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    follow(ROOT / "README.md")
+    assert list(tmp_path.glob("runs/sample/*"))
+
+
 def prose(page):
     return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
 

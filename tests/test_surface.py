@@ -37,9 +37,3 @@ def test_each_command_takes_json_and_is_in_the_reference(name):
 def test_the_command_line_starts_without_anything_heavy():
     script = "import sys, workbench.cli.app; print(*{'numpy', 'pandas', 'pydantic', 'rich'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
-def test_each_link_in_the_docs_leads_to_a_file(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []

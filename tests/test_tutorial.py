@@ -1,4 +1,4 @@
-"""The path of docs/tutorial.md, with the questions and the protocol's lines that the page itself gives."""
+"""The path of docs/guide/first-study.md, with the questions and the protocol's lines that the page itself gives."""
 
 import csv
 import re
@@ -11,22 +11,24 @@ import workbench
 from tests.conftest import ROOT
 from workbench.tables.sheets import Sheet, workbook_bytes
 
-TUTORIAL = (ROOT / "docs/tutorial.md").read_text("utf-8")
+TUTORIAL = (ROOT / "docs/guide/first-study.md").read_text("utf-8")
 
 
 def listing(language):
     return re.search(rf"```{language}\n(.*?)```", TUTORIAL, re.DOTALL)[1]
 
 
-def grade(question, text):
-    """A stand-in for reading: one for each long word of the question that the unit has, up to two."""
-    return min(2, sum(word in text.lower() for word in re.findall(r"[a-z]{5,}", question.lower())))
+#: A model's grades above 0, from which the page's table comes. It gave every other pooled pair 0.
+GRADES = {
+    (row["question_id"], row["unit_id"]): int(row["grade"])
+    for row in csv.DictReader((ROOT / "tests/first_study_grades.csv").read_text("utf-8").splitlines())
+}
 
 
 def fill_in(blank, filled):
     header, *cells = CalamineWorkbook.from_path(blank).get_sheet_by_name("Pool").to_python()
     rows = [dict(zip(header, row, strict=True)) for row in cells]
-    graded = [row | {"grade": grade(row["question"], row["text"])} for row in rows if row["where"]]
+    graded = [row | {"grade": GRADES.get((row["question_id"], row["unit_id"]), 0)} for row in rows if row["where"]]
     filled.write_bytes(workbook_bytes([Sheet("Pool", graded)]))
     return len(graded)
 
@@ -52,7 +54,7 @@ def test_the_tutorial_leads_from_two_pdfs_and_no_judgments_to_a_brief(data, tmp_
     workbench.export_pool("pool.xlsx")
     pairs = fill_in(study / "pool.xlsx", study / "filled.xlsx")
     assert pairs == len({(one.question_id, unit) for one in first.rankings for unit in one.unit_ids[:3]})
-    workbench.import_pool("filled.xlsx", workbench.Assessor("a rule", "model"))
+    workbench.import_pool("filled.xlsx", workbench.Assessor("a model", "model"))
     assert workbench.close_pool().closed == pairs
 
     reanalysis = workbench.reanalyse(first, corrected_as_of="now")
@@ -61,6 +63,9 @@ def test_the_tutorial_leads_from_two_pdfs_and_no_judgments_to_a_brief(data, tmp_
     assert "Headings help." in brief
     assert f"{pairs} labels, all model-labelled." in brief
     assert "Means are over the 10 questions with a positive judgment" in brief
+    assert f"With the {pairs} pairs model-labelled" in TUTORIAL
+    for arm, means in reanalysis.record.analysis.means.items():
+        assert f"| `{arm}` | {means['nDCG@10']:.3f} | {means['Judged@10']:.2f} |" in TUTORIAL
 
     with draft.path.open("a", encoding="utf-8") as protocol:
         protocol.write("\n" + listing("toml"))

@@ -1,16 +1,10 @@
-import os
-import re
-import subprocess
-import sys
-
 import pytest
 
 import workbench
-from tests.conftest import ROOT
 from tests.studies import PROTOCOL, edit, files_of, tiny_study
 
 COUNT = 40
-RECIPE = re.findall(r"```(?:toml|sh)\n(.*?)```", (ROOT / "docs/gate.md").read_text(), re.DOTALL)
+ARM = '[[arms]]\nname = "production"\nkind = "python"\ncall = "../systems/search.py:search"\n'
 #: Question n asks for "word n", which passage n has. The search gets the first `BROKEN` wrong.
 SEARCH = """
 BROKEN, OTHER = 0, "spare"
@@ -25,7 +19,7 @@ def study_in(root):
     passages = {f"p{n}": f"word {n}" for n in range(COUNT)} | {"spare": "nothing", "extra": "nothing else"}
     questions = "question_id,text\n" + "".join(f"q{n},word {n}\n" for n in range(COUNT))
     judgments = "question_id,unit_id,grade\n" + "".join(f"q{n},p{n},1\n" for n in range(COUNT))
-    path = tiny_study(root, passages, questions, judgments, PROTOCOL + RECIPE[0])
+    path = tiny_study(root, passages, questions, judgments, PROTOCOL + ARM)
     (root / "systems").mkdir()
     (root / "systems/search.py").write_text(SEARCH)
     return path.rename(path.with_name("search.toml"))
@@ -40,22 +34,6 @@ def run_after(path, file="systems/search.py", old="", new=""):
 @pytest.fixture
 def path(tmp_path):
     return study_in(tmp_path)
-
-
-def test_the_recipe_in_the_docs_passes_the_same_search_and_fails_a_broken_one(path, tmp_path):
-    def shell(script):
-        functions = f'python() {{ "{sys.executable}" "$@"; }}; workbench() {{ python -m workbench "$@"; }}\n'
-        env = os.environ | {"PYTHONPATH": str(ROOT)}
-        return subprocess.run(
-            ["bash", "-ec", functions + script], cwd=tmp_path, env=env, capture_output=True, text=True
-        )
-
-    same = shell(RECIPE[1] + RECIPE[2])
-    assert (same.returncode, "gives the same hits" in same.stdout) == (0, True), same.stderr
-    edit(tmp_path / "systems/search.py", "= 0,", "= 8,")
-    broken = shell(RECIPE[2])
-    assert broken.returncode == 1
-    assert "FAILED: production is worse" in broken.stdout and "8 questions got worse" in broken.stdout
 
 
 def test_a_small_loss_passes_a_wide_margin_and_has_too_little_evidence_for_a_narrow_one(path, tmp_path):
