@@ -249,7 +249,7 @@ def test_a_pool_is_not_closed_while_a_label_that_a_record_names_is_gone(ann):
 
 
 def standing_labels(store):
-    """From the records alone, by the rule of docs/judging.md."""
+    """From the records alone, by the rule of docs/spec/judging.md."""
     undone = {undo.label for undo in store.records(Undo).values()}
     live = {digest: label for digest, label in store.records(Label).items() if digest not in undone}
     return {digest: label for digest, label in live.items() if all(digest not in one.replaces for one in live.values())}

@@ -1,4 +1,4 @@
-"""Pairing the units of two texts of one document. docs/editions.md gives the rules."""
+"""Pairing the units of two texts of one document. docs/spec/editions.md gives the rules."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict

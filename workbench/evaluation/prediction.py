@@ -1,6 +1,6 @@
 """A mean difference from a model's labels of all the questions and people's labels of a random sample.
 
-This is PPI++ (Angelopoulos, Duchi and Zrnic, arXiv:2311.01453). docs/audits.md is the specification.
+This is PPI++ (Angelopoulos, Duchi and Zrnic, arXiv:2311.01453). docs/spec/audits.md is the specification.
 """
 
 import math

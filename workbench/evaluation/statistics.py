@@ -1,6 +1,6 @@
 """Paired tests and intervals, in whole numbers, so that any implementation gets the same figures.
 
-Randomness is SHAKE-128 of a label, which no library's release can change. docs/measures.md is the specification.
+Randomness is SHAKE-128 of a label, which no library's release can change. docs/spec/measures.md is the specification.
 """
 
 import hashlib

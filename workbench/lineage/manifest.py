@@ -1,4 +1,4 @@
-"""The stored form of a manifest version. docs/lineage.md specifies it."""
+"""The stored form of a manifest version. docs/spec/lineage.md specifies it."""
 
 from datetime import datetime
 from typing import Literal

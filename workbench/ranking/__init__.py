@@ -1,1 +1,1 @@
-"""Analyzers, the index, the kinds of arm and their explanations. docs/ranking.md gives every formula."""
+"""Analyzers, the index, the kinds of arm and their explanations. docs/spec/ranking.md gives every formula."""

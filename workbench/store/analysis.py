@@ -1,4 +1,4 @@
-"""An analysis: measures of a run's rankings, bound to exact manifest versions. docs/measures.md defines each."""
+"""An analysis: measures of a run's rankings, bound to exact manifest versions. docs/spec/measures.md defines each."""
 
 from typing import Literal
 

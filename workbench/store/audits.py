@@ -1,4 +1,4 @@
-"""An audit of a model's labels, and the estimate that is sealed from it. docs/audits.md specifies them."""
+"""An audit of a model's labels, and the estimate that is sealed from it. docs/spec/audits.md specifies them."""
 
 from typing import Literal, NamedTuple
 

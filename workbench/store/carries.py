@@ -1,4 +1,4 @@
-"""The record of carrying judgments to a new text. docs/editions.md specifies it."""
+"""The record of carrying judgments to a new text. docs/spec/editions.md specifies it."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""The records of discussion: proposals, comments, debates and their turns. docs/debates.md specifies them."""
+"""The records of discussion: proposals, comments, debates and their turns. docs/spec/debates.md specifies them."""
 
 from typing import Literal, get_args
 

@@ -1,4 +1,4 @@
-"""The records of blind judging: pools, labels, undos and closed batches. docs/judging.md specifies them."""
+"""The records of blind judging: pools, labels, undos and closed batches. docs/spec/judging.md specifies them."""
 
 from typing import Literal
 

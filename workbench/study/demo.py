@@ -27,7 +27,7 @@ class Demo(Run):
         ]
         yield Table("Means on a fictional manual", rows)
         yield f"Next, open the brief: {self.folder / 'data' / 'brief.html'}"
-        yield "For your own documents: `workbench init DIR`, and docs/tutorial.md."
+        yield "For your own documents: `workbench init DIR`, and docs/guide/first-study.md."
 
 
 def demo(folder: Path | str = "workbench-demo") -> Run:

@@ -1,4 +1,4 @@
-"""The material of a corpus with editions as it stood on a question's date, as docs/editions.md gives it."""
+"""The material of a corpus with editions as it stood on a question's date, as docs/spec/editions.md gives it."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
