@@ -46,6 +46,7 @@ def test_the_sample_supersedes_its_old_rule_on_cars_in_every_arm(sealed_sample):
     )
     assert (row["unit_id"], row["superseded_by"]) == ("ism-pages-2027:13051", "ism-chapter-13:13051")
     assert row["arms"] == list(sealed_sample.arms)
+    assert not any(gap.kind == "newer-version" for package in sealed_sample.packages for gap in package.gaps)
 
 
 def test_a_bundles_table_is_whole_and_has_the_relevance_and_dates_that_decided():
