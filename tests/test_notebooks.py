@@ -44,12 +44,12 @@ def test_on_the_sample_they_show_their_widgets_and_a_second_time_changes_nothing
 
 
 def test_they_lead_from_a_users_files_without_judgments_to_a_run_and_on(tmp_path):
-    study = workbench.init(tmp_path).study
+    workbench.init(tmp_path)
     tiny_study(tmp_path).unlink()
     files = {"sources": "data/corpus.jsonl", "questions": "data/questions.csv"}
     assert "Savings above the limit" in execute(tmp_path, "1-corpus", sources=files["sources"])
     assert "Froze mine version 1" in execute(tmp_path, "2-protocol", protocol="mine", **files)
-    workbench.run("mine", notebook=False, study=study)
+    assert "Open the brief" in execute(tmp_path, "3-run", protocol="mine")
     shown = execute(tmp_path, "4-explore", protocol="mine", question="capital abroad")
     assert "This run has no judgments." in shown
     assert "<mark>abroad</mark>" in shown
@@ -85,3 +85,13 @@ def test_without_a_run_they_say_what_to_do(tmp_path, name):
 def test_a_depth_that_is_no_number_is_refused_by_name():
     with pytest.raises(workbench.InputError, match='"depth" must be a whole number'):
         workbench.check_parameters(run=None, counts={"depth": "ten"})
+
+
+def test_after_a_refused_run_the_seal_cell_seals_nothing(sample_run, monkeypatch, capsys):
+    monkeypatch.chdir(sample_run.study.root)
+    *_, compute, seal = (c.source for c in nbformat.read("notebooks/run.ipynb", 4).cells if c.cell_type == "code")
+    names = {"workbench": workbench, "protocol": "mistyped", "study": None, "scheduler": None, "results": sample_run}
+    with pytest.raises(workbench.InputError):
+        exec(compute, names)
+    exec(seal, names)
+    assert "Nothing was sealed" in capsys.readouterr().out

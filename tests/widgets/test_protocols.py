@@ -176,3 +176,9 @@ def test_boundary_reviews_are_taken_in(form, path):
     freeze(form, "Derive anew…")
     assert [each.reason for each in frozen(form)] == ["", "Takes in the boundary reviews of 007."]
     assert "are not in it" not in words(form.state)
+
+
+def test_clearing_the_judgments_leaves_a_protocol_without_any(form):
+    fill(form, "Files", judgments__path="")
+    press(form, "Save")
+    assert workbench.freeze(form.edit.path).protocol.judgments is None

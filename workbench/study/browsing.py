@@ -145,15 +145,20 @@ class OpenCorpus(Result):
                 return [[each.document_id for each in own] for own in found.documents.values()]
         return []
 
+    def pdf_of(self, index: int) -> Path | None:
+        """The file of a page, if it is a PDF."""
+        return self._pdfs.get(self._file_digest(index))
+
     def picture(self, index: int) -> bytes | None:
         """The page as a JPEG, if its document is a PDF."""
-        document, number, *_ = self.report.snapshot.pages[index].tolist()
-        digest = self.report.snapshot.documents[document].file_digest
-        if digest not in self._pdfs:
+        if (path := self.pdf_of(index)) is None:
             return None
-        if not (path := self._pdfs[digest]).is_file() or digest_file(path) != digest:
+        if not path.is_file() or digest_file(path) != self._file_digest(index):
             raise InputError(f"{at(path)} has changed since it was cut. Open the corpus again to see its pages.")
-        return page_picture(path, number)
+        return page_picture(path, int(self.report.snapshot.pages[index, 1]))
+
+    def _file_digest(self, index: int) -> str:
+        return self.report.snapshot.documents[int(self.report.snapshot.pages[index, 0])].file_digest
 
     def __post_init__(self) -> None:
         """The files are identified now, while they are still those that were cut."""

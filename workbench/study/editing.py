@@ -52,7 +52,9 @@ class ProtocolEdit:
         #: The file as it was read.
         self.read = self.on_disk()
         self._before = "" if self.read is None else read_toml(self.path).text
-        self._document = tomlkit.parse(starting_text(self.path.stem, {}) if self.read is None else self._before)
+        self._document = tomlkit.parse(
+            starting_text(self.path.stem, {"questions": {}}) if self.read is None else self._before
+        )
         edits, self._edits = self._edits, []
         for edit in edits:
             with suppress(InputError):
@@ -68,11 +70,11 @@ class ProtocolEdit:
 
     @property
     def changed(self) -> bool:
-        return self.text != self._before
+        return self.read is None or self.has_edits
 
     @property
     def has_edits(self) -> bool:
-        return self.changed and bool(self._edits)
+        return bool(self._edits) and self.text != self._before
 
     @property
     def values(self) -> dict[str, Any]:
@@ -97,7 +99,13 @@ class ProtocolEdit:
         return Draft(parse_toml(self.path, self.text))
 
     def set(self, key: Sequence[str], value: Any, arm: str | None = None) -> None:
-        """`None` takes a key out, and with it a table that is then empty."""
+        """`None` takes a key out, and with it a table that is then empty, or judgments that then name nothing."""
+        if (
+            tuple(key) == ("judgments", "path")
+            and value is None
+            and not stated_at(self.values, ("judgments", "version"))
+        ):
+            key = key[:1]
         self._apply(lambda: _set(self._document if arm is None else self._arm(arm), key, value, within=bool(arm)))
 
     def set_kind(self, name: str, key: tuple[str, ...], kind: str | None) -> None:

@@ -3,12 +3,13 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import tomlkit
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from workbench.protocol.draft import FILE_KEYS, SOURCES
 from workbench.protocol.schema import ProtocolFile
@@ -26,6 +27,8 @@ class Setting:
     key: tuple[str, ...]
     form: Form
     choices: tuple[str, ...] = ()
+    #: That of the schema. An arm may inherit another.
+    default: Any = field(default=None, compare=False)
 
     def value_of(self, typed: str) -> Any:
         """`None` leaves the key out. What is no TOML value stays text, for the protocol's own check to refuse."""
@@ -44,7 +47,7 @@ class Setting:
             return value or ""
         if self.form in ("texts", "paths") and isinstance(value, list):
             return (", " if self.form == "texts" else "\n").join(map(str, value))
-        return inline(value).as_string()
+        return str(inline(value).as_string())
 
 
 def inline(value: Any) -> Any:
@@ -63,9 +66,9 @@ def inline(value: Any) -> Any:
 def protocol_settings(table: str | None = None) -> list[Setting]:
     """Those of one table of the file, such as "decision", or of its top."""
     if table is None:
-        return [_setting((name,), ProtocolFile.model_fields[name].annotation) for name in ("hypothesis", "measures")]
+        return [_setting((name,), ProtocolFile.model_fields[name]) for name in ("hypothesis", "measures")]
     model = next(kind for kind in _options(ProtocolFile.model_fields[table].annotation) if _is_model(kind))
-    return [_setting((table, name), field.annotation) for name, field in model.model_fields.items()]
+    return [_setting((table, name), info) for name, info in model.model_fields.items()]
 
 
 def arm_settings(arm: Mapping[str, Any]) -> list[Setting]:
@@ -74,16 +77,16 @@ def arm_settings(arm: Mapping[str, Any]) -> list[Setting]:
         return []
     kind = KINDS.get(arm["kind"], arm["version"] if arm.get("version") in versions else versions[-1])
     found = [Setting((key,), "path") for key in kind.path_keys]
-    for name, field in kind.settings_type.model_fields.items():
-        models = [each for each in _options(field.annotation) if _is_model(each) and "kind" in each.model_fields]
+    for name, info in kind.settings_type.model_fields.items():
+        models = [each for each in _options(info.annotation) if _is_model(each) and "kind" in each.model_fields]
         if not models:
-            found += [] if name in kind.path_keys else [_setting((name,), field.annotation)]
+            found += [] if name in kind.path_keys else [_setting((name,), info)]
             continue
         by_kind = {each.model_fields["kind"].default: each for each in models}
-        found.append(Setting((name, "kind"), "choice", tuple(by_kind)))
+        found.append(Setting((name, "kind"), "choice", tuple(by_kind), getattr(info.default, "kind", None)))
         chosen = by_kind.get(str(stated_at(arm, (name, "kind"))))
         own = chosen.model_fields.items() if chosen else ()
-        found += [_setting((name, key), inner.annotation) for key, inner in own if key != "kind"]
+        found += [_setting((name, key), inner) for key, inner in own if key != "kind"]
     return found
 
 
@@ -96,7 +99,11 @@ def stated_at(values: Any, key: tuple[str, ...]) -> Any:
     return values
 
 
-def _setting(key: tuple[str, ...], annotation: Any) -> Setting:
+def _setting(key: tuple[str, ...], info: FieldInfo) -> Setting:
+    return replace(_of_type(key, info.annotation), default=None if info.is_required() else info.default)
+
+
+def _of_type(key: tuple[str, ...], annotation: Any) -> Setting:
     if ".".join(key) in (SOURCES, *FILE_KEYS):
         return Setting(key, "paths" if ".".join(key) == SOURCES else "path")
     options = list(_options(annotation))

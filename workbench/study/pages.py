@@ -34,6 +34,8 @@ def stretches_around(
     for page, offsets in extents.items():
         text, key = snapshot.page_bytes(unit.document_id, page) or b"", (unit.document_id, page)
         first = max(0, min(offsets) - _AROUND)
+        if first and (space := text.find(b" ", first, min(offsets))) >= 0:
+            first = space + 1
         last = min(len(text), max(offsets) + _AROUND, first + _MOST)
         ranked = [(rank, *span[2:]) for rank, hit in enumerate(hits, 1) for span in hit if span[:2] == key]
         starts = {start for *where, start, _ in chunks if tuple(where) == key}

@@ -74,6 +74,8 @@ class CorpusBrowser(Frame):
     def go(self, index: int, unit_id: str = "") -> None:
         """Shows a page, with this unit chosen, or else its first rule."""
         self._index, self.page = index, self.corpus.page(index)
+        # Beside the printed page there is too little room for the printed lines.
+        self._is_pdf = self.corpus.pdf_of(index) is not None
         self.document.set(self._document_ids.index(self.page.document_id))
         self.changes.turn_to(self.page.document_id)
         with self.quietly():
@@ -197,7 +199,7 @@ class CorpusBrowser(Frame):
         return tag(
             selector,
             tag("div.margin", self._margin(piece)),
-            tag(text_style(unit.role), spaced(html(text), rewrap=False)),
+            tag(text_style(unit.role), spaced(html(text), rewrap=self._is_pdf and unit.role == "rule")),
             data_act="choose",
             data_item=f"{self._index} {at}",
         )

@@ -11,10 +11,18 @@ from workbench.widgets.markup import shown
 from workbench.widgets.unsaved import field
 
 #: Where a key's own name says too little.
-_LABELS = {
+_LABELS: dict[tuple[str, ...], str] = {
     ("questions", "path"): "questions",
     ("judgments", "path"): "judgments",
+    ("judgments", "labelled_by"): "labelled by",
+    ("questions", "exposure"): "exposure",
     ("cut", "kind"): "cut",
+}
+_EXAMPLES = {
+    "rewrite": 'such as { path = "../data/rewrites.csv" }',
+    "where": 'such as { scope = "PIP" }',
+    "call": "such as ../systems/search.py:search",
+    "of": "by the names of arms",
 }
 _HINTS = {
     "path": "a file, from the study's folder",
@@ -48,7 +56,8 @@ class Fields:
                         control.value = text
                 else:
                     hint = f"any of {', '.join(setting.choices)}" if setting.choices else _HINTS.get(setting.form, "")
-                    control.value, control.placeholder = text, self._frame.withheld(shown(default or hint))
+                    hint = default if default not in ("", "{}", "[]") else _EXAMPLES.get(setting.key[-1], hint)
+                    control.value, control.placeholder = text, self._frame.withheld(shown(hint))
         self.box.children = list(self.controls.values())
 
     def _control(self, setting: Setting) -> ipywidgets.Widget:

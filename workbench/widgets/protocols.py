@@ -202,7 +202,7 @@ class ProtocolForm(Frame):
                 (
                     each,
                     each.text_of(self._paths_as(as_typed, each, stated := stated_at(values, each.key))),
-                    "" if stated is not None else each.text_of(in_force.get(prefix + ".".join(each.key))),
+                    "" if stated is not None else each.text_of(in_force.get(prefix + ".".join(each.key), each.default)),
                 )
                 for each in settings
             ]
