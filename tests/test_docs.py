@@ -10,7 +10,15 @@ from tests.guide import follow
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 #: Each starts from a new study of the sample. The first study has its own documents, and its own test.
-EXAMPLES = ["own-retriever.md", "chunking.md", "judging-together.md", "new-edition.md", "ci-gate.md", "check-a-run.md"]
+EXAMPLES = [
+    "own-retriever.md",
+    "chunking.md",
+    "judging-together.md",
+    "new-edition.md",
+    "ci-gate.md",
+    "write-up.md",
+    "check-a-run.md",
+]
 
 
 @pytest.mark.parametrize("page", EXAMPLES)

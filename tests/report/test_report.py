@@ -102,4 +102,4 @@ def test_the_commands_of_the_guide_work(run, cli):
     for line in "".join(listings("write-up.md", "sh")).splitlines():
         arguments = shlex.split(line.replace("RUN", run.run_id), comments=True)[1:]
         shown = cli(*arguments).stdout
-        assert "Wrote" in shown if "-o" in arguments else "by kind (exploratory†)" in shown
+        assert "Wrote" in shown
