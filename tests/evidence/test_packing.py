@@ -44,13 +44,16 @@ def linked(tmp_path_factory):
 
 
 @given(st.integers(MIN_PACKAGE_BYTES, 3000) | st.integers(3000, 30_000), st.text(max_size=200), st.booleans())
-def test_the_budget_is_exact_units_are_whole_and_every_hit_is_accounted_for(linked, budget, words, supply):
+def test_the_budget_is_exact_units_are_whole_or_marked_and_every_hit_is_accounted_for(linked, budget, words, supply):
     supplied = {"m:1": Line("Says that a ferry fare is refunded.", "model")} if supply else None
     package = linked.ask(f"ferry {words}", ["m:3", "m:2", "m:1", "m:4"], supplied, budget=budget)
     record, delivered = package.record, package.to_json()
     assert record.bytes == len(orjson.dumps(delivered)) < budget
-    assert [unit["text"] for unit in delivered["units"]] == [TEXTS[unit_id] for unit_id in record.unit_ids]
-    assert record.source_bytes == sum(len(TEXTS[unit_id].encode()) for unit_id in record.unit_ids)
+    texts = {unit_id: TEXTS[unit_id].encode() for unit_id in record.unit_ids}
+    texts |= {unit_id: texts[unit_id][start:end] for unit_id, (_, start, end) in record.parts.items()}
+    assert [unit["text"].encode() for unit in delivered["units"]] == list(texts.values())
+    assert [unit["unit_id"] for unit in delivered["units"] if "partial" in unit] == list(record.parts)
+    assert record.source_bytes == sum(map(len, texts.values()))
     accounted = [*record.unit_ids, *(omission.unit_id for omission in record.omissions)]
     assert [accounted.count(hit) for hit in ("m:1", "m:2", "m:3", "m:4")] == [1] * 4
     assert (delivered["omission_count"], delivered["gap_count"]) == (len(record.omissions), len(record.gaps))
@@ -66,7 +69,7 @@ def test_a_very_long_question_cannot_break_the_budget(corpus, budget):
 
 
 def test_what_does_not_fit_is_skipped_and_packing_goes_on(corpus):
-    package = corpus.ask("ferry", ["m:3", "m:1", "m:2", "m:4"], budget=1500)
+    package = corpus.ask("ferry", ["m:3", "m:1", "m:2", "m:4"], budget=1500, stages=FIRST)
     assert package.record.unit_ids == ["m:1", "m:4"]
     listed = [(omission["unit_id"], omission["reason"]) for omission in package.to_json()["omissions"]]
     assert listed == [("m:3", "too-large"), ("m:2", "budget")]
@@ -74,7 +77,7 @@ def test_what_does_not_fit_is_skipped_and_packing_goes_on(corpus):
 
 @pytest.mark.parametrize("budget", [600, 4096])
 def test_the_reads_of_a_large_unit_each_fit_and_together_are_its_text(corpus, budget):
-    [omission] = corpus.ask("timetable", budget=budget).to_json()["omissions"]
+    [omission] = corpus.ask("timetable", budget=budget, stages=FIRST).to_json()["omissions"]
     reads = [read_part(corpus.snapshot, "m:3", part + 1, budget) for part in range(omission["read_count"])]
     assert "".join(read.text for read in reads) == TEXTS["m:3"]
     assert max(len(orjson.dumps(read.to_json())) for read in reads) < budget
@@ -112,7 +115,8 @@ def test_a_qualification_comes_before_the_next_hit_and_an_explanation_after_it(c
 
 
 def test_a_hit_that_is_left_out_brings_in_nothing(corpus):
-    assert corpus.link(link("m:3", "m:5", "update")).ask("timetable", budget=2000).record.unit_ids == []
+    corpus.link(link("m:3", "m:5", "update"))
+    assert corpus.ask("timetable", budget=2000, stages=FIRST).record.unit_ids == []
 
 
 def test_a_scope_mismatch_is_named_and_not_followed(corpus):
@@ -126,7 +130,7 @@ def test_a_scope_mismatch_is_named_and_not_followed(corpus):
     [
         ("greenfly", None, 2000, "no unit matches"),
         ("fare", ["(not placed 1)", "m:8"], 2000, "no hit has text"),
-        ("timetable", None, 2000, "no hit fits"),
+        ("timetable", None, 600, "no hit fits"),
     ],
 )
 def test_an_empty_package_says_why(corpus, question, hits, budget, cause):

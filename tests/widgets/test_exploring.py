@@ -39,28 +39,31 @@ def test_a_chosen_row_shows_its_unit_beside_a_card_that_says_what_it_is(widget):
 
 def test_a_superseded_hit_a_linked_unit_an_omission_and_a_gap_each_say_why(tmp_path):
     edition = "# Fares\n\n1. The ferry fare is refunded {}, but see paragraph 2.\n\n2. Nobody is paid twice.\n"
+    long = "sails on and on " * 900
     files = {
         "manual/old.md": edition.format("by cheque"),
-        "manual/new.md": edition.format("in cash") + f"\n3. A ferry {'sails on and on ' * 900}.\n",
+        "manual/new.md": edition.format("in cash") + f"\n3. A ferry {long}.\n\n4. No ferry {long}.\n",
+        "links.csv": "source,target,relation\nnew:1,new:4,update\n",
         "documents.csv": "document_id,title,family,effective\nold,Fares,F,2020-01-01\nnew,Fares,F,2024-01-01\n",
     }
     (tmp_path / "data/manual").mkdir(parents=True)
     for name, text in files.items():
         (tmp_path / "data" / name).write_text(text)
-    corpus = 'manual"]\ncatalogue = "../data/documents.csv"'
+    corpus = 'manual"]\ncatalogue = "../data/documents.csv"\nlinks = "../data/links.csv"'
     judged = "question_id,unit_id,grade\n01,new:1,2\n"
     protocol = PROTOCOL.replace('corpus.jsonl"]', corpus) + "[budget]\npackage_bytes = 8192\n"
     widget = explorer_of(tmp_path, protocol=protocol, judgments=judged)
     widget.typed.value = "ferry fare for zebras"
     foot = words(widget.columns[1].foot)
     assert "old:1, by new:1 (guidance/1: newer)" in foot
-    assert "new:3: too large for any package" in foot
+    assert "new:4: too large for any package" in foot
     assert "The corpus lacks these words of the question (zebras)" in foot
     reasons = {
         "old:1": "Superseded by new:1",
         "new:1": "Supersedes old:1",
         "new:2": "Path: new:1 → exception (machine-found) → new:2",
-        "new:3": "Left out: too large",
+        "new:3": "Only a part of this unit is delivered",
+        "new:4": "Left out: too large",
     }
     for unit_id, reason in reasons.items():
         widget.choose(unit_id)

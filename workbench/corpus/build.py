@@ -110,8 +110,9 @@ def _say_too_large(snapshot: Snapshot) -> None:
         largest = int(sizes.argmax())
         say(
             f"The corpus has {plural(count, 'ready-cut passage')} of over {LARGEST_UNIT:,} bytes; the largest is "
-            f"{snapshot.unit_ids[largest]}, with {int(sizes[largest]):,}. A package takes a passage whole or leaves it "
-            "out. To have one delivered in parts, give it as a document of its own, or as several rows."
+            f"{snapshot.unit_ids[largest]}, with {int(sizes[largest]):,}. Where one is too large for a package, that "
+            "holds only the part that best matches the question. To have each part ranked and judged by itself, give "
+            "the passage as a document of its own, or as several rows."
         )
 
 

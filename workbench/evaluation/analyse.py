@@ -136,7 +136,7 @@ def _qualifications(deliveries: Sequence[Delivery]) -> list[tuple[str, str]]:
     return [
         (delivery.package.question_id, unit_id)
         for delivery in deliveries
-        for unit_id in sorted(delivery.known.qualifications.intersection(delivery.package.unit_ids))
+        for unit_id in sorted(delivery.known.qualifications.intersection(delivery.package.whole_unit_ids))
     ]
 
 

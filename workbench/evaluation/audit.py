@@ -108,7 +108,7 @@ class AuditScoring:
             [
                 (key, unit_id)
                 for key, known in self._people.known.items()
-                for unit_id in sorted(known.qualifications.intersection(self.outputs[arm].package(key).unit_ids))
+                for unit_id in sorted(known.qualifications.intersection(self.outputs[arm].package(key).whole_unit_ids))
             ]
             for arm in (comparison.arm, comparison.parent)
         )

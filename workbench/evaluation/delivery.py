@@ -56,15 +56,15 @@ def what_is_known(kind: str, judgments: Sequence[Judgment], leads: Sequence[Lead
 
 def answer_delivered(delivery: Delivery) -> Share:
     answers = delivery.known.answers
-    return int(not answers.isdisjoint(delivery.package.unit_ids)), int(bool(answers))
+    return int(not answers.isdisjoint(delivery.package.whole_unit_ids)), int(bool(answers))
 
 
 def qualifications_retained(delivery: Delivery) -> Share:
-    return _delivered(delivery.known.qualifications, delivery)
+    return _delivered(delivery.known.qualifications, delivery.package.whole_unit_ids)
 
 
 def traps_delivered(delivery: Delivery) -> Share:
-    return _delivered(delivery.known.traps, delivery)
+    return _delivered(delivery.known.traps, delivery.package.unit_ids)
 
 
 def required_retained(delivery: Delivery) -> Share:
@@ -112,8 +112,8 @@ def hidden_truncation(delivery: Delivery) -> bool:
     )
 
 
-def _delivered(units: frozenset[str], delivery: Delivery) -> Share:
-    return (len(units.intersection(delivery.package.unit_ids)), len(units)) if units else (0, 0)
+def _delivered(units: frozenset[str], held: Sequence[str]) -> Share:
+    return (len(units.intersection(held)), len(units)) if units else (0, 0)
 
 
 class Counted(NamedTuple):

@@ -25,7 +25,7 @@ class Unjudged:
     def looked_at(self, output: Output, key: str) -> Sequence[str]:
         """The units that the measure looks at, in order: the top ones, those within its bytes, or the package."""
         if self.measure in COMPARABLE:
-            return output.package(key).unit_ids
+            return output.package(key).whole_unit_ids
         ranking = output.ranking(key)
         if self._span_measure is None:
             return ranking.unit_ids[: self._cutoff]

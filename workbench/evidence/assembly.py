@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from workbench.errors import CheckError
-from workbench.evidence.hydration import hydrate_unit, position_of
+from workbench.evidence.hydration import hydrate_unit, narrowed, position_of
 from workbench.evidence.layout import Json, package_digest, path_of, unit_json
 from workbench.evidence.package import Package
 from workbench.evidence.rationales import hit_rationale
@@ -13,7 +13,8 @@ from workbench.store.packages import Line, PackageRecord
 
 def assemble(record: PackageRecord, cache: UnitCache, question: str) -> Package:
     positions = [position_of(cache.snapshot, unit_id) for unit_id in record.unit_ids]
-    if package_digest(record, [cache[position].digest for position in positions]) != record.digest:
+    entries = [cache.entry(position, record.parts.get(cache[position].unit_id)) for position in positions]
+    if package_digest(record, [entry.digest for entry in entries]) != record.digest:
         raise CheckError(
             f'The package of question "{record.question_id}" in arm "{record.arm}" does not match its digest: '
             "its record was changed, or it was made from another snapshot."
@@ -21,8 +22,8 @@ def assemble(record: PackageRecord, cache: UnitCache, question: str) -> Package:
     units = list(_units(record, cache, positions))
     documents = {unit["document_id"]: cache.document(unit["document_id"]) for unit in units}
     shown = [
-        unit_json(cache[position].place, unit["rationale"], unit["rationale_by"], unit["path"], unit["text"])
-        for position, unit in zip(positions, units, strict=True)
+        unit_json(entry.place, unit["rationale"], unit["rationale_by"], unit["path"], unit["text"])
+        for entry, unit in zip(entries, units, strict=True)
     ]
     delivered = cache.deliver(record, positions, shown)
     return Package(question, record, delivered, units, documents)
@@ -38,7 +39,8 @@ def _units(record: PackageRecord, cache: UnitCache, positions: Sequence[int]) ->
         entry, step, masks = cache[position], record.steps.get(unit_id), matched.get(unit_id)
         built = hit_rationale(record.terms, masks, entry.role, entry.heading, unmatched) if masks else ""
         line = record.supplied.get(unit_id) or Line(built or (cache.link_rationale(step) if step else ""), "")
-        yield hydrate_unit(cache.snapshot, position) | {
+        unit = hydrate_unit(cache.snapshot, position)
+        yield (narrowed(unit, record.parts[unit_id]) if unit_id in record.parts else unit) | {
             "rank": ranks.get(unit_id) or None,
             "rationale": line.text,
             "rationale_by": line.written_by,

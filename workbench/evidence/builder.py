@@ -1,14 +1,15 @@
-"""One package while it is filled: whole units go in as long as their bytes, and those of the notes, have room."""
+"""One package while it is filled: units go in as long as their bytes, and those of the notes, have room."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
-from workbench.evidence.closure import Edges
+from workbench.evidence.closure import QUALIFYING, Edges
 from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import Json, omission_json, path_of, rationale_growth, size_of, unit_json
 from workbench.evidence.rationales import MAX_LENGTH, hit_rationale
 from workbench.evidence.supplied import validated
 from workbench.evidence.unit_cache import CachedUnit, UnitCache
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
+from workbench.store.snapshot import Span
 
 #: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
 OMISSION_BYTES = 100
@@ -20,6 +21,7 @@ class PackageBuilder:
     """By position, `hits` gives the rank of each hit and what matched, and `gaps` those that it has among the hits.
 
     `candidates` are those of the hits that the package must account for, and `unplaced` counts those that are no unit.
+    `best_part` chooses what to deliver of one that is too large.
     """
 
     def __init__(
@@ -32,7 +34,9 @@ class PackageBuilder:
         unplaced: int,
         gaps: Mapping[int, Sequence[Gap]],
         supplied: Mapping[str, Line],
+        best_part: Callable[[int], Span],
     ) -> None:
+        self._best_part = best_part
         self._cache = cache
         self._terms = terms
         self._unmatched = cache.stages.rationale.unmatched
@@ -48,6 +52,8 @@ class PackageBuilder:
         self._hit_ids = {cache.snapshot.unit_ids[position] for position in hits}
         #: Each unit that was taken, by its position, as it is delivered with its built rationale.
         self.shown: dict[int, Json] = {}
+        #: The span of each of those that was taken only in part.
+        self.parts: dict[int, Span] = {}
 
     def offer(self, position: int, step: Step | None) -> Edges | Reason:
         """Takes a candidate or a linked unit if it can, and then returns its edges."""
@@ -61,7 +67,10 @@ class PackageBuilder:
             return "unjustified"
         for_omissions = min(self._kept, (self._undelivered - 1) * OMISSION_BYTES)
         if not self._take(position, entry, step, shown, size, leaving=for_omissions):
-            return self._refuse(entry.unit_id, size + entry.document_size)
+            if size + entry.document_size + min(self._kept, (self._offered_hits - 1) * OMISSION_BYTES) <= self._whole:
+                return "budget"
+            if not self._take_part(position, step, leaving=for_omissions):
+                return self._refuse_as_too_large(entry.unit_id)
         self._undelivered -= 1
         return entry.edges
 
@@ -99,6 +108,17 @@ class PackageBuilder:
             self._steps[entry.unit_id] = step
         return True
 
+    def _take_part(self, position: int, step: Step | None, leaving: int) -> bool:
+        """Only of a candidate. A qualification comes whole or is reported as missing."""
+        qualifies = step is not None and step.kind in QUALIFYING
+        if not self._cache.stages.packing.excerpts or position not in self._candidates or qualifies:
+            return False
+        part = self._best_part(position)
+        entry = self._cache.entry(position, part)
+        if taken := self._take(position, entry, step, *self._measured(position, entry, step), leaving):
+            self.parts[position] = part
+        return taken
+
     def _is_vouched_for(self, position: int) -> bool:
         """A supplied line that passes beside its own unit alone also passes in any package that holds the unit."""
         unit_id = self._cache[position].unit_id
@@ -111,10 +131,8 @@ class PackageBuilder:
             notes += max(0, rationale_growth(built, supplied))
         return notes
 
-    def _refuse(self, unit_id: str, size: int) -> Reason:
+    def _refuse_as_too_large(self, unit_id: str) -> Reason:
         """A unit that would not fit even as the only one is too large, and its reads get room in its stead."""
-        if size + min(self._kept, (self._offered_hits - 1) * OMISSION_BYTES) <= self._whole:
-            return "budget"
         listed = size_of(omission_json(Omission(unit_id, "too-large"), self._cache.reads))
         self._room -= listed if listed <= self._room // 2 else 0
         return "too-large"

@@ -8,7 +8,7 @@ from workbench.evidence.conventions import Conventions, search
 from workbench.store.editions import LaterChange
 from workbench.store.links import Link
 from workbench.store.packages import Gap, GapKind
-from workbench.store.snapshot import DOUBTFUL_BOUNDARY, DOUBTFUL_ORDER
+from workbench.store.snapshot import DOUBTFUL_BOUNDARY, DOUBTFUL_ORDER, Span
 
 #: A package shows this much of a gap. The run keeps all of it.
 SHOWN_ITEMS = 12
@@ -18,6 +18,7 @@ _FEWER_ITEMS = {"closure-limit": 2, "outside-reference": 4, "ambiguous-reference
 #: What each kind means, in the order in which a package lists them.
 DETAILS: Mapping[GapKind, str] = {
     "no-evidence": "There is no evidence to show.",
+    "partial-unit": "Only a part of this unit is delivered. `workbench read` gives all of it.",
     "no-edition": "No edition of these documents is in force yet on the question's date.",
     "ambiguous-term": "This term is ambiguous, and none of its meanings was chosen.",
     "unknown-topic": "The corpus lacks most words of the question, so a hit is probably there by chance.",
@@ -91,6 +92,11 @@ def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Lin
 def later_edition_gap(unit_id: str, change: LaterChange) -> Gap:
     said = f"{change.state} from {change.effective}"
     return Gap("later-edition", unit_id, (said, change.unit_id) if change.unit_id else (said,))
+
+
+def partial_gap(unit_id: str, part: Span, reads: int) -> Gap:
+    delivered = f"delivered: page {part.page}, bytes {part.start} to {part.end}"
+    return Gap("partial-unit", unit_id, (delivered, f"read: --part 1 to {reads}"))
 
 
 def _link_gap(link: Link) -> GapKind | None:

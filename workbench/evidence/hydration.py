@@ -5,7 +5,7 @@ from typing import Any
 from workbench.errors import CheckError
 from workbench.store.catalogue import Catalogue
 from workbench.store.digests import digest_bytes, short
-from workbench.store.snapshot import Snapshot
+from workbench.store.snapshot import Snapshot, Span
 
 DATE_ROLES = ("published", "effective", "captured")
 
@@ -34,6 +34,19 @@ def hydrate_unit(snapshot: Snapshot, position: int) -> dict[str, Any]:
         "spans": [{"page": page, "start": start, "end": end} for page, start, end in snapshot.spans(position)],
         "text": text,
     }
+
+
+def narrowed(unit: dict[str, Any], part: Span) -> dict[str, Any]:
+    """A hydrated unit with only that span of its verified text. Raises `CheckError` if the span lies outside it."""
+    offset = 0
+    for span in unit["spans"]:
+        if span["page"] == part.page and span["start"] <= part.start < part.end <= span["end"]:
+            offset += part.start - span["start"]
+            # A span that divides a character gives another text, which fails against the package's digest.
+            text = unit["text"].encode()[offset : offset + part.end - part.start].decode(errors="replace")
+            return unit | {"spans": [part._asdict()], "partial": True, "text": text}
+        offset += span["end"] - span["start"]
+    raise CheckError(f'The unit "{unit["unit_id"]}" has no part at {list(part)}: the record of a package was changed.')
 
 
 def describe_document(snapshot: Snapshot, catalogue: Catalogue, index: int) -> dict[str, str]:

@@ -82,6 +82,8 @@ def place_json(unit: Json, *, cites: bool) -> Json:
     if unit["heading"]:
         shown["heading"] = unit["heading"]
     shown["spans"] = [[span["page"], span["start"], span["end"]] for span in unit["spans"]]
+    if unit.get("partial"):
+        shown["partial"] = True
     return shown
 
 

@@ -74,6 +74,7 @@ class Package(Result):
             *(f"{role} {document[role]}" for role in (*DATE_ROLES, "replaced") if role in document),
         ]
         opening = f"Hit {unit['rank']}" if unit["rank"] else "Linked"
+        opening += ", in part" if unit.get("partial") else ""
         yield Heading(f"{opening}: {unit['unit_id']}  {unit['heading']}".rstrip())
         yield ", ".join(place)
         yield f"Why{WRITERS[unit['rationale_by']]}: {unit['rationale']}"

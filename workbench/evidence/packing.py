@@ -1,6 +1,7 @@
-"""From a ranking to a package: supersede, follow links, pack whole units, and name whatever is missing."""
+"""From a ranking to a package: supersede, follow links, pack units, and name whatever is missing."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from orjson import dumps
 
@@ -9,6 +10,7 @@ from workbench.evidence.builder import PackageBuilder
 from workbench.evidence.closure import Closure, Walk
 from workbench.evidence.conventions import GENERAL
 from workbench.evidence.copies import Copies, Standing
+from workbench.evidence.excerpts import Excerpts
 from workbench.evidence.filling import Filler
 from workbench.evidence.gaps import shown_gap
 from workbench.evidence.layout import FRAME_BYTES, package_digest, size_of, with_rationale
@@ -69,6 +71,7 @@ class Packer:
         self._cache = UnitCache(
             snapshot, links, catalogue, self._copies, package_bytes, self.stages, conventions, editions
         )
+        self._excerpts = Excerpts(collection, self._analyzer, package_bytes)
         self._filler = Filler(self._cache, links) if settings.fills(stages) else None
         self._known_needs: dict[str, Needs] = {}
 
@@ -80,7 +83,7 @@ class Packer:
         if matches is None:
             matches = self._matcher.find(self._collection, questions, [list(own) for own in ranks])
         return [
-            self._record(self._needs(question.text), ranking, own, matched)
+            self._record(question.text, ranking, own, matched)
             for question, ranking, own, matched in zip(questions, rankings, ranks, matches, strict=True)
         ]
 
@@ -106,8 +109,8 @@ class Packer:
                 self._known_needs[text].gaps.append(Gap("no-edition", "", self._awaited))
         return self._known_needs[text]
 
-    def _record(self, needs: Needs, ranking: Ranking, ranks: dict[int, int], matches: Matches) -> PackageRecord:
-        cache, lines = self._cache, self._rationales.get(ranking.question_id, {})
+    def _record(self, question: str, ranking: Ranking, ranks: dict[int, int], matches: Matches) -> PackageRecord:
+        needs, cache, lines = self._needs(question), self._cache, self._rationales.get(ranking.question_id, {})
         hits = dict(zip(ranks, zip(ranks.values(), matches.matched, strict=True), strict=True))
         candidates = {position: rank for position, rank in ranks.items() if rank <= self.candidates}
         unplaced = [name for name in ranking.unit_ids[: self.candidates] if name not in cache.snapshot.positions]
@@ -117,14 +120,20 @@ class Packer:
             needs = needs._replace(gaps=[*needs.gaps, unnamed])
 
         room = self._room(needs, standing)
-        builder = PackageBuilder(cache, room, matches.terms, hits, candidates, len(unplaced), standing.gaps, lines)
+        best_part = partial(self._excerpts.best, question)
+        builder = PackageBuilder(
+            cache, room, matches.terms, hits, candidates, len(unplaced), standing.gaps, lines, best_part
+        )
         walked = self._walk(builder, ranks, candidates, standing)
-        status, gaps, omissions = shortfall_of(needs, candidates, unplaced, standing, walked, cache, self._scopes)
+        status, gaps, omissions = shortfall_of(
+            needs, candidates, unplaced, standing, walked, builder.parts, cache, self._scopes
+        )
         accepted, rejected = validated(lines, walked.taken, cache) if lines else ({}, {})
 
-        entries = [cache[position] for position in walked.taken]
+        entries = [cache.entry(position, builder.parts.get(position)) for position in walked.taken]
         placed = [hits.get(position) or (0, ()) for position in walked.taken]
         unit_ids = [entry.unit_id for entry in entries]
+        parts = {cache[position].unit_id: part for position, part in builder.parts.items()}
         record = PackageRecord(
             arm=ranking.arm,
             question_id=ranking.question_id,
@@ -141,12 +150,13 @@ class Packer:
                 cache[position].unit_id: walked.steps[position] for position in walked.taken if position in walked.steps
             },
             required=len(needs.required),
-            required_delivered=len(needs.required.intersection(unit_ids)),
+            required_delivered=len(needs.required.intersection(unit_ids).difference(parts)),
             ambiguous=[gap.subject for gap in needs.gaps if gap.kind == "ambiguous-term"],
             terms=matches.terms,
             matched=[matched for _, matched in placed],
             supplied=accepted,
             rejected=rejected,
+            parts=parts,
         )
         shown = list(builder.shown.values())
         if accepted:

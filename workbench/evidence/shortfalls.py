@@ -1,6 +1,6 @@
 """What a filled package still lacks: its omissions, its gaps, and the status that follows."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from workbench.evidence.closure import QUALIFYING, Walk
@@ -10,6 +10,7 @@ from workbench.evidence.needs import Needs, defines
 from workbench.evidence.scopes import Scopes
 from workbench.evidence.unit_cache import UnitCache
 from workbench.store.packages import INSUFFICIENT, Gap, Omission, Status
+from workbench.store.snapshot import Span
 
 
 class Shortfall(NamedTuple):
@@ -25,6 +26,7 @@ def shortfall_of(
     unplaced: Sequence[str],
     standing: Standing,
     walked: Walk,
+    parts: Mapping[int, Span],
     cache: UnitCache,
     scopes: Scopes,
 ) -> Shortfall:
@@ -39,7 +41,8 @@ def shortfall_of(
             qualifications.append(omission)
         (first if qualifies or position in hits else others).append(omission)
 
-    gaps = [*needs.gaps, *_unmet(needs, walked, cache, scopes), *_of_units(walked.taken, standing, cache)]
+    whole = [position for position in walked.taken if position not in parts]
+    gaps = [*needs.gaps, *_unmet(needs, whole, cache, scopes), *_of_units(walked.taken, parts, standing, cache)]
     if not walked.taken:
         gaps.append(Gap("no-evidence", "", (_why_empty(first + others),)))
     if walked.stopped:
@@ -63,14 +66,14 @@ def possible_gaps(needs: Needs) -> list[Gap]:
     return [*missing, Gap("absent-definition", needs.term)] if needs.term else missing
 
 
-def _unmet(needs: Needs, walked: Walk, cache: UnitCache, scopes: Scopes) -> Iterator[Gap]:
+def _unmet(needs: Needs, whole: Sequence[int], cache: UnitCache, scopes: Scopes) -> Iterator[Gap]:
     for profile in needs.profiles:
-        delivered = {cache[position].unit_id for position in walked.taken}
+        delivered = {cache[position].unit_id for position in whole}
         if missing := tuple(unit_id for unit_id in profile.units if unit_id not in delivered):
             yield Gap("required-missing", profile.profile_id, missing)
     if needs.term:
         # One scope's definition settles nothing for another.
-        fitting = (position for position in walked.taken if scopes.covers(position, needs.scopes))
+        fitting = (position for position in whole if scopes.covers(position, needs.scopes))
         units = ((cache[position].heading, cache[position].text) for position in fitting)
         if not defines(needs.term, units, cache.conventions):
             yield Gap("absent-definition", needs.term)
@@ -87,10 +90,10 @@ def _why_empty(omissions: Sequence[Omission]) -> str:
     return "no hit fits the budget"
 
 
-def _of_units(taken: Sequence[int], standing: Standing, cache: UnitCache) -> list[Gap]:
+def _of_units(taken: Sequence[int], parts: Mapping[int, Span], standing: Standing, cache: UnitCache) -> list[Gap]:
     gaps: list[Gap] = []
     for position in taken:
-        entry = cache[position]
+        entry = cache.entry(position, parts.get(position))
         gaps += entry.gaps
         if position in standing.gaps:
             gaps += standing.gaps[position]

@@ -36,6 +36,8 @@ class PackingStage(NamedTuple):
     empty: Reason
     #: Whether a unit shows its citation, and any doubt about its reading order.
     cites: bool
+    #: Whether a candidate that is too large is delivered in part.
+    excerpts: bool
 
 
 REGISTRY: Registry[Any] = Registry(
@@ -50,8 +52,8 @@ REGISTRY: Registry[Any] = Registry(
             ),
         },
         "packing": {
-            1: PackingStage(conventions=VERSION_1, empty="unjustified", cites=False),
-            2: PackingStage(conventions=None, empty="empty", cites=True),
+            1: PackingStage(conventions=VERSION_1, empty="unjustified", cites=False, excerpts=False),
+            2: PackingStage(conventions=None, empty="empty", cites=True, excerpts=True),
         },
     },
 )

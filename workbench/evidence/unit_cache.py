@@ -6,17 +6,18 @@ from typing import NamedTuple
 from workbench.evidence.closure import Edges, edges_of
 from workbench.evidence.conventions import Conventions
 from workbench.evidence.copies import Copies
-from workbench.evidence.gaps import later_edition_gap, shown_gap, states_undated_rate, unit_gaps
-from workbench.evidence.hydration import describe_document, hydrate_unit, position_of
+from workbench.evidence.gaps import later_edition_gap, partial_gap, shown_gap, states_undated_rate, unit_gaps
+from workbench.evidence.hydration import describe_document, hydrate_unit, narrowed, position_of
 from workbench.evidence.layout import Json, document_json, package_json, place_json, size_of
 from workbench.evidence.rationales import link_rationale
 from workbench.evidence.reads import parts_of
 from workbench.evidence.stages import Stages
 from workbench.store.catalogue import Catalogue
+from workbench.store.digests import digest_bytes
 from workbench.store.editions import Editions
 from workbench.store.links import Links
 from workbench.store.packages import Gap, PackageRecord, Step
-from workbench.store.snapshot import Snapshot
+from workbench.store.snapshot import Snapshot, Span
 
 
 class CachedUnit(NamedTuple):
@@ -99,6 +100,22 @@ class UnitCache(dict[int, CachedUnit]):
             copies=self._copies.others_of(position),
         )
         return entry
+
+    def entry(self, position: int, part: Span | None) -> CachedUnit:
+        """A unit as it is delivered: whole, or only that part, with the links and the gaps of the whole."""
+        whole = self[position]
+        if part is None:
+            return whole
+        unit = narrowed(hydrate_unit(self.snapshot, position), part)
+        gap = partial_gap(whole.unit_id, part, len(self.reads(whole.unit_id)))
+        return whole._replace(
+            digest=digest_bytes(unit["text"].encode()),
+            text=unit["text"],
+            source_bytes=part.end - part.start,
+            place=place_json(unit, cites=self.stages.packing.cites),
+            gaps=[gap, *whole.gaps],
+            gaps_size=whole.gaps_size + size_of(shown_gap(gap)),
+        )
 
     def document(self, document_id: str) -> dict[str, str]:
         """The description of a document that has a unit in the cache."""

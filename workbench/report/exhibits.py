@@ -123,11 +123,12 @@ def _cite(unit: Mapping[str, Any], document: Mapping[str, str], judgment: Judgme
     link = public_link(document.get("url", ""))
     if link and has_pages and "#" not in link and urlsplit(link).path.lower().endswith(".pdf"):
         link += f"#page={first}"
+    place = page_range(first, last) if has_pages else f"passage {unit['unit_id']}"
     return Citation(
         unit_id=unit["unit_id"],
         document=document.get("title") or f"Document {unit['document_id']}",
         heading=" ".join(filter(None, [unit.get("label"), unit.get("heading")])) or unit["unit_id"],
-        place=page_range(first, last) if has_pages else f"passage {unit['unit_id']}",
+        place=f"in part, {place}" if unit.get("partial") else place,
         link=link,
         rationale=unit["rationale"] + WRITERS[unit["rationale_by"]],
         judged=f"grade {judgment.grade} {judgment.role}".rstrip() if judgment else "",

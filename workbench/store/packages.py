@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from workbench.errors import CheckError
+from workbench.store.snapshot import Span
 
 Status = Literal["sufficient", "insufficient", "conflicting"]
 GapKind = Literal[
     "no-evidence",
+    "partial-unit",
     "no-edition",
     "ambiguous-term",
     "unknown-topic",
@@ -137,6 +139,13 @@ class PackageRecord(NamedTuple):
     #: Supplied rationales by unit id: those that passed the validator, and why the others did not.
     supplied: Mapping[str, Line] = {}
     rejected: Mapping[str, str] = {}
+    #: By id, the span of each of `unit_ids` that is delivered only in part.
+    parts: Mapping[str, Span] = {}
+
+    @property
+    def whole_unit_ids(self) -> list[str]:
+        """A label on a unit is not earned by a part of it, which may lack what was labelled."""
+        return [unit_id for unit_id in self.unit_ids if unit_id not in self.parts]
 
     @property
     def metadata_bytes(self) -> int:
@@ -173,6 +182,8 @@ class PackageRecord(NamedTuple):
             line["steps"] = dict(zip(self.steps, map(tuple, self.steps.values()), strict=True))
         if self.supplied:
             line["supplied"] = {unit_id: supplied._asdict() for unit_id, supplied in self.supplied.items()}
+        if self.parts:
+            line["parts"] = {unit_id: tuple(span) for unit_id, span in self.parts.items()}
         return line
 
     @classmethod
@@ -183,6 +194,7 @@ class PackageRecord(NamedTuple):
                 "omissions": [Omission(**omission) for omission in line["omissions"]],
                 "superseded": [Superseded(**hit) for hit in line.get("superseded", ())],
                 "steps": {unit_id: Step(*step) for unit_id, step in line.get("steps", {}).items()},
+                "parts": {unit_id: Span(*span) for unit_id, span in line.get("parts", {}).items()},
                 "supplied": {unit_id: Line(**supplied) for unit_id, supplied in line.get("supplied", {}).items()},
             }
             return cls(**{_FIELD_OF.get(key, key): value for key, value in line.items()} | parts)

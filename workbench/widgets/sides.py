@@ -41,7 +41,7 @@ def side_head(side: Side) -> Markup:
 def side_rows(side: Side, other: Side, chosen: str | None) -> Content:
     if not side.placings:
         return tag("p.muted", "Nothing matches this question.")
-    rows = [_row(placing, other, placing.unit_id == chosen) for placing in side.placings[:SHOWN_PLACINGS]]
+    rows = [_row(placing, side, other, placing.unit_id == chosen) for placing in side.placings[:SHOWN_PLACINGS]]
     return [rows, _more(side.placings)]
 
 
@@ -105,7 +105,7 @@ def _stretch(stretch: Stretch) -> Content:
     return opening, tag("span.hit", text) if stretch.hits else text
 
 
-def _row(placing: Placing, other: Side, chosen: bool) -> Markup:
+def _row(placing: Placing, side: Side, other: Side, chosen: bool) -> Markup:
     there = other.placing(placing.unit_id)
     notes = []
     if placing.grade is not None:
@@ -113,6 +113,8 @@ def _row(placing: Placing, other: Side, chosen: bool) -> Markup:
         notes.append(badge(f"grade {placing.grade} {placing.role}".rstrip(), tone))
     if placing.fate in _FATES:
         notes.append(badge(placing.fate, _FATES[placing.fate]))
+    if placing.unit_id in side.package.record.parts:
+        notes.append(badge("in part", "warn"))
     return tag(
         "div.placing.chosen" if chosen else "div.placing",
         tag("span.number", cell_text(placing.rank)),

@@ -16,6 +16,7 @@ from workbench.recomputation.independent.measures import (
     is_gap_control,
     library_measure,
     own_measure,
+    whole_units,
 )
 from workbench.recomputation.independent.significance import grouped_tests, holm, paired_tests
 from workbench.recomputation.independent.spans import SPAN_MEASURE, span_value
@@ -224,7 +225,7 @@ class AnalysisCheck:
         """The question and unit of each qualification that only the parent delivered."""
 
         def delivered(by: str, key: str) -> Sequence[str]:
-            return list(self.packages.get((by, key), _NO_PACKAGE)["unit_ids"])
+            return whole_units(self.packages.get((by, key), _NO_PACKAGE))
 
         return [
             (key, unit)

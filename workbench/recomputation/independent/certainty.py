@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.recomputation.independent.analysis import AnalysisCheck, Key, differs
 from workbench.recomputation.independent.judgments import Label
-from workbench.recomputation.independent.measures import library_measure, measure_parameters, own_measure
+from workbench.recomputation.independent.measures import library_measure, measure_parameters, own_measure, whole_units
 from workbench.recomputation.independent.significance import jackknife_error, t_quantile
 from workbench.recomputation.independent.spans import SPAN_MEASURE, unit_spans
 from workbench.store.arms import Place, Ranking
@@ -95,7 +95,7 @@ def _looked_at(check: AnalysisCheck, key: Key) -> Sequence[str]:
         return []
     ranking, spelt = check.rankings[key], SPAN_MEASURE.fullmatch(check.deciding)
     if check.deciding in _ROLES:
-        return list(check.packages[key]["unit_ids"])
+        return whole_units(check.packages[key])
     if spelt is None:
         return ranking.unit_ids[: measure_parameters(check.deciding).get("cutoff")]
     spans = {unit: unit_spans(unit, check.snapshot) for unit in ranking.unit_ids}

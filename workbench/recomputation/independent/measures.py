@@ -87,6 +87,10 @@ _DEFINITIONS: dict[str, Callable[[Sequence[str], Grades, list[int], int, int | N
 }
 
 
+def whole_units(package: PackageLine) -> list[str]:
+    return [unit for unit in package["unit_ids"] if unit not in package.get("parts", ())]
+
+
 def delivery(
     package: PackageLine,
     kind: str,
@@ -101,8 +105,8 @@ def delivery(
     named = {gap["subject"] for gap in package["gaps"] if gap["kind"] == "ambiguous-term"}
     ambiguous, control = package.get("ambiguous", ()), re.sub("[ _]", "-", kind.strip().lower())
     return {
-        "answer_delivered": (int(not answers.isdisjoint(delivered)), int(bool(answers))),
-        "qualifications_retained": (len(required.intersection(delivered)), len(required)),
+        "answer_delivered": (int(not answers.isdisjoint(whole_units(package))), int(bool(answers))),
+        "qualifications_retained": (len(required.intersection(whole_units(package))), len(required)),
         "traps_delivered": (len(traps.intersection(delivered)), len(traps)),
         "required_retained": (package.get("required_delivered", 0), package.get("required", 0)),
         "ambiguity_kept": (int(bool(ambiguous) and named.issuperset(ambiguous)), int(bool(ambiguous))),

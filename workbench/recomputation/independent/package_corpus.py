@@ -49,13 +49,15 @@ class Units:
         self.edges: Callable[[int], list[Edge]] = cache(self._edges)
         self.gaps: Callable[[int], list[Gap]] = cache(self._gaps)
         self.neighbours: Callable[[int], list[tuple[int, float]]] = cache(self._neighbours)
-        self.parts: Callable[[int], list[list[int]]] = cache(self._parts)
+        self.parts: Callable[..., list[list[int]]] = cache(self._parts)
 
     def finds(self, convention: str, text: str, term: str = "{term}") -> re.Match[str] | None:
         pattern = self.conventions[convention]
         return re.search(pattern.replace("{term}", term), text) if pattern else None
 
-    def shown(self, position: int, rationale: Mapping[str, str], path: Sequence[Step]) -> dict[str, Any]:
+    def shown(
+        self, position: int, rationale: Mapping[str, str], path: Sequence[Step], part: list[int] | None
+    ) -> dict[str, Any]:
         unit = self.unit(position)
         place = {
             "unit_id": unit.unit_id,
@@ -64,9 +66,16 @@ class Units:
             "citation": unit.citation if self._frozen.stages["packing"] >= 2 and unit.citation != unit.label else "",
             "role": "" if unit.role == "rule" else unit.role,
             "heading": unit.heading,
-            "spans": unit.spans,
+            "spans": [part] if part else unit.spans,
+            "partial": bool(part),
         }
-        return {**filled(place), **rationale, **filled({"path": path}), "text": unit.text}
+        return {**filled(place), **rationale, **filled({"path": path}), "text": self.text(position, part)}
+
+    def text(self, position: int, part: list[int] | None) -> str:
+        unit = self.unit(position)
+        if not part:
+            return unit.text
+        return (self.snapshot.page_bytes(unit.document_id, part[0]) or b"")[part[1] : part[2]].decode()
 
     def document(self, position: int) -> dict[str, str]:
         own = self.snapshot.documents[self.snapshot.unit_documents[position]]
@@ -130,11 +139,11 @@ class Units:
                 yield other
             other += direction
 
-    def _parts(self, position: int) -> list[list[int]]:
+    def _parts(self, position: int, share: int = 1) -> list[list[int]]:
         unit, widest, parts = self.unit(position), 9_999_999_999, []
         frame = {"unit_id": unit.unit_id, "document_id": unit.document_id, "part": widest, "parts": widest}
         frame |= {"span": dict.fromkeys(("page", "start", "end"), widest), "text": ""}
-        most = max(32, self._frozen.package_bytes - size(frame))
+        most = max(32, self._frozen.package_bytes // share - size(frame))
         for page, first, end in unit.spans:
             data, start = self.snapshot.page_bytes(unit.document_id, page) or b"", first
             while start < end:

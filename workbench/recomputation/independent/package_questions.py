@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ class Questions:
         self._scopes = {*self._names.values(), *self._labels(self._vocabulary.concepts, "scope_types")}
         self.asked: Callable[[str], Asked] = cache(self._asked)
         self._ordered: Callable[[str], list[tuple[str | int, str]]] = cache(self._rarest_first)
+        self._part_terms: Callable[[int], list[tuple[list[int], list[str]]]] = cache(self._terms_of_parts)
         self._has: Callable[[str, int], set[str | int]] = cache(self._in_field)
         self._frequencies: Callable[[str], Counter[str]] = cache(self._units_with)
 
@@ -67,6 +69,20 @@ class Questions:
             return sum(2**bit for bit, (key, _) in enumerate(ordered) if key in has)
 
         return [shown for _, shown in ordered], [[mask("text", unit), mask("heading", unit), 0] for unit in hits]
+
+    def excerpt(self, text: str, position: int) -> list[int]:
+        """The span of the part of a unit that best matches a question."""
+        parts = self._part_terms(position)
+        scores = [Fraction(0)] * len(parts)
+        for term in set(self._material.tokeniser(self._analyzer).question(text)):
+            uses = [terms.count(term) for _, terms in parts]
+            total = sum(uses) or 1
+            scores = [score + Fraction(own, total) for score, own in zip(scores, uses, strict=True)]
+        return parts[scores.index(max(scores))][0]
+
+    def _terms_of_parts(self, position: int) -> list[tuple[list[int], list[str]]]:
+        texts = [(part, self._units.text(position, part)) for part in self._units.parts(position, 4)]
+        return [(part, self._material.tokeniser(self._analyzer).unit(text)) for part, text in texts if text.strip()]
 
     def _rarest_first(self, text: str) -> list[tuple[str | int, str]]:
         """Each term, or the number of each concept, with the way in which it is shown."""

@@ -31,12 +31,14 @@ class Offered:
     #: By unit id, as `rationale` and `rationale_by`.
     supplied: Mapping[str, Mapping[str, str]]
     passes_alone: Callable[[int], bool]
+    excerpt: Callable[[int], list[int]]
 
 
 class Walk:
     def __init__(self, units: Units, hits: Offered, room: int, settings: Mapping[str, Any], packing: int) -> None:
         self._units, self._hits, self._settings = units, hits, settings
         self._empty = "empty" if packing >= 2 else "unjustified"
+        self._in_part = packing >= 2
         self._room = self._whole = room
         self._kept = min(600, room // 8)
         self._open = len(hits.candidates) + len(hits.unplaced)
@@ -45,6 +47,7 @@ class Walk:
         self._linked, self._explaining = settings["closure_units"], (settings["closure_units"] + 1) // 2
         self._unfollowed: list[tuple[int, Step, str]] = []
         self.delivered: list[int] = []
+        self.parts: dict[int, list[int]] = {}
         self.refused: dict[int, str] = {}
         self.steps: dict[int, Step] = {}
 
@@ -96,10 +99,16 @@ class Walk:
         path, positions = [step] if step else [], self._units.snapshot.positions
         while path and (source := positions[path[0].source]) not in self._hits.lines:
             path.insert(0, self.steps[source])
-        return self._units.shown(unit, rationale or {"rationale": self._line(unit, step)}, path)
+        return self._units.shown(unit, rationale or {"rationale": self._line(unit, step)}, path, self.parts.get(unit))
 
     def gaps(self, unit: int) -> list[Gap]:
-        return self._units.gaps(unit) + self._hits.conflicts.get(unit, [])
+        gaps = self._units.gaps(unit) + self._hits.conflicts.get(unit, [])
+        if unit in self.parts:
+            page, start, end = self.parts[unit]
+            where = f"delivered: page {page}, bytes {start} to {end}"
+            reads = f"read: --part 1 to {len(self._units.parts(unit))}"
+            gaps.append(Gap("partial-unit", self._units.unit(unit).unit_id, [where, reads]))
+        return gaps
 
     def listing(self, unit_id: str, reason: str, needed_by: str) -> dict[str, Any]:
         """An omission as a package lists it."""
@@ -153,6 +162,12 @@ class Walk:
         others = len(self._hits.candidates) + len(self._hits.unplaced) - 1
         if self._cost(unit, step) + self._document_cost(unit) + min(self._kept, 100 * others) <= self._whole:
             return "budget"
+        if self._in_part and unit in self._hits.candidates and not (step and step.qualifies):
+            self.parts[unit] = self._hits.excerpt(unit)
+            if self._take(unit, step, min(self._kept, 100 * (self._open - 1))):
+                self._open -= 1
+                return ""
+            del self.parts[unit]
         listed = size(self.listing(own.unit_id, "too-large", ""))
         if listed <= self._room // 2:
             self._room -= listed

@@ -9,6 +9,7 @@ NOTICE = "This package does not establish whether a rule applies to a person."
 #: In order. A kind without words shows no `detail`.
 GAP_DETAILS = {
     "no-evidence": "There is no evidence to show.",
+    "partial-unit": "Only a part of this unit is delivered. `workbench read` gives all of it.",
     "no-edition": "No edition of these documents is in force yet on the question's date.",
     "ambiguous-term": "This term is ambiguous, and none of its meanings was chosen.",
     "unknown-topic": "The corpus lacks most words of the question, so a hit is probably there by chance.",

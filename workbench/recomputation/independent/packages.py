@@ -65,7 +65,7 @@ class Packages:
         ranks = {self._positions[name]: rank for rank, name in enumerate(read, 1) if name in self._positions}
         terms, masks = of_arm or self._questions.matches(question.text, ranks)
         grounds = dict(zip(ranks, masks, strict=True))
-        hits, superseded = self._offered(ranking, ranks, terms, grounds)
+        hits, superseded = self._offered(question.text, ranking, ranks, terms, grounds)
         asked = self._questions.asked(question.text)
         asked = asked._replace(gaps=asked.gaps + self._questions.unnamed_scope(asked, hits.candidates))
 
@@ -79,7 +79,8 @@ class Packages:
         rejected = self._rejected(ranking.question_id, walk.delivered) if hits.supplied else {}
         accepted = {name: line for name, line in hits.supplied.items() if name not in rejected}
         unit_ids = [self._ids[unit] for unit in walk.delivered]
-        texts = [self._units.unit(unit).text.encode() for unit in walk.delivered]
+        parts = {self._ids[unit]: part for unit, part in walk.parts.items()}
+        texts = [self._units.text(unit, walk.parts.get(unit)).encode() for unit in walk.delivered]
         steps = dict(sorted((self._ids[unit], walk.steps[unit]) for unit in walk.delivered if unit in walk.steps))
         decisions = [status, unit_ids, list(map(_digest, texts)), steps, gaps, omissions]
         always = {
@@ -98,7 +99,7 @@ class Packages:
             "ranks": [ranks.get(unit, 0) for unit in walk.delivered],
             "steps": steps,
             "required": len(required),
-            "required_delivered": len(required & set(unit_ids)),
+            "required_delivered": len(required & set(unit_ids) - set(parts)),
             "ambiguous": [gap.subject for gap in gaps if gap.kind == "ambiguous-term"],
             "terms": terms,
             "grounds": [grounds.get(unit, []) for unit in walk.delivered],
@@ -106,11 +107,17 @@ class Packages:
                 name: {"text": line["rationale"], "written_by": line["rationale_by"]} for name, line in accepted.items()
             },
             "rejected": rejected,
+            "parts": parts,
         }
         return dict(json.loads(written(always | filled(unless_empty))))
 
     def _offered(
-        self, ranking: Ranking, ranks: Mapping[int, int], terms: Sequence[str], grounds: Mapping[int, Sequence[int]]
+        self,
+        text: str,
+        ranking: Ranking,
+        ranks: Mapping[int, int],
+        terms: Sequence[str],
+        grounds: Mapping[int, Sequence[int]],
     ) -> tuple[Offered, list[Json]]:
         """With the superseded hits as they are delivered."""
         ids, count, versions, policy = self._ids, self._frozen.candidates, self._frozen.stages, self._settings["policy"]
@@ -140,6 +147,7 @@ class Packages:
             },
             supplied={name: {"rationale": text, "rationale_by": by} for name, (text, by) in supplied.items()},
             passes_alone=lambda u: ids[u] in supplied and ids[u] not in self._rejected(ranking.question_id, [u]),
+            excerpt=lambda u: self._questions.excerpt(text, u),
         )
         return offered, superseded
 
@@ -170,11 +178,11 @@ class Packages:
         return "conflicting" if "conflict" in kinds else "insufficient" if lacking else "sufficient", gaps, omissions
 
     def _of_delivered(self, asked: Asked, walk: Walk) -> list[Gap]:
-        gaps = []
+        gaps, whole = [], [unit for unit in walk.delivered if unit not in walk.parts]
         for profile in asked.profiles:
-            if missing := [name for name in profile["units"] if self._positions[name] not in walk.delivered]:
+            if missing := [name for name in profile["units"] if self._positions[name] not in whole]:
                 gaps.append(Gap("required-missing", profile["profile_id"], missing))
-        if asked.term and not any(self._questions.is_defined(asked, unit) for unit in walk.delivered):
+        if asked.term and not any(self._questions.is_defined(asked, unit) for unit in whole):
             gaps.append(Gap("absent-definition", asked.term))
         for unit in walk.delivered:
             gaps += walk.gaps(unit)
