@@ -209,9 +209,13 @@ def _set(table: Any, key: Sequence[str], value: Any, *, within: bool) -> None:
         if name not in table and value is not None:
             table[name] = tomlkit.inline_table() if within else tomlkit.table()
         if name in table:
+            keys = set(table[name])
             _set(table[name], rest, value, within=True)
             if not table[name]:
                 del table[name]
+            elif isinstance(table[name], tomlkit.items.InlineTable) and set(table[name]) != keys:
+                # tomlkit would leave the spaces uneven.
+                table[name] = inline(table[name].unwrap())
     elif value is not None:
         table[name] = inline(value)
     elif name in table:
