@@ -97,5 +97,5 @@ def test_a_fresh_study_is_told_what_to_do_and_a_refused_freeze_is_no_traceback(l
     lab.run(notebooks / "4-explore.ipynb")
     expect(lab.outputs.get_by_text("Freeze a protocol in 2-protocol.ipynb")).to_be_visible()
     lab.close_all()
-    lab.run(notebooks / "2-protocol.ipynb", protocol="mine", sources="data/sample/sources")
+    lab.run(notebooks / "2-protocol.ipynb", sources="data/sample/sources")
     expect(lab.outputs.get_by_text("A new protocol needs a name")).to_be_visible()
