@@ -42,7 +42,7 @@ def follow(page):
     """Do what a page shows, in order, in the study that is the current folder.
 
     A listing that opens with `# PATH` is that file, or in a diff an edit of it; `# Add to PATH` is appended.
-    In a console listing, each `$ workbench ...` must print the lines shown below it.
+    In a console listing, each `$ workbench ...` must print the lines shown below it, in that order.
     """
     ids = {}
     for language, listing in re.findall(r"```(\w+)\n(.*?)```", Path(page).read_text("utf-8"), re.DOTALL):
@@ -69,7 +69,9 @@ def run_as_shown(command, shown, ids):
     assert done.exit_code == ("FAILED:" in shown), f"{command}\n{done.output}"
     printed = " ".join(done.output.split())
     for piece in re.split(r"[\n…]", shown):
-        assert " ".join(piece.split()) in printed, f"{command}\n{done.output}"
+        words = " ".join(piece.split())
+        assert words in printed, f"{command} no longer prints: {words}\n{done.output}"
+        printed = printed[printed.index(words) + len(words) :]
     for word, pattern in PLACEHOLDERS.items():
         if found := re.search(pattern, done.output.replace(os.sep, "/")):
             ids[word] = found[1]
