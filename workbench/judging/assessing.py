@@ -10,12 +10,13 @@ from workbench.errors import InputError, did_you_mean
 from workbench.evaluation.judgments import questions_of
 from workbench.judging.assessors import Assessor as Assessor
 from workbench.judging.assessors import Opinion
+from workbench.judging.audit_scope import AuditScope
 from workbench.judging.blind import BlindUnit as BlindUnit
 from workbench.judging.blind import blind_unit
 from workbench.judging.label_log import LabelLog
 from workbench.judging.labels import Labels, Outcome, Pair, name_key, outcome, quotations
 from workbench.judging.pooling import lot
-from workbench.store.audits import Audit, audit_of
+from workbench.store.audits import Audit
 from workbench.store.editions import Editions, load_editions
 from workbench.store.pools import Label, Pool, QuotedSpan
 from workbench.store.protocols import FrozenProtocol
@@ -49,24 +50,19 @@ class Judging:
         self.pooled = dict.fromkeys((q.question_id, unit) for q in self.pool.questions for unit in q.unit_ids)
         self._titles = titles or {}
         self._log = LabelLog(store, self.pool)
-        self._audits: list[str] | None = None
         self._read_audits()
 
     def refresh(self) -> None:
         self._log.refresh()
-        self._read_audits()
+        if self.store.digests(Audit) != self._scope.digests:
+            self._read_audits()
 
     def _read_audits(self) -> None:
-        if (digests := self.store.digests(Audit)) == self._audits:
-            return
-        _, audit = audit_of(self.store, self.digest) or (None, None)
+        self._scope: AuditScope = AuditScope.read(self.store, self.digest, self.related)
         #: The ids of the questions on which people check a model's labels; empty without an audit.
-        self.audited = set(audit.question_ids if audit else ())
-        earlier = [one for one in (audit.earlier if audit else ()) if one.labelled_by == "model"]
-        #: The pooled pairs, and those of the audited questions that a model had labelled before the pool.
-        self.drawn = self.pooled | {(x.question_id, x.unit_id): None for x in earlier if x.question_id in self.audited}
-        related = (one for one in self.store.records(Audit).values() if one.pool in self.related)
-        self._audits, self._audited_anywhere = digests, {key for one in related for key in one.question_ids}
+        self.audited = self._scope.own
+        #: The pooled pairs, and those that an audit adds.
+        self.drawn = self.pooled | dict.fromkeys(self._scope.earlier)
 
     @property
     def related(self) -> set[str]:
@@ -128,15 +124,11 @@ class Judging:
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
         """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's.
 
-        Once a person has graded an audited pair, a model's label of it is the audit's data, and no longer an opinion.
+        On an audited pair, a person's grade sets a model's label aside.
         """
         if pair is None:
             return {digest: label for each in self._log.by_pair for digest, label in self._here(each).items()}
-        labels = self._log.standing(pair)
-        if pair[0] not in self._audited_anywhere:
-            return labels
-        by_people = {digest: label for digest, label in labels.items() if label.assessor_kind == "person"}
-        return by_people if any(label.grade is not None for label in by_people.values()) else labels
+        return self._scope.opinions(pair, self._log.standing(pair))
 
     def own(self, assessor: Assessor, pair: Pair) -> dict[str, Label]:
         """The assessor's standing labels of the pair in this pool, settlements aside. Only a merge makes several."""
