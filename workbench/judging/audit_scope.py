@@ -24,7 +24,9 @@ class AuditScope(NamedTuple):
         own = set(audit.question_ids if audit else ())
         anywhere = {key for one in store.records(Audit).values() if one.pool in related for key in one.question_ids}
         by_model = [one for one in (audit.earlier if audit else ()) if one.labelled_by == "model"]
-        return cls(digests, own, anywhere, [(one.question_id, one.unit_id) for one in by_model if one.question_id in own])
+        return cls(
+            digests, own, anywhere, [(one.question_id, one.unit_id) for one in by_model if one.question_id in own]
+        )
 
     def opinions(self, pair: Pair, labels: Labels) -> dict[str, Label]:
         """Once a person has graded an audited pair, a model's label of it is the audit's data, and not an opinion."""
