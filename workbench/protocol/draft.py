@@ -129,7 +129,18 @@ class Draft:
 
     @cached_property
     def inputs(self) -> list[InputFile]:
-        return _digested(self.files)
+        others = [(key, path) for key, path in self.files if key != SOURCES]
+        return [*self._source_inputs, *_digested(others)]
+
+    @cached_property
+    def unit_inputs(self) -> list[InputFile]:
+        """The inputs from which units are made. The others, such as an external arm's run, need not exist yet."""
+        words = self._paths("corpus.words", self._spelt("corpus.words"))
+        return [*self._source_inputs, *_digested([("corpus.words", path) for path in words])]
+
+    @cached_property
+    def _source_inputs(self) -> list[InputFile]:
+        return _digested([(SOURCES, path) for path in self.sources])
 
     def inputs_at_hand(self, frozen: Sequence[InputFile]) -> list[InputFile]:
         """As `inputs`, without asking ir_datasets, which may download: a data set is taken to be as it was frozen."""

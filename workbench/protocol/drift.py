@@ -42,10 +42,10 @@ def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> lis
 
 def same_units(draft: Draft, frozen: FrozenProtocol) -> bool:
     """Whether the sources, and all that says how to divide them, are as they were frozen."""
-    unread = _newly_readable(draft, frozen, draft.inputs)
+    unread = _newly_readable(draft, frozen, draft.unit_inputs)
     then, now = (
         [file for file in side if file.key in (SOURCES, "corpus.words") and file not in unread]
-        for side in (frozen.inputs, draft.inputs)
+        for side in (frozen.inputs, draft.unit_inputs)
     )
     numbering = [
         {key: value for key, value in side.items() if key.startswith("corpus.numbering")}
