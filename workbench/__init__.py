@@ -1,10 +1,15 @@
 """Evidence Workbench: frozen, sealed and recomputable retrieval experiments over bodies of rules.
 
     >>> import workbench
-    >>> workbench.freeze("protocols/sample.toml")  # doctest: +SKIP
-    >>> run = workbench.run("protocols/sample.toml")  # doctest: +SKIP
-    >>> workbench.verify(run).ok  # doctest: +SKIP
+    >>> workbench.freeze("protocols/sample.toml").version
+    1
+    >>> run = workbench.run("protocols/sample.toml", notebook=False)
+    >>> workbench.verify(run).ok
     True
+
+Each function's example starts in the folder of a sample study that has been run once, such as `demo` makes. It assumes
+`import workbench`, `from workbench import widgets` and `from pathlib import Path`, and that `endpoint` is an `Endpoint`
+for your model.
 
 The names below are the public API. Each is imported when first used, so importing this package is quick.
 """

@@ -103,15 +103,29 @@ def generate_cards(
     dry_run: bool = False,
     study: StudyLike = None,
 ) -> Generation | Estimate:
-    """Writes a table of the cards that pass the checks. Run it again to resume: no stored call is made twice.
+    """Has a model describe each unit on a card, and writes a table of the cards that pass the checks.
 
-    `sample` draws that many units, stratified as for review, with the endpoint's seed. `prompt` replaces the
-    instructions. Calls are kept in the study's store; outside a study, in a folder beside the output.
+    Call it again to resume: no stored call is made twice. Calls are kept in the study's store, or outside a study in a
+    folder beside the output.
 
-    `keep` is an earlier table. Its cards stay where their units' words are unchanged, and the model writes the rest.
+    Args:
+        sources: Files or folders of documents.
+        endpoint: The model and its server.
+        output: The table to write.
+        catalogue: A table of the documents' titles, families and scopes, by which references to other documents
+            resolve.
+        numbering: An example of a paragraph number, such as "4.2.1", or "none": for all documents, or by document id.
+            By default it is detected.
+        prompt: A file of instructions to use in place of the built-in ones.
+        form: "short" has two fields, and suits small models. "full" has six, each with a quotation. It is the default
+            only with a `prompt`, or where the store holds this model's replies in that form.
+        sample: Describe only this many units, stratified as for review and drawn with the endpoint's seed.
+        keep: An earlier table. Its cards stay where their units' words are unchanged, and the model writes the rest.
+        dry_run: Count the calls and tokens that it would take, and send nothing.
+        study: The study's folder. By default the one that holds the current folder.
 
-    The short `form` has two fields, and suits small models. The full one has six, each with a quotation. It is the
-    default only with a `prompt`, or where the store holds this model's replies in that form.
+    >>> workbench.generate_cards("data/sample/sources", endpoint, "data/cards.csv", sample=3).units
+    3
     """
     if form not in (None, "short", "full"):
         raise InputError(f'The form of a card is "short" or "full", and not "{form}".')

@@ -47,10 +47,20 @@ def links(
 ) -> LinkReport:
     """Lists the links between units that `freeze` would find, resolved or not, and stores nothing.
 
-    The arguments are those of `units`. Each row has the `source` unit's id, the words `cited`, its `kind`, `form` and
-    `status`, and the ids of its `targets`: all that is meant if it is resolved, and the candidates if it is ambiguous.
+    Each row has the `source` unit's id, the words `cited`, its `kind`, `form` and `status`, and the ids of its
+    `targets`: all that is meant if it is resolved, and the candidates if it is ambiguous.
 
-        >>> workbench.links("gdpr.html").to_frame().query("status != 'resolved'")
+    Args:
+        sources: Files or folders of documents.
+        numbering: An example of a paragraph number, such as "4.2.1", or "none": for all documents, or by document id.
+            By default it is detected.
+        catalogue: A table of the documents' titles, families and scopes, by which references to other documents
+            resolve.
+        words: A TOML file of the words by which a further language names its provisions.
+
+    >>> rows = workbench.links("data/sample/sources").rows
+    >>> [row["targets"] for row in rows if row["source"] == "ism-chapter-12:12003" and row["cited"] == "12018"]
+    [['ism-chapter-12:12018']]
     """
     report = units(sources, numbering=numbering, catalogue=catalogue, words=words)
     ids = report.snapshot.unit_ids

@@ -36,8 +36,17 @@ def units(
 ) -> StructureReport:
     """Cuts files and folders into units, as `freeze` would, and stores nothing.
 
-    A catalogue lets references to other documents resolve by their titles and families. `words` is a TOML file
-    of the words by which a further language names its provisions.
+    Args:
+        sources: Files or folders of documents.
+        numbering: An example of a paragraph number, such as "4.2.1", or "none": for all documents, or by document id.
+            By default it is detected.
+        catalogue: A table of the documents' titles, families and scopes, by which references to other documents
+            resolve.
+        words: A TOML file of the words by which a further language names its provisions.
+
+    >>> report = workbench.units("data/sample/sources/ism-chapter-12.txt")
+    >>> [unit.unit_id for unit in report.units if unit.role == "rule"][:2]
+    ['ism-chapter-12:12001', 'ism-chapter-12:12002']
     """
     files = source_files([sources] if isinstance(sources, str | Path) else sources)
     known = read_catalogue(Path(catalogue) if catalogue else None)

@@ -119,10 +119,19 @@ def comment(
     reply_to: str | None = None,
     study: StudyLike = None,
 ) -> Posted:
-    """Records a comment. Without a label, one is suggested, which counts only after `confirm_label`.
+    """Records a comment on a run or another artifact.
 
-    >>> comment(run.folder, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation").comment_id
-    '1f0c6a52-...'
+    Args:
+        artifact: What it is about: a run or a reanalysis, a protocol's name, or an artifact's id, UUID, digest or path.
+        author: Who writes this.
+        text: The words. PMIDs, DOIs, UUIDs, unit ids and digests in them count as citations.
+        label: "refutation", "support", "question", "proposal" or "action". Without one, a label is suggested, which
+            counts only after `confirm_label`.
+        reply_to: The id of the comment that this answers.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.comment(workbench.open_run(), author="Ada", text="Who wrote q05?", label="question").label
+    'question'
     """
     author, text = checked_author(author), checked_text(text)
     given = None if label is None else one_of(label, LABELS, "label")
@@ -150,7 +159,18 @@ def comment(
 
 
 def confirm_label(comment_id: str, *, author: str, label: str | None = None, study: StudyLike = None) -> Posted:
-    """Confirms the suggested label, or gives another. A debate that the comment has opened stays open."""
+    """Confirms a comment's suggested label, or gives another. A debate that the comment has opened stays open.
+
+    Args:
+        comment_id: The comment's id.
+        author: The comment's author. Nobody else can label it.
+        label: One of the labels that `comment` takes. By default the suggested one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> posted = workbench.comment(workbench.open_run(), author="Ada", text="Who wrote q05?")
+    >>> workbench.confirm_label(posted.comment_id, author="Ada").label
+    'question'
+    """
     store = open_study(study).store
     with store.lock():
         threads = Threads(store)
@@ -168,7 +188,16 @@ def confirm_label(comment_id: str, *, author: str, label: str | None = None, stu
 
 
 def comments(artifact: ArtifactLike | None = None, *, study: StudyLike = None) -> Discussion:
-    """The threads on one artifact or on all, with the debate that each comment opened."""
+    """The threads of comments, with the debate that each comment opened.
+
+    Args:
+        artifact: Show only those on this artifact, named as for `comment`.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> _ = workbench.comment(workbench.open_run(), author="Ada", text="Who wrote q05?")
+    >>> [(posted.comment.author, posted.comment.text) for posted in workbench.comments().comments]
+    [('Ada', 'Who wrote q05?')]
+    """
     artifacts = artifacts_around(artifact, study)
     hosts = artifacts.all() if artifact is None else [artifacts.find(artifact)]
     shown = {host.digest for host in hosts}

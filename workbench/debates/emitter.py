@@ -144,19 +144,52 @@ class Emission(Result):
 
 
 def scan_candidates(*, at: datetime | None = None, study: StudyLike = None) -> list[Candidate]:
-    """The top-level refutations, less than 14 days old at `at` (now), that have opened no debate; oldest first."""
+    """The comments that could open a debate, oldest first.
+
+    These are the top-level refutations, less than 14 days old, that have opened none.
+
+    Args:
+        at: The time at which their age is taken. By default now.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> [candidate.comment.author for candidate in workbench.scan_candidates()]
+    ['Ada']
+    """
     return _scan(open_study(study), at or now())[0]
 
 
 def check_consensus(candidate: Candidate, threshold: int | None = None) -> Consensus:
-    """Whether it cites something or has a quorum. The threshold is the argument, else the environment's, else 3."""
+    """Whether a refutation qualifies for a debate: it cites something, or enough authors refute the same artifact.
+
+    Args:
+        candidate: One of the results of `scan_candidates`.
+        threshold: How many authors make a quorum. By default `WORKBENCH_CONSENSUS_THRESHOLD`, or 3.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> workbench.check_consensus(workbench.scan_candidates()[0]).qualified_by
+    ['citation']
+    """
     needed = _threshold(threshold)
     grounds: list[Literal["citation", "quorum"]] = ["citation"] if candidate.citations else []
     return Consensus(candidate, needed, [*grounds, "quorum"] if len(candidate.refuters) >= needed else grounds)
 
 
 def emit_debate(candidate: Candidate, threshold: int | None = None, *, study: StudyLike = None) -> Debate:
-    """Opens the candidate's debate, or returns the one that it has opened. Refuses one that does not qualify."""
+    """Opens the candidate's debate, or returns the one that it has opened. Refuses one that does not qualify.
+
+    Args:
+        candidate: One of the results of `scan_candidates`.
+        threshold: How many authors make a quorum. By default `WORKBENCH_CONSENSUS_THRESHOLD`, or 3.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> workbench.emit_debate(workbench.scan_candidates()[0]).next_seat
+    'Theorist'
+    """
     store = open_study(study).store
     consensus = check_consensus(candidate, threshold)
     if not consensus:
@@ -169,7 +202,18 @@ def emit_debate(candidate: Candidate, threshold: int | None = None, *, study: St
 
 
 def run_once(dry_run: bool = False, *, threshold: int | None = None, study: StudyLike = None) -> Emission:
-    """Opens a debate for each candidate that qualifies, and logs the pass. A dry run writes nothing at all."""
+    """Opens a debate for each refutation that qualifies, and logs that it looked.
+
+    Args:
+        dry_run: Report what would be opened, and write nothing.
+        threshold: How many authors make a quorum. By default `WORKBENCH_CONSENSUS_THRESHOLD`, or 3.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> workbench.run_once().emitted, workbench.run_once().emitted
+    (1, 0)
+    """
     home, needed, started_at = open_study(study), _threshold(threshold), now()
     with nullcontext() if dry_run else home.store.lock():
         candidates, skipped = _scan(home, started_at)

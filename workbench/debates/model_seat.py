@@ -27,7 +27,20 @@ class TurnReply(Model):
 def model_speaks(
     debate: str, endpoint: Endpoint, *, dry_run: bool = False, study: StudyLike = None
 ) -> Transcript | Estimate:
-    """Has the model take the next turn. A failed call is recorded, raises `CheckError` and adds no turn."""
+    """Has a model take the next turn. A failed call is recorded, raises `CheckError` and adds no turn.
+
+    Args:
+        debate: The debate's id, or that of the comment that opened it.
+        endpoint: The model and its server.
+        dry_run: Count the calls and tokens that it would take, and send nothing.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> [debate_id] = workbench.run_once().debate_ids
+    >>> [turn.written_by for turn in workbench.model_speaks(debate_id, endpoint).debate.turns.values()]
+    ['model']
+    """
     home = open_study(study)
     shown = show_debate(debate, home)
     seat = shown.debate.next_seat

@@ -71,7 +71,17 @@ class DebateStatus(Result):
 
 
 def debate_status(study: StudyLike = None) -> DebateStatus:
-    """The real passes so far, the candidates that they saw, the debates, and the time from comment to debate."""
+    """The study's debates, the calls of `run_once` so far, and the time from each comment to its debate.
+
+    Args:
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> [debate_id] = workbench.run_once().debate_ids
+    >>> [debate.state for debate in workbench.debate_status().debates]
+    ['disputed']
+    """
     store = open_study(study).store
     damage: list[str] = []
     passes = sorted(store.records(EmitterPass, damage).values(), key=lambda logged: logged.started_at)

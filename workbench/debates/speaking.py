@@ -27,10 +27,24 @@ def speak(
     resolve: bool = False,
     study: StudyLike = None,
 ) -> Transcript:
-    """Appends the next turn. It cites what `text` and `cite` name.
+    """Adds the next turn to a debate.
 
-    With `seat`, a turn that has meanwhile passed to another seat is refused. With `by_model`, `author` is the
-    model's name. `resolve` continues from every branch of a fork.
+    Args:
+        debate: The debate's id, or that of the comment that opened it.
+        text: The words. PMIDs, DOIs, UUIDs, unit ids and digests in them count as citations.
+        author: Who writes this.
+        seat: The seat that you mean to speak for. If the turn has meanwhile passed to another, it is refused.
+        cite: Citations besides those in the text.
+        by_model: A model wrote the text, and `author` is its name.
+        model_call: The digest of the stored call that wrote it, as `model_speaks` gives it.
+        resolve: Continue from every branch, where two clones of the study have each added a turn.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> [debate_id] = workbench.run_once().debate_ids
+    >>> workbench.speak(debate_id, "The label follows the memo.", author="Ben").debate.next_seat
+    'Skeptic'
     """
     author, text = checked_author(author), checked_text(text)
     artifacts = Artifacts(open_study(study))
@@ -68,9 +82,26 @@ def close(
     resolve: bool = False,
     study: StudyLike = None,
 ) -> Transcript:
-    """The Synthesizer's verdict on the claim: upheld, refuted, corrected or unresolved. It is a person's to give.
+    """Ends a debate with the Synthesizer's verdict on the claim. A person gives it, once the Expert has spoken.
 
-    `corrected` needs the `reanalysis`, and links it with the replacement manifests that it bound.
+    Args:
+        debate: The debate's id, or that of the comment that opened it.
+        verdict: "upheld", "refuted", "corrected" or "unresolved".
+        text: The reasons for the verdict.
+        author: Who writes this.
+        reanalysis: For "corrected", the reanalysis that has the corrected result. The verdict links to it and its
+            manifests.
+        cite: Citations besides those in the text.
+        resolve: Continue from every branch, where two clones of the study have each added a turn.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> [debate_id] = workbench.run_once().debate_ids
+    >>> for author in ("Ben", "Ada", "Cy"):
+    ...     _ = workbench.speak(debate_id, "I have read the memo.", author=author)
+    >>> workbench.close_debate(debate_id, "upheld", "The label is right.", author="Di").debate.verdict
+    'upheld'
     """
     author, text, outcome = checked_author(author), checked_text(text), one_of(verdict, VERDICTS, "verdict")
     if outcome == "corrected" and reanalysis is None:

@@ -199,7 +199,15 @@ def standings(study: Study, runs: Sequence[RunFiles]) -> list[Standing]:
 
 
 def open_run(run: RunLike | None = None, study: StudyLike = None) -> OpenRun:
-    """A run's comparison as it was sealed, with where it stands now."""
+    """Opens a sealed run. It shows the results as they were sealed, and the reviews, disputes and corrections since.
+
+    Args:
+        run: A run, its folder or its id. By default the study's newest.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> list(workbench.open_run().arms["baseline"])[:2]
+    ['nDCG@10', 'R@16']
+    """
     files = find_run(run, study)
     return OpenRun(files.folder, files.study)
 

@@ -77,7 +77,18 @@ class Transcript(Result):
 
 
 def show_debate(debate: str, study: StudyLike = None) -> Transcript:
-    """The debate of this id, or the one that the comment of this id opened, with the Expert's facts."""
+    """A debate's turns so far, with the comment that opened it and the facts gathered for the Expert.
+
+    Args:
+        debate: The debate's id, or that of the comment that opened it.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.open_run()
+    >>> _ = workbench.comment(run, author="Ada", text="q05 is mislabelled: see PMID:123", label="refutation")
+    >>> [debate_id] = workbench.run_once().debate_ids
+    >>> workbench.show_debate(debate_id).comment.author
+    'Ada'
+    """
     home = open_study(study)
     return transcript(find_debate(home.store, debate), Artifacts(home))
 

@@ -69,9 +69,18 @@ class SupersededBundle(Result):
 def supersede(
     bundle: Mapping[str, Any] | Path | str, policy: Policy | Path | str = PLANT_RECORDS.name
 ) -> SupersededBundle:
-    """A new bundle in which superseded hits are marked and count for nothing. The one given is not changed.
+    """Marks the superseded hits among another system's results, and sets their support to 0. It returns a copy.
 
-    `bundle` is the value or a JSON file; `policy` is a name, a policy, or a file that declares one.
+    Args:
+        bundle: The results, or a JSON file of them.
+        policy: Which class of document supersedes which: a policy, its name, or a file that declares one.
+
+    >>> hits = [
+    ...     {"snippet_id": "a", "support_score": 0.6, "metadata": {"candidate_id": "seal", "doc_type": "RCA"}},
+    ...     {"snippet_id": "b", "support_score": 0.7, "metadata": {"candidate_id": "seal", "doc_type": "OE"}},
+    ... ]
+    >>> [hit["support_score"] for hit in workbench.supersede({"results": hits}).bundle["results"]]
+    [0.6, 0.0]
     """
     chosen = find_policy(policy)
     if isinstance(bundle, Mapping):

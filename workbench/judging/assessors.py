@@ -15,6 +15,12 @@ MAX_NOTE = 2000
 
 @dataclass(frozen=True)
 class Assessor:
+    """Who gives a label: a "person" or a "model", by name.
+
+    >>> workbench.Assessor("Ada")
+    Assessor(name='Ada', kind='person')
+    """
+
     name: str
     kind: AssessorKind = "person"
 

@@ -59,10 +59,17 @@ class AuditSample(Result):
 
 
 def audit_pool(size: int, *, seed: int | None = None, pool: PoolLike = None, study: StudyLike = None) -> AuditSample:
-    """Records a random sample of the pool's questions for people to judge. A greater size enlarges it.
+    """Records a random sample of the pool's questions for people to judge, as a check on a model's labels.
 
-    Where the protocol groups its questions, whole groups are drawn until they hold `size` questions. The seed is 0
-    unless it is given, and cannot change afterwards.
+    Args:
+        size: How many questions. A greater size enlarges an earlier sample. Where the protocol groups its questions,
+            whole groups are drawn until they hold this many.
+        seed: Chooses the sample. It is 0 unless it is given, and cannot change afterwards.
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> len(workbench.audit_pool(5, pool=workbench.make_pool(depth=3)).audit.question_ids)
+    5
     """
     judging = open_pool(pool, study)
     store = judging.store

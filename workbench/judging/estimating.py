@@ -40,9 +40,23 @@ FEW = 30
 
 
 def estimate_pool(pool: PoolLike = None, study: StudyLike = None) -> AuditEstimate:
-    """Each difference from the model's labels, corrected by the audit, as a sealed analysis with its brief.
+    """Estimates each difference between arms from a model's labels, corrected by people's audit, and seals the result.
 
     It refuses an unfinished audit. While nothing has changed, it gives the same analysis again.
+
+    Args:
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.open_pool(workbench.make_pool(depth=1))
+    >>> _ = workbench.model_judges(pool, endpoint)
+    >>> _ = workbench.audit_pool(5, pool=pool)
+    >>> ada = workbench.Assessor("Ada")
+    >>> for pair in pool.pairs_for(ada):
+    ...     _ = pool.label(ada, pair, grade=1)
+    >>> estimate = workbench.estimate_pool(pool).estimate
+    >>> estimate.people, estimate.figures.audited
+    (['Ada'], 5)
     """
     judging = open_pool(pool, study)
     store = judging.store

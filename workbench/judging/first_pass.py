@@ -63,7 +63,21 @@ class FirstPass(Result):
 def model_judges(
     pool: PoolLike, endpoint: Endpoint, *, dry_run: bool = False, study: StudyLike = None
 ) -> FirstPass | Estimate:
-    """Labels each pair that this model has not. It sees what a person would, and so nothing of arm, rank or card."""
+    """Has a model label each pair that it has not yet labelled.
+
+    It sees what a person would, and so nothing of arm, rank or card.
+
+    Args:
+        pool: A pool or its id, or `None` for the study's only one.
+        endpoint: The model and its server.
+        dry_run: Count the calls and tokens that it would take, and send nothing.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.make_pool(depth=3, questions=["q01"])
+    >>> done = workbench.model_judges(pool, endpoint)
+    >>> done.graded + done.not_sure == len(pool.judging.pairs)
+    True
+    """
     judging, assessor = open_pool(pool, study), Assessor(endpoint.model, "model")
     judging.check_opinion(assessor, None)
     pairs = [pair for pair in judging.pairs_for(assessor) if judging.label_by(assessor, pair) is None]

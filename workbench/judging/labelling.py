@@ -159,10 +159,18 @@ def settle_pair(
 def export_pool(
     output: Path | str, *, assessor: str = "", for_model: bool = False, pool: PoolLike = None, study: StudyLike = None
 ) -> Exported:
-    """Writes the pool as a blind, unlabelled XLSX file. It replaces no file, since one may be half filled in.
+    """Writes the pool as a spreadsheet to fill in, without labels and without any sign of arm or rank.
 
-    The sheet says that it is the `assessor`'s, or else asks for a name. Under an audit it has just the audited
-    questions, unless it is for a model.
+    Args:
+        output: A new XLSX file. An existing one is refused, since it may be half filled in.
+        assessor: Whose sheet it is. Without a name, the sheet asks for one.
+        for_model: Include every question. Under an audit, a person's sheet has just the audited ones.
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.make_pool(depth=3, questions=["q01"])
+    >>> workbench.export_pool("ada.xlsx", assessor="Ada", pool=pool).files[0].name
+    'ada.xlsx'
     """
     path = Path(output)
     if path.suffix.lower() != ".xlsx" or path.exists():
@@ -179,9 +187,21 @@ def export_pool(
 def import_pool(
     file: Path | str, assessor: Assessor | None = None, *, pool: PoolLike = None, study: StudyLike = None
 ) -> ImportedLabels:
-    """Saves the labels of a filled sheet as this assessor's, by default the one that it names.
+    """Saves the labels of a filled sheet. One wrong row refuses them all.
 
-    One wrong row refuses them all, and so does a sheet that names someone else.
+    Args:
+        file: The sheet that `export_pool` wrote, filled in. It may have been saved as CSV.
+        assessor: Whose labels they are. By default the one that the sheet names. A sheet that names someone else is
+            refused.
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> import pandas as pd
+    >>> _ = workbench.export_pool("ada.xlsx", pool=workbench.make_pool(depth=3, questions=["q01"]))
+    >>> pd.read_excel("ada.xlsx", engine="calamine").head(1).assign(grade=2, your_name="Ada").to_csv("ada.csv")
+    >>> imported = workbench.import_pool("ada.csv")
+    >>> imported.assessor, imported.saved
+    ('Ada', 1)
     """
     return plan_import(Path(file), open_pool(pool, study), assessor).save()
 

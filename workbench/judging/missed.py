@@ -69,7 +69,19 @@ class Added(Result):
 def search_corpus(
     question_id: str, words: str = "", *, limit: int = 10, pool: PoolLike = None, study: StudyLike = None
 ) -> SearchResults:
-    """Units for some words, by default the question's own. A unit's id or an exact phrase comes first, then BM25."""
+    """Searches the whole corpus for units that no arm found. A unit's id or an exact phrase comes first, then BM25.
+
+    Args:
+        question_id: The question's id.
+        words: What to search for. By default the question's own words.
+        limit: The most units to return.
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.make_pool(depth=3)
+    >>> workbench.search_corpus("q01", "first Monday in October", pool=pool).units[0].unit_id
+    'ism-chapter-12:12002'
+    """
     judging = open_pool(pool, study)
     question = judging.question(question_id)
     words = words.strip() or judging.questions[question_id]
@@ -91,7 +103,20 @@ def add_to_pool(
 ) -> Added:
     """Labels any unit of the corpus, or a quotation, and so adds its pair to the pool for the other assessors.
 
-    A quotation lies within one unit. It needs `unit_id` only where several units have it.
+    Args:
+        assessor: Who gives the label.
+        question_id: The question's id.
+        grade: From 0, for not relevant, to the pool's top grade.
+        unit_id: The unit. With a quotation, it is needed only where several units have those words.
+        quote: The words that answer. They must lie within one unit.
+        role: "answers", "helps", "requires" or "trap".
+        note: Free text, kept with the label.
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.make_pool(depth=3)
+    >>> workbench.add_to_pool(workbench.Assessor("Ada"), "q01", 1, quote="first Monday in October", pool=pool).unit_id
+    'ism-chapter-12:12002'
     """
     judging = open_pool(pool, study)
     judging.refresh()
@@ -110,7 +135,19 @@ def add_to_pool(
 def record_no_answer(
     assessor: Assessor, question_id: str, *, note: str = "", pool: PoolLike = None, study: StudyLike = None
 ) -> Added:
-    """Records that the assessor searched, and that the corpus does not answer the question."""
+    """Records that the assessor searched, and that the corpus does not answer the question.
+
+    Args:
+        assessor: Who searched.
+        question_id: The question's id.
+        note: Free text, such as what was searched for.
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.make_pool(depth=3)
+    >>> workbench.record_no_answer(workbench.Assessor("Ada"), "q01", note="Tried 'hospital'", pool=pool).saved
+    True
+    """
     judging = open_pool(pool, study)
     judging.refresh()
     judging.question(question_id)

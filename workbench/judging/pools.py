@@ -43,13 +43,23 @@ def make_pool(
     changed: bool = False,
     study: StudyLike = None,
 ) -> PoolStatus:
-    """Pools the top `depth` units of every arm, less the pairs already judged unless `rejudge`.
+    """Collects the top units of every arm for judging. The study records that their questions have been seen.
 
-    With `decisive`, it pools just the pairs that could change a verdict, as deep as the deciding measure looks.
-    With `changed`, it pools the labels that `carry` left behind since their words had changed, each with both texts.
+    The same request gives the same pool again, with its labels, even for another run of the same frozen protocol.
 
-    The same request gives the same pool again, with its labels, and so it does for another run of the same frozen
-    protocol. A pool counts as exposure of its questions.
+    Args:
+        run: A run, its folder or its id. By default the study's newest.
+        depth: How many of each arm's top units to take for each question.
+        seed: Shuffles the order in which units are shown.
+        questions: Pool only the questions with these ids.
+        rejudge: Include the pairs of question and unit that already have a judgment.
+        decisive: Pool just the pairs that could change a verdict, as deep as the deciding measure looks.
+        changed: Pool the labels that `carry` left behind because their words had changed, each with both texts.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.make_pool(depth=3, questions=["q01", "q02"])
+    >>> sorted(pool.judging.questions)
+    ['q01', 'q02']
     """
     files = find_run(run, study)
     frozen = files.record.protocol
@@ -79,7 +89,19 @@ def make_pool(
 
 
 def open_pool(pool: PoolLike = None, study: StudyLike = None) -> Judging:
-    """The pool, ready to be judged."""
+    """Opens a pool, to read its pairs of question and unit and to label them from Python.
+
+    Args:
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.open_pool(workbench.make_pool(depth=3).pool_id)
+    >>> ada, pair = workbench.Assessor("Ada"), pool.pairs[0]
+    >>> pool.label(ada, pair, grade=2)
+    True
+    >>> pool.label_by(ada, pair).grade
+    2
+    """
     if isinstance(pool, Judging):
         return pool
     if isinstance(pool, PoolStatus):
@@ -97,6 +119,17 @@ def open_pool(pool: PoolLike = None, study: StudyLike = None) -> Judging:
 
 
 def pool_status(pool: PoolLike = None, study: StudyLike = None) -> PoolStatus:
+    """How far each assessor has got with a pool, and how well they agree.
+
+    Args:
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.open_pool(workbench.make_pool(depth=3))
+    >>> _ = pool.label(workbench.Assessor("Ada"), pool.pairs[0], grade=2)
+    >>> workbench.pool_status().judging.assessors
+    [Assessor(name='Ada', kind='person')]
+    """
     judging = open_pool(pool, study)
     judging.refresh()
     return PoolStatus(judging)
@@ -108,9 +141,20 @@ def list_pools(study: StudyLike = None) -> Pools:
 
 
 def close_pool(pool: PoolLike = None, study: StudyLike = None) -> ClosedBatch:
-    """Appends the pairs that are agreed or settled as one manifest version. Judging can go on afterwards.
+    """Adds the pairs that are agreed or settled to the judgments, as one manifest version.
 
-    Where two clones have each closed a batch, that version also merges theirs.
+    Judging can go on afterwards. Where two clones of the study have each closed a batch, that version also merges
+    theirs.
+
+    Args:
+        pool: A pool or its id. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> pool = workbench.open_pool(workbench.make_pool(depth=3))
+    >>> _ = pool.label(workbench.Assessor("Ada"), pool.pairs[0], grade=2)
+    >>> batch = workbench.close_pool(pool)
+    >>> batch.closed, batch.binding.version
+    (1, 2)
     """
     judging = open_pool(pool, study)
     with judging.store.lock():

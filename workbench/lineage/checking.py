@@ -52,7 +52,15 @@ class LineageCheck(Result):
 
 
 def check(lineage: str | None = None, *, study: StudyLike = None) -> LineageCheck:
-    """Reads every version in full, and reports damage, forks, and versions that a record names but the store lacks."""
+    """Reads every version in full, and reports damage, forks, and versions that a record names but the store lacks.
+
+    Args:
+        lineage: Check only this lineage, named by its id or its cohort.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.check_manifests("sample-judgments").problems
+    []
+    """
     store = open_study(study).store
     records = store.readable(Version)
     problems = [Problem("", message) for message in store.damage(Version).values()]

@@ -76,9 +76,19 @@ class Diff(Result):
 
 
 def diff(lineage: str, old: int | str | None = None, new: int | str | None = None, *, study: StudyLike = None) -> Diff:
-    """Every change ever made; or, given versions, the net changes from `old` to `new`, which is the last if not named.
+    """The changes between two versions of a lineage, or else every change ever made, on both sides of any fork.
 
-    Without versions it also works on a fork, and shows both sides.
+    Args:
+        lineage: The lineage's id, or the name of its cohort.
+        old: The earlier version, by number or digest. With only `new`, it is the first.
+        new: The later version. With only `old`, it is the last.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> table = Path("data/sample/judgments.csv")
+    >>> _ = table.write_text(table.read_text().replace("q01,ism-chapter-12:12062,1", "q01,ism-chapter-12:12062,2"))
+    >>> _ = workbench.replace_manifest("sample-judgments", table, supersedes=1, reason="correction")
+    >>> [(change.before, change.after) for change in workbench.diff_manifest("sample-judgments", 1, 2).changes]
+    [('1', '2')]
     """
     store = open_study(study).store
     ledger = Ledger(store)

@@ -76,10 +76,17 @@ def view(
     regime: str | None = None,
     study: StudyLike = None,
 ) -> View:
-    """One version of a lineage, by exactly one of the two views. There is no default, and no "latest".
+    """One version of a lineage. Give either `as_recorded` or `corrected_as_of`: there is no default.
 
-    `as_recorded` is a run, for the version that it bound, or a time, for the one then in force and then known.
-    `corrected_as_of` follows corrections up to that time within `regime`, which is the first unless named.
+    Args:
+        lineage: The lineage's id, or the name of its cohort.
+        as_recorded: A run, for the version that it used. Or a time, for the version that was in force and known then.
+        corrected_as_of: A time, or "now", for the version with all corrections up to then.
+        regime: With `corrected_as_of`, the regime whose corrections to follow. By default the first.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.view_manifest("sample-judgments", as_recorded=workbench.open_run()).binding.version
+    1
     """
     if (as_recorded is None) == (corrected_as_of is None):
         raise InputError("Name exactly one view and its time: --as-recorded RUN_OR_TIME, or --corrected-as-of TIME.")

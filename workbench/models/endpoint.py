@@ -18,7 +18,12 @@ REASONING_TOKENS = 16_000
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A model behind an OpenAI-compatible API. There is no default address, so no text leaves the machine unasked."""
+    """A model behind an OpenAI-compatible API. There is no default address, so no text leaves the machine unasked.
+
+    >>> endpoint = workbench.Endpoint("http://127.0.0.1:8080/v1", "my-model", workers=2)
+    >>> endpoint.model, endpoint.temperature
+    ('my-model', 0.0)
+    """
 
     #: The API's base, which usually ends in /v1. It is never stored.
     url: str

@@ -99,10 +99,24 @@ def freeze(
     scheduler: str | None = None,
     study: StudyLike = None,
 ) -> Frozen:
-    """Freezes a protocol file. A changed one needs a `reason`, and becomes the next version.
+    """Stores a protocol with all its inputs, so that later edits cannot change a run.
 
-    Where nothing changed it writes nothing; `refresh` then derives anew, which makes a version if that differs.
-    `scheduler` is a Dask cluster for the embedding work. If it raises `InputError`, nothing was written.
+    Where nothing has changed it writes nothing. If it raises `InputError`, nothing was written.
+
+    Args:
+        protocol: The protocol's file or name. By default the study's only one.
+        reason: Why the protocol or its inputs changed. Every version after the first needs one.
+        refresh: Derive everything from the inputs again, although they have not changed. A different result makes a
+            version.
+        scheduler: The address of a Dask cluster for the embedding work.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.freeze("protocols/sample.toml").version
+    1
+    >>> path = Path("protocols/sample.toml")
+    >>> _ = path.write_text(path.read_text().replace("candidates = 16", "candidates = 8"))
+    >>> workbench.freeze(path, reason="Try fewer hits").version
+    2
     """
     home, draft = find_draft(protocol, study)
     if not home.protocols.is_dir() and not home.store.root.is_dir():

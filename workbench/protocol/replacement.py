@@ -31,10 +31,21 @@ def close(
     effective: datetime | str | None = None,
     study: StudyLike = None,
 ) -> Appended:
-    """Version 1 of any cohort, from a table of `occurrence_id,outcome`.
+    r"""Stores a table of outcomes as version 1 of a new lineage, so that later corrections can be traced.
 
-    No other column is stored unless `keep` or `identified_by` names it. The latter say which thing an occurrence
-    is, so that it cannot come back under a new id.
+    Args:
+        file: A table with `occurrence_id` and `outcome`.
+        cohort: A name for the set of things that the table lists.
+        regime: The name of the rules that gave the outcomes.
+        keep: Further columns to store. By default there are none.
+        identified_by: Columns, also stored, that say which thing a row is, so that it cannot come back under a new id.
+        effective: When the version takes effect. By default now.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> with open("claims.csv", "w") as file:
+    ...     print("occurrence_id,outcome", "c1,allowed", "c2,refused", sep="\n", file=file)
+    >>> workbench.close_manifest("claims.csv", cohort="claims", regime="rules-2030").version.manifest.outcomes
+    {'allowed': 1, 'refused': 1}
     """
     store = open_study(study).store
     listing = read_cohort(Path(file), keep, identified_by)
@@ -62,9 +73,25 @@ def replace(
     effective: datetime | str | None = None,
     study: StudyLike = None,
 ) -> Appended:
-    """Appends the file, which lists the whole cohort, as the next version. `supersedes` names each side of a fork.
+    """Appends a corrected table as the next version of a lineage. Of two writers at once, one gets `InputError`.
 
-    A file of questions or judgments is read as `freeze` reads it. Of two writers at once, one gets `InputError`.
+    Args:
+        lineage: The lineage's id, or the name of its cohort.
+        file: A table of the whole cohort. One of questions or judgments is read as `freeze` reads it.
+        supersedes: The version that it corrects, by number or digest. To resolve a fork, name each side.
+        reason: "correction", "late-entry", "withdrawn", "duplicate" or "new-regime". A `reason` column overrides it.
+        regime: A new name, if the rules that give the outcomes have changed.
+        cohort: The cohort that you mean, as a check. Another than the lineage's is refused.
+        by: Who gives the reason. By default `WORKBENCH_AUTHOR`, or your login name.
+        note: Free text, kept with the version.
+        effective: When the version takes effect. By default now.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> table = Path("data/sample/judgments.csv")
+    >>> _ = table.write_text(table.read_text().replace("q01,ism-chapter-12:12062,1", "q01,ism-chapter-12:12062,2"))
+    >>> appended = workbench.replace_manifest("sample-judgments", table, supersedes=1, reason="correction")
+    >>> appended.version.manifest.version, len(appended.changes)
+    (2, 1)
     """
     store = open_study(study).store
     names = [supersedes] if isinstance(supersedes, int | str) else supersedes

@@ -96,10 +96,27 @@ def generate_questions(
     dry_run: bool = False,
     study: StudyLike = None,
 ) -> GeneratedQuestions | Estimate:
-    """Asks for a question on each of `count` passages, drawn from each document in turn with the endpoint's seed.
+    """Has a model write a question on each of some passages, and saves those that pass the checks.
 
-    Those that pass the checks go to `output`, and their quotations to `judgments`. Run it again to resume, or with a
-    larger `count` to add more: no stored call is made twice, and the rows that the files hold stay as they are.
+    Call it again to resume, or with a larger `count` to add more. No stored call is made twice, and the rows that the
+    files hold stay as they are.
+
+    Args:
+        sources: Files or folders of documents.
+        endpoint: The model and its server.
+        output: The table of questions to write.
+        judgments: The table of judgments to write, with the quotation that answers each question.
+        count: How many passages to draw, from each document in turn, with the endpoint's seed.
+        language: That of the documents, as an arm's analyzer names it.
+        catalogue: A table of the documents' titles, families and scopes, by which references to other documents
+            resolve.
+        numbering: An example of a paragraph number, such as "4.2.1", or "none": for all documents, or by document id.
+            By default it is detected.
+        dry_run: Count the calls and tokens that it would take, and send nothing.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.generate_questions("data/sample/sources", endpoint, "q.csv", "j.csv", count=3).passages
+    3
     """
     named = [sources] if isinstance(sources, Path | str) else sources
     paths, wording = (Path(output), Path(judgments)), Wording(language)

@@ -66,9 +66,20 @@ def review_questions(
     reject: str | Sequence[str] = (),
     by: str | None = None,
 ) -> QuestionSet:
-    """Shows the files that `generate_questions` wrote; given question ids, it first saves a review of those in them.
+    """Shows the questions that `generate_questions` wrote. Given question ids, it first saves a review of those.
 
-    `edit` maps an id to new words. A rejected question keeps its row and leaves the cohort; `accept` brings it back.
+    Args:
+        questions: The table of questions.
+        judgments: The table of their judgments.
+        accept: The ids of questions to keep. This also brings back a rejected one.
+        edit: New words, by question id.
+        reject: The ids of questions to leave out of the study. Their rows stay in the file.
+        by: Who reviews. By default `WORKBENCH_AUTHOR`, or your login name.
+
+    >>> made = workbench.generate_questions("data/sample/sources", endpoint, "q.csv", "j.csv", count=3)
+    >>> first = made.held.rows[0]["question_id"]
+    >>> workbench.review_questions("q.csv", "j.csv", edit={first: "Can I claim?"}, by="Ada").rows[0]["text"]
+    'Can I claim?'
     """
     for path in map(Path, (questions, judgments)):
         if not path.is_file():

@@ -103,10 +103,20 @@ def recompute(
     reviewer: str = "",
     study: StudyLike = None,
 ) -> Recomputation:
-    """Verifies a run, a reanalysis or a bundle, and works its results out again with the second implementation.
+    """Verifies a run, and works its results out again with the second implementation.
 
-    `sample` limits the ranks, scores and packages to that many questions, chosen by `seed`. The record of the review
-    goes into the study's store, or for a bundle into a folder beside it.
+    The record of the review goes into the study's store, or for a bundle into a folder beside it.
+
+    Args:
+        run: A run, a reanalysis or a bundle. By default the study's newest run.
+        sample: Check the ranks, scores and packages of only this many questions.
+        seed: Chooses that sample.
+        expect: A published seal or results digest to compare with.
+        reviewer: The name to put in the record.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.recompute(sample=2, reviewer="Ada").ok
+    True
     """
     if (sample is not None and sample < 1) or not 0 <= seed < 2**53:
         raise InputError("--sample takes a number of questions from 1, and --seed a whole number from 0.")

@@ -67,7 +67,19 @@ class RunComparison(Result):
 
 
 def compare(first: RunLike, second: RunLike, *, study: StudyLike = None) -> RunComparison:
-    """Each may be a folder, an id or a bundle. Arms are matched by name, questions by id, and units by their text."""
+    """Shows how two runs differ in inputs, rankings and scores.
+
+    Arms are matched by name, questions by id, and units by their text.
+
+    Args:
+        first: The earlier run: itself, its folder, its id or a bundle.
+        second: The run to compare with it.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> first = workbench.open_run()
+    >>> workbench.compare(first, workbench.run(notebook=False)).same_results
+    True
+    """
     with open_sealed(first, study) as one, open_sealed(second, study) as other:
         old, new = one.record, other.record
         arms = [arm for arm in old.analysis.means if arm in new.analysis.means]

@@ -45,7 +45,19 @@ class Bundle(Result):
 def bundle(
     run: RunLike | None = None, output: Path | str | None = None, *, without_text: bool = False, study: StudyLike = None
 ) -> Bundle:
-    """Writes a zip that `verify` and `recompute` take anywhere. The same run always gives the same members."""
+    """Writes a zip that `verify` and `recompute` take anywhere. The same run always gives the same members.
+
+    Args:
+        run: A run, its folder or its id. By default the study's newest.
+        output: The file to write. By default the run's id with `.zip`, in the current folder.
+        without_text: Leave out the text of the sources, for documents that you may not share.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.bundle(output="run.zip").path.name
+    'run.zip'
+    >>> workbench.verify("run.zip").ok
+    True
+    """
     files = find_run(run, study, SEALED_AREAS)
     digest, seal = intact_seal(files, "not bundled")
     if without_text and seal.kind == "trial":

@@ -24,9 +24,19 @@ from workbench.store.study import Study, StudyLike
 def run(
     protocol: ProtocolLike = None, *, notebook: bool = True, scheduler: str | None = None, study: StudyLike = None
 ) -> Run:
-    """Runs a frozen protocol, through `notebooks/run.ipynb` or in this process, and seals the results.
+    """Runs a frozen protocol and seals the results.
 
-    `scheduler` is the address of a Dask cluster. A run that fails raises, and is kept under `runs/`, marked as failed.
+    A run that fails raises, and is kept under `runs/`, marked as failed.
+
+    Args:
+        protocol: A frozen protocol's file, name or digest. `None` is the study's only one.
+        notebook: Run through `notebooks/run.ipynb`, and seal the executed notebook too. `False` runs in this process.
+        scheduler: The address of a Dask cluster to do the work.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> run = workbench.run("protocols/sample.toml", notebook=False)
+    >>> run.arms["cards"]["nDCG@10"] > run.arms["baseline"]["nDCG@10"]
+    True
     """
     home, opened = open_for_run(protocol, study, scheduler)
     say(f"Running {describe(opened.digest, opened.frozen)}{' through papermill' if notebook else ''}")

@@ -17,7 +17,14 @@ _INJECTED = "# Parameters\n"
 def check_parameters(*, counts: Mapping[str, object] | None = None, **texts: object) -> None:
     """Refuses a misspelt papermill parameter, and text that papermill turned into a number (007 into 7).
 
-    Pass every parameter of the notebook by name. Each must be text or `None`, and each under `counts` a whole number.
+    Args:
+        counts: The notebook's parameters that must be whole numbers, by name.
+        texts: All its other parameters, by name. Each must be text or `None`.
+
+    >>> workbench.check_parameters(question="007", counts={"depth": 10})
+    >>> workbench.check_parameters(question=7)
+    Traceback (most recent call last):
+    workbench.errors.InputError: The parameter "question" must be text, and is 7. Pass it with `papermill -r`.
     """
     declared = {**texts, **(counts or {})}
     for name in _injected() or ():

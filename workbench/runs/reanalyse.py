@@ -19,10 +19,23 @@ from workbench.store.views import Binding
 def reanalyse(
     run: RunLike, *, corrected_as_of: datetime | str, judgments: str | None = None, study: StudyLike = None
 ) -> Reanalysis:
-    """Scores a run under its manifests as corrected at a cutoff, within the regimes that it bound.
+    """Scores a run again with the corrections made to its questions and judgments up to a time, and seals that.
 
-    The same run and cutoff give the same analysis again, and so does `now` while nothing has changed. `judgments`
-    names a lineage for a run that had none, and is needed only where several could serve.
+    Only corrections within the run's own regimes (its rules for labelling) count. The same run and time give the same
+    analysis again, and so does "now" while nothing has changed.
+
+    Args:
+        run: A run, its folder or its id.
+        corrected_as_of: A time, or "now".
+        judgments: The lineage of judgments for a run that had none. It is needed only where several could serve.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> table = Path("data/sample/judgments.csv")
+    >>> _ = table.write_text(table.read_text().replace("q01,ism-chapter-12:12062,1", "q01,ism-chapter-12:12062,2"))
+    >>> _ = workbench.replace_manifest("sample-judgments", table, supersedes=1, reason="correction")
+    >>> analysis = workbench.reanalyse(workbench.open_run(), corrected_as_of="now")
+    >>> [(binding.cohort, binding.version) for binding in analysis.record.manifests]
+    [('sample-questions', 1), ('sample-judgments', 2)]
     """
     files = find_run(run, study)
     digest, seal = intact_seal(files, "not reanalysed")

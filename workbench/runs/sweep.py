@@ -92,7 +92,19 @@ class Sweep(Result):
 
 
 def sweep(protocol: ProtocolLike = None, *, scheduler: str | None = None, study: StudyLike = None) -> Sweep:
-    """Tries each point of a frozen protocol file's `[sweep]`, seals them all, and drafts a protocol with the best."""
+    r"""Tries each setting in a protocol's `[sweep]`, seals the scores, and drafts a protocol with the best.
+
+    Args:
+        protocol: The protocol file, which must be frozen. By default the study's only one.
+        scheduler: The address of a Dask cluster to do the work.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> with open("protocols/sample.toml", "a") as file:
+    ...     print("[sweep]", 'arm = "stemmed"', "grid = { b = [0.3, 0.75] }", sep="\n", file=file)
+    >>> _ = workbench.freeze(reason="Add a grid")
+    >>> [point.settings for point in workbench.sweep().record.points]
+    [{'b': 0.3}, {'b': 0.75}]
+    """
     home, draft = find_draft(protocol, study)
     opened = OpenProtocol(home.store, find_frozen(draft.file.path, home)[1])
     require_whole(home, opened)

@@ -62,7 +62,17 @@ class UnsealedResults(Result):
 
 @collector_paused()
 def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, study: StudyLike = None) -> UnsealedResults:
-    """`run` without its last step, for `run.ipynb`, whose last cell calls `seal()` on what this returns."""
+    """Ranks, packs and scores as `run` does, but does not seal. `run.ipynb` shows the results, then calls `seal()`.
+
+    Args:
+        protocol: A frozen protocol's file, name or digest. `None` is the study's only one.
+        scheduler: The address of a Dask cluster to do the work.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> results = workbench.compute("protocols/sample.toml")
+    >>> results.seal()  # doctest: +ELLIPSIS
+    'Sealed as runs/sample/..., with its report in data/brief.html'
+    """
     home, opened = open_for_run(protocol, study, scheduler)
     # Whoever gave the notebook a staging folder keeps its failure too.
     with nullcontext() if given_staging(home) else attempt(home, opened):

@@ -68,11 +68,20 @@ class Verification(Result):
 
 
 def verify(run: RunLike | None = None, *, expect: str | None = None, study: StudyLike = None) -> Verification:
-    """Names each file that was changed, added or removed, in the run or among its stored inputs.
+    """Names each file that was changed, added or removed since sealing, in the run or among its stored inputs.
 
-    It takes a bundle, a reanalysis, an audit's estimate, a sweep or a trial in the same way.
+    Args:
+        run: A run, a bundle, a reanalysis, an audit's estimate, a sweep or a trial. By default the study's newest run.
+        expect: A published seal or results digest to compare with. Only this detects a run that was forged and sealed
+            again.
+        study: The study's folder. By default the one that holds the current folder.
 
-    `expect` is a published seal or results digest: the only check that a forger of the store cannot pass.
+    >>> run = workbench.open_run()
+    >>> workbench.verify(run).ok
+    True
+    >>> (run.folder / "data/notes.txt").touch()
+    >>> [problem.file for problem in workbench.verify(run).problems]
+    ['data/notes.txt']
     """
     with open_sealed(run, study) as files:
         return verify_folder(files, expect=expect, zipped=is_bundle(run))

@@ -32,10 +32,19 @@ def ask(
     as_of: str | date | None = None,
     study: StudyLike = None,
 ) -> Package:
-    """The package that an arm delivers; by default the protocol's last. The study notes that it saw the question.
+    """The evidence package that an arm delivers for a question. The study records that the question has been seen.
 
-    With `draft`, the protocol file is used as it is now, and nothing is frozen. With `as_of`, the answer comes from the
-    editions that were in force on that day.
+    Args:
+        protocol: A frozen protocol's file, name or digest. `None` is the study's only one.
+        question: Any question, in your own words.
+        arm: By default the protocol's last.
+        draft: Use the protocol file as it is now, without freezing it.
+        as_of: A day, such as "2030-01-31". The answer then comes from the editions that were in force on it.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> package = workbench.ask("sample", "What does heating season mean?")
+    >>> "ism-chapter-12:12002" in [unit["unit_id"] for unit in package.units]
+    True
     """
     asked = typed_question(question, as_of)
     if draft:

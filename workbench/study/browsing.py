@@ -194,9 +194,16 @@ class OpenCorpus(Result):
 def open_corpus(
     protocol: ProtocolLike = None, *, sources: Path | str | None = None, study: StudyLike = None
 ) -> OpenCorpus:
-    """Cuts a protocol's sources as they are now, or else the file or folder `sources`. It stores nothing.
+    """Cuts a protocol's sources into units as they are now, for `widgets.corpus_browser`. It stores nothing.
 
-    `sources` are cut with the numbering of the protocol that is named, or that reads them, or of the only one.
+    Args:
+        protocol: The protocol's file or name. By default the study's only one.
+        sources: A file or folder to cut instead. It is cut with the numbering of the protocol that is named, or that
+            reads it, or of the only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> list(workbench.open_corpus(sources="data/sample/sources/ism-chapter-12.txt").documents)
+    ['ism-chapter-12']
     """
     if sources is None:
         home, draft = find_draft(protocol, study)

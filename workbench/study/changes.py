@@ -85,8 +85,18 @@ def changes(
 ) -> EditionChanges:
     """The units that were changed, renumbered, added and removed between two editions. It stores nothing.
 
-    `old` and `new` are two files or folders, or the ids of two documents of the protocol's corpus. Without them, the
-    protocol's last frozen version is compared with its sources as they are now. Questions come from its judgments.
+    Without `old` and `new`, the protocol's last frozen version is compared with its sources as they are now.
+
+    Args:
+        old: The earlier edition: a file, a folder, or the id of a document in the protocol's corpus.
+        new: The later edition, named in the same way.
+        protocol: The protocol file whose judgments say which questions each change affects.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> source = Path("data/sample/sources/ism-chapter-12.txt")
+    >>> _ = source.write_text(source.read_text().replace("first Monday in October", "first Monday in November"))
+    >>> [(each.change, each.new.unit_id) for each in workbench.changes().changes]
+    [('changed', 'ism-chapter-12:12002')]
     """
     if (old is None) != (new is None):
         raise InputError(

@@ -31,7 +31,15 @@ class Demo(Run):
 
 
 def demo(folder: Path | str = "workbench-demo") -> Run:
-    """Makes a study from the sample, then freezes, runs, verifies and recomputes it. Again, it adds a run."""
+    """Makes a study from the sample, then freezes, runs, verifies and recomputes it. A second call adds a run.
+
+    Args:
+        folder: Where the study goes.
+
+    >>> run = workbench.demo("../workbench-demo")
+    >>> workbench.verify(run).ok
+    True
+    """
     protocol = Path(folder) / "protocols" / "sample.toml"
     if not protocol.exists():
         init(folder)

@@ -66,7 +66,21 @@ def draft_protocol(
 ) -> ProtocolText:
     """Checks and shows a protocol. Given files, it first writes `protocols/<protocol>.toml`, with the sample's arms.
 
-    Corrected arguments write it again, until it has been frozen or edited. After that they must agree with it.
+    A call with other arguments writes the file again, until it has been frozen or edited. After that, the arguments
+    must agree with the file.
+
+    Args:
+        protocol: The protocol's name or file. By default the study's only one.
+        sources: The file or folder of documents.
+        questions: A table with `question_id` and `text`.
+        judgments: A table of relevance judgments for those questions.
+        labelled_by: Who gave the judgments: "people" or "model".
+        hypothesis: What you expect the run to show.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> draft = workbench.draft_protocol("mine", sources="data/sample/sources", questions="data/sample/questions.csv")
+    >>> draft.path.name
+    'mine.toml'
     """
     given = dict(zip(_KEYS, (hypothesis, sources, questions, judgments, labelled_by), strict=True))
     if not any(given.values()):

@@ -148,9 +148,15 @@ class Exploration(FrozenArms):
 def explore(
     run: RunLike | Reanalysis | None = None, *, protocol: ProtocolLike = None, study: StudyLike = None
 ) -> Exploration | WithoutQuestions:
-    """Opens the run or reanalysis that is named, or else the newest run of the protocol or of the study.
+    """Opens a run for a look at single questions, as `widgets.explorer` does.
 
-    A frozen protocol without questions has no run, and is opened itself.
+    Args:
+        run: A run or a reanalysis. By default the newest run of the protocol, or of the study.
+        protocol: A frozen protocol. One without questions has no run, and is opened itself.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.explore(protocol="sample").run.run_id == workbench.open_run().run_id
+    True
     """
     if run is not None:
         return Exploration(find_findings(run, study))

@@ -12,10 +12,16 @@ from workbench.study.export import find_findings, write_export
 
 
 def export(run: "RunLike | Reanalysis | None", format: str, output: Path | str, *, study: StudyLike = None) -> Exported:
-    """Writes a run or a reanalysis as `trec` (a folder), `xlsx`, `latex` or `brief`. The sealed files do not change.
+    """Writes a run in another format. The sealed files do not change.
 
-    >>> export("20261225T101500Z-3fa9c1d2", "brief", "brief.html")  # doctest: +SKIP
-    Wrote brief.html
+    Args:
+        run: A run, a reanalysis or an audit's estimate, or `None` for the study's newest run.
+        format: `trec`, `xlsx`, `latex` or `brief`. An audit's estimate has only a brief.
+        output: The file to write, or for `trec` the folder.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.export(None, "brief", "brief.html").files[0].name
+    'brief.html'
     """
     found = run if isinstance(run, Reanalysis) else find_run_or_reanalysis(run, study)
     if not isinstance(found, Reanalysis) and found.seal and found.seal.kind == "audit":

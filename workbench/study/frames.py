@@ -39,7 +39,16 @@ class Frames(NamedTuple):
 
 
 def input_frames(protocol: ProtocolLike = None, *, study: StudyLike = None) -> Frames:
-    """The units and questions of a protocol file, frozen or not, for another system to rank."""
+    """The units and questions of a protocol file, frozen or not, as two data frames for another system to rank.
+
+    Args:
+        protocol: The protocol's file or name. By default the study's only one.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> corpus, topics = workbench.input_frames("protocols/sample.toml")
+    >>> list(corpus.columns), list(topics.columns)
+    (['docno', 'text'], ['qid', 'query'])
+    """
     home, draft = find_draft(protocol, study)
     snapshot = draft_snapshot(PendingStore(home.store), draft)
     corpus = {"docno": snapshot.unit_ids, "text": [text.decode() for text in snapshot.search_texts()]}
@@ -50,6 +59,14 @@ def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> 
     """One arm's rankings as `qid`, `query`, `docno`, `score` and `rank`, which counts from 0.
 
     Scores follow from ranks, so that an evaluator which sorts by score keeps the delivered order.
+
+    Args:
+        run: A run, its folder or its id, or `None` for the study's newest.
+        arm: The arm's name.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.ranking_frame(None, "cards")[["qid", "rank"]].head(2).values.tolist()
+    [['q01', 0], ['q01', 1]]
     """
     files = find_run(run, study)
     frozen = files.record.protocol
@@ -67,10 +84,22 @@ def ranking_frame(run: RunLike | None, arm: str, *, study: StudyLike = None) -> 
 def write_external_run(
     protocol: ProtocolLike, arm: str, ranker: pd.DataFrame | RankingFunction, *, study: StudyLike = None
 ) -> Path:
-    """Writes the TREC run at the `path` of an `external` arm, for `freeze` to take in.
+    r"""Writes the TREC run at the `path` of an `external` arm, for `freeze` to take in.
 
-    `ranker` is a frame with `qid`, `docno` and `score`, a PyTerrier transformer, or a function of a question's text.
     If it raises `InputError`, the file is as it was.
+
+    Args:
+        protocol: The protocol file, or `None` for the study's only one.
+        arm: The name of the external arm.
+        ranker: A frame with `qid`, `docno` and `score`, a PyTerrier transformer, or a function from a question's text
+            to unit ids, best first.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> with open("protocols/sample.toml", "a") as file:
+    ...     print("[[arms]]", 'name = "mine"', 'kind = "external"', 'path = "../data/mine.run"', sep="\n", file=file)
+    >>> path = workbench.write_external_run("protocols/sample.toml", "mine", lambda text: ["ism-chapter-12:12002"])
+    >>> path.read_text().split()[:4]
+    ['q01', 'Q0', 'ism-chapter-12:12002', '1']
     """
     home, draft = find_draft(protocol, study)
     if not any(each.name == arm and issubclass(kind_of(each), External) for each in draft.arms):

@@ -29,7 +29,15 @@ class LabExit(Result):
 
 
 def lab(study: StudyLike = None, *, options: Sequence[str] = ()) -> LabExit:
-    """Serves the study until JupyterLab stops, opening its first notebook. Jupyter's authentication stays on."""
+    """Serves the study until JupyterLab stops, opening its first notebook. Jupyter's authentication stays on.
+
+    Args:
+        study: The study's folder. By default the one that holds the current folder.
+        options: Passed on to JupyterLab, such as `--no-browser`. With `--version` it stops at once.
+
+    >>> workbench.lab(options=["--version"]).status
+    0
+    """
     root = open_study(study).root
     first = [
         f"--LabApp.default_url=/lab/tree/notebooks/{quote(path.name)}"

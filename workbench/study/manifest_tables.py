@@ -32,10 +32,20 @@ def export_manifest(
     merged: bool = False,
     study: StudyLike = None,
 ) -> Exported:
-    """Writes one view as a new CSV, TSV, XLSX or JSON Lines file, to be edited and given to `replace_manifest`.
+    """Writes one version of a lineage as a table, to be edited and given to `replace_manifest`.
 
-    `merged`, in place of a view, writes the sides of a fork taken together. An occurrence on which they conflict has a
-    row for each side, and the file is read only once all but one of those are deleted.
+    Args:
+        lineage: The lineage's id, or the name of its cohort.
+        output: A new CSV, TSV, XLSX or JSON Lines file.
+        as_recorded: A run, for the version that it used. Or a time, for the version that was in force and known then.
+        corrected_as_of: A time, or "now", for the version with all corrections up to then.
+        regime: With `corrected_as_of`, the regime whose corrections to follow. By default the first.
+        merged: Write the sides of a fork together, in place of one version. Where they conflict, each side has a row,
+            and you must delete all but one before the file can be read.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.export_manifest("sample-judgments", "labels.csv", corrected_as_of="now").files[0].name
+    'labels.csv'
     """
     store, path = open_study(study).store, Path(output)
     check_destination(path, store)

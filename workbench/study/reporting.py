@@ -38,9 +38,11 @@ def make_report(
         measures: Show only these of the protocols' measures, and break each down.
         format: `html`, `latex`, `csv` or `svg`. By default, as the name of `output` ends.
         output: The file to write.
+        study: The study's folder. By default the one that holds the current folder.
 
-    >>> workbench.make_report(run, by="kind", output="table.tex")  # doctest: +SKIP
-    Wrote table.tex
+    >>> report = workbench.make_report(arms=["baseline", "cards"], output="table.tex")
+    >>> list(report.arms), report.files[0].name
+    (['baseline', 'cards'], 'table.tex')
     """
     format = _format(format, output)
     named = [one for given in runs for one in (given if isinstance(given, list) else [given])]

@@ -49,10 +49,16 @@ class NewStudy(Result):
 
 
 def init(folder: Path | str, *, example: str | None = None, origin: Path | str | None = None) -> NewStudy:
-    """Makes a study. It adds to a folder, and never replaces a file there.
+    """Makes a study, with notebooks, data and a protocol. It adds to a folder, and never replaces a file there.
 
-    The study holds the fictional sample, or a real `example`. The sources of "dwp" are taken from `origin`, a folder
-    or a mirror's address, or else downloaded. "doc2dial", "privacyqa" and "contractnli" need their folder as `origin`.
+    Args:
+        folder: Where the study goes.
+        example: A real collection in place of the fictional sample: "dwp", "doc2dial", "privacyqa" or "contractnli".
+        origin: The folder with the example's files. For "dwp" it may be a mirror's address, and without it the sources
+            are downloaded.
+
+    >>> workbench.init("../my-study").protocol.name
+    'sample.toml'
     """
     study = Study(Path(folder).resolve())
     if example is None:

@@ -86,7 +86,16 @@ class Status(Result):
 
 
 def status(study: StudyLike = None) -> Status:
-    """It changes nothing, and a broken protocol or run is a row like the others."""
+    """Lists the study's protocols, runs and debates, and what to do next.
+
+    It changes nothing. A damaged protocol or run is listed as such, and raises no error.
+
+    Args:
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> [(protocol.name, protocol.state) for protocol in workbench.status().protocols]
+    [('sample', 'frozen')]
+    """
     home = open_study(study)
     protocols = [_protocol_state(home, path) for path in home.protocol_files()]
     damage = store_faults(home.store)

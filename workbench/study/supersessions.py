@@ -97,8 +97,14 @@ def _against(own: object, superior: object) -> str:
 
 
 def supersessions(run: RunLike | None = None, *, study: StudyLike = None) -> Supersessions:
-    """Each hit that a package set aside, with the unit, the rule, the dates and the relevance behind that.
+    """Each hit that a package set aside as superseded, with the superseding unit, the rule and the dates.
 
-    By default, of the newest run.
+    Args:
+        run: A run, its folder or its id. By default the study's newest.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> row = workbench.supersessions().to_json()[0]
+    >>> row["unit_id"], row["superseded_by"]
+    ('ism-pages-2027:13051', 'ism-chapter-13:13051')
     """
     return Supersessions(find_run(run, study))

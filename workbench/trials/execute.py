@@ -59,10 +59,31 @@ def trial(
     retry_failed: bool = False,
     study: StudyLike = None,
 ) -> TrialReport | TrialFreeze | Estimate:
-    """Freezes a trial file, runs it, and seals it under `trials/`. Run it again to resume.
+    """Has models answer from a run's packages, checks their claims, and seals the result under `trials/`.
 
-    `endpoint` serves the models for which the file names none. `workers`, `timeout`, `retries` and
-    `retry_failed` are those of an `Endpoint`. A dry run sends and writes nothing.
+    The trial's file is frozen first. Call it again to resume.
+
+    Args:
+        file: The trial's TOML file.
+        endpoint: The API's address, for the models for which the file names none.
+        reason: Why the file changed, if it was frozen before.
+        freeze_only: Freeze the file, and call no model.
+        dry_run: Count the calls and tokens that it would take, and send nothing.
+        workers: How many calls to make at once.
+        timeout: Seconds for one attempt.
+        retries: Further attempts after a time-out, a 429 or a 5xx.
+        retry_failed: Ask again where a stored reply was refused, empty, cut off or malformed.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> _ = Path("trial.toml").write_text(f'''
+    ... name = "answers"
+    ... hypothesis = "Cards give better grounded answers."
+    ... run = "{workbench.open_run().run_id}"
+    ... arms = ["stemmed", "cards"]
+    ... questions = ["q01"]
+    ... models = [{{ name = "my-model" }}]''')
+    >>> [row["arm"] for row in workbench.trial("trial.toml", endpoint=endpoint.url).rows]
+    ['stemmed', 'cards']
     """
     toml = read_toml(Path(file))
     home = open_study(study or study_holding(toml.path.parent))

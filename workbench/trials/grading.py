@@ -164,7 +164,28 @@ def grade_claim(
     note: str = "",
     study: StudyLike = None,
 ) -> GradingTurn:
-    """Saves a grade, if one is given, and shows the grader's next claim."""
+    """Saves a grade for a claim in a model's answer, if one is given, and shows the grader's next claim.
+
+    Args:
+        trial: A trial's folder or id. By default the study's newest.
+        grader: Who grades.
+        claim: The claim's id. Give it with `grade`, or neither to see the next claim.
+        grade: "correct", "partly correct", "incorrect" or "not sure". "withdrawn" takes a grade back.
+        note: Free text, kept with the grade.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> _ = Path("trial.toml").write_text(f'''
+    ... name = "answers"
+    ... hypothesis = "Cards give better grounded answers."
+    ... run = "{workbench.open_run().run_id}"
+    ... arms = ["stemmed", "cards"]
+    ... questions = ["q01"]
+    ... models = [{{ name = "my-model" }}]''')
+    >>> _ = workbench.trial("trial.toml", endpoint=endpoint.url)
+    >>> claim = workbench.grade_claim(grader="Ada").next
+    >>> workbench.grade_claim(grader="Ada", claim=claim.claim_id, grade="correct").graded
+    1
+    """
     if (claim is None) != (grade is None):
         raise InputError("Give both the claim and its grade, or neither to see the next claim.")
     grading = Grading(find_trial(trial, study))

@@ -86,7 +86,22 @@ def model_rationales(
     dry_run: bool = False,
     study: StudyLike = None,
 ) -> ModelRationales | Estimate:
-    """One call for each package of an arm, by default the last. Writes the lines that pass the validator."""
+    """Has a model say in one line why each delivered unit may bear on its question.
+
+    The lines that pass the checks are written to a table.
+
+    Args:
+        run: A run, its folder or its id, or `None` for the study's newest.
+        endpoint: The model and its server.
+        output: The table to write.
+        arm: Whose packages to explain, with one call for each. By default the last arm's.
+        questions: Only the questions with these ids.
+        dry_run: Count the calls and tokens that it would take, and send nothing.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> workbench.model_rationales(None, endpoint, "rationales.csv", questions=["q01", "q02"], dry_run=True).calls
+    2
+    """
     check_output(output := Path(output))
     files = find_run(run, study)
     opened = OpenProtocol(files.store, files.record.protocol_digest)

@@ -115,4 +115,21 @@ class TrialReport(Result):
 
 
 def show_trial(trial: TrialLike = None, *, study: StudyLike = None) -> TrialReport:
+    """A sealed trial's results for each arm, model and repeat, with the grades that people have given since.
+
+    Args:
+        trial: A trial's folder or id. By default the study's newest.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> _ = Path("trial.toml").write_text(f'''
+    ... name = "answers"
+    ... hypothesis = "Cards give better grounded answers."
+    ... run = "{workbench.open_run().run_id}"
+    ... arms = ["stemmed", "cards"]
+    ... questions = ["q01"]
+    ... models = [{{ name = "my-model" }}]''')
+    >>> _ = workbench.trial("trial.toml", endpoint=endpoint.url)
+    >>> [row["arm"] for row in workbench.show_trial().rows]
+    ['stemmed', 'cards']
+    """
     return TrialReport(find_trial(trial, study))

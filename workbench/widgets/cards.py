@@ -158,5 +158,19 @@ def card_review(
     seed: int = 0,
     study: StudyLike = None,
 ) -> CardReviewer:
-    """Reviews a frozen protocol's semantic cards. Each verdict is saved at once, and a seed keeps its sample."""
+    r"""Reviews a sample of a frozen protocol's semantic cards. Each verdict is saved at once.
+
+    Args:
+        protocol: A frozen protocol's file, name or digest. `None` is the study's only one.
+        reviewer: Your name. It can also be typed in the widget.
+        size: How many cards to draw.
+        seed: Chooses the sample. The same size and seed give the same cards.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> with open("protocols/sample.toml", "a") as file:
+    ...     print("[[arms]]", 'name = "semantic"', 'kind = "semantic-cards"', sep="\n", file=file)
+    >>> _ = workbench.freeze(reason="Add an arm with semantic cards")
+    >>> len(widgets.card_review("sample", reviewer="Ada", size=2).review.sample)
+    2
+    """
     return CardReviewer(open_card_review(protocol, size=size, seed=seed, study=study), reviewer)

@@ -16,7 +16,24 @@ from workbench.widgets.unsaved import field
 
 
 def judge_claims(trial: TrialLike = None, *, assessor: str | None = None, study: StudyLike = None) -> "ClaimJudging":
-    """A trial's claims one at a time, each with the units that it cites. Each grade is saved at once."""
+    """Shows a trial's claims one at a time, each with the units that it cites. Each grade is saved at once.
+
+    Args:
+        trial: A trial's folder or id. By default the study's newest.
+        assessor: Your name. It can also be typed in the widget.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> _ = Path("trial.toml").write_text(f'''
+    ... name = "answers"
+    ... hypothesis = "Cards give better grounded answers."
+    ... run = "{workbench.open_run().run_id}"
+    ... arms = ["stemmed", "cards"]
+    ... questions = ["q01"]
+    ... models = [{{ name = "my-model" }}]''')
+    >>> _ = workbench.trial("trial.toml", endpoint=endpoint.url)
+    >>> widgets.judge_claims(assessor="Ada").name.value
+    'Ada'
+    """
     return ClaimJudging(Grading(find_trial(trial, study)), assessor)
 
 

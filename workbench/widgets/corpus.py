@@ -222,5 +222,14 @@ def _standing(page: Page, unit: Unit | None) -> Standing | None:
 
 
 def corpus_browser(corpus: OpenCorpus | None = None, *, reviewer: str | None = None) -> CorpusBrowser:
-    """Browses what `workbench.open_corpus` returns; by default the sources of the study's only protocol."""
+    """Shows the documents page by page, with the units that they were cut into.
+
+    Args:
+        corpus: What `workbench.open_corpus` returns. By default the sources of the study's only protocol.
+        reviewer: Your name. It can also be typed in the widget.
+
+    >>> browser = widgets.corpus_browser(workbench.open_corpus(sources="data/sample/sources/ism-chapter-12.txt"))
+    >>> list(browser.corpus.documents)
+    ['ism-chapter-12']
+    """
     return CorpusBrowser(corpus or open_corpus(), reviewer)

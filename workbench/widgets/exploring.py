@@ -188,5 +188,13 @@ def _label(change: Change) -> str:
 
 
 def explorer(exploration: FrozenArms | None = None, *, question: str | None = None) -> Explorer:
-    """Explores what `workbench.explore` returns; by default the study's newest run. `question` is typed in at once."""
+    """Shows what two arms found for a question, side by side.
+
+    Args:
+        exploration: What `workbench.explore` returns. By default the study's newest run.
+        question: A question of your own to start with.
+
+    >>> widgets.explorer(question="Do savings count?").typed.value
+    'Do savings count?'
+    """
     return Explorer(exploration or explore(), question)

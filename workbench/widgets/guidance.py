@@ -54,9 +54,20 @@ class NotYet(Result):
 
 
 def guided(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
-    """What `step(*args, **kwargs)` returns, or the reason why it refused its input. Any other error is raised.
+    """Calls a step of a notebook. If the step refuses its input, the result is a `NotYet` with advice, and no error.
 
-    A step that is given a `NotYet` from an earlier one is not taken.
+    Any other error is raised. A step that is given a `NotYet` from an earlier one is skipped.
+
+    Args:
+        step: The function to call.
+        args: Its positional arguments.
+        kwargs: Its keyword arguments.
+
+    >>> run = widgets.guided(workbench.open_run, "no-such-run")
+    >>> run.ok
+    False
+    >>> widgets.guided(workbench.verify, run).advice
+    'This step waits for the one above.'
     """
     if any(isinstance(value, NotYet) for value in (*args, *kwargs.values())):
         return NotYet("This step waits for the one above.")
@@ -67,7 +78,16 @@ def guided(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYe
 
 
 def required(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | NotYet:
-    """As `guided`, for a step that must not fail unseen: under papermill, a refusal stops the notebook."""
+    """As `guided`, for a step that must not fail unseen: under papermill, a refusal stops the notebook.
+
+    Args:
+        step: The function to call.
+        args: Its positional arguments.
+        kwargs: Its keyword arguments.
+
+    >>> widgets.required(workbench.freeze, "protocols/sample.toml").version
+    1
+    """
     made = guided(step, *args, **kwargs)
     if isinstance(made, NotYet) and unattended():
         raise InputError(made.advice)
@@ -77,7 +97,16 @@ def required(step: Callable[..., Made], *args: Any, **kwargs: Any) -> Made | Not
 def freeze_step(
     protocol: "ProtocolText | NotYet", *, reason: str | None = None, study: StudyLike = None
 ) -> "Frozen | NotYet":
-    """`required(freeze, ...)`, except that the reason of an earlier version cannot serve for another change."""
+    """Freezes a protocol as a `required` step of a notebook.
+
+    Args:
+        protocol: What `workbench.draft_protocol` returned.
+        reason: Why it changed. A reason left in the cell from an earlier version is refused.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> widgets.freeze_step(workbench.draft_protocol("sample")).version
+    1
+    """
     from workbench.study.freezing import freeze_with_new_reason
 
     return required(freeze_with_new_reason, protocol, reason=reason, study=study)

@@ -46,9 +46,17 @@ def judge(
     run: RunLike | None = None,
     depth: int | None = None,
 ) -> "PoolJudging":
-    """The pool's units one at a time, from the assessor's first unlabelled one. Each label is saved at once.
+    """Shows a pool's units one at a time, from the assessor's first unlabelled one. Each label is saved at once.
 
-    Given a `depth` in place of a pool, it draws one from `run`. An unfinished pool comes before drawing a new one.
+    Args:
+        pool: A pool or its id. By default the study's only one.
+        assessor: Your name. It can also be typed in the widget.
+        study: The study's folder. By default the one that holds the current folder.
+        run: The run to draw a pool from. By default the study's newest.
+        depth: In place of `pool`, draw a pool of this depth. If there is an unfinished pool, that is opened first.
+
+    >>> widgets.judge(assessor="Ada", depth=3).assessor
+    Assessor(name='Ada', kind='person')
     """
     if pool is not None or depth is None:
         return PoolJudging(pool, assessor, study)

@@ -25,7 +25,15 @@ STEP, LANE = 190, 64
 
 
 def lineage(run: RunLike | None = None, *, study: StudyLike = None) -> "LineageBrowser":
-    """The study's lineages, seen from one run: by default the newest. It writes nothing."""
+    """Shows the versions of a run's questions and judgments, and what their corrections do to its scores.
+
+    Args:
+        run: A run, its folder or its id. By default the study's newest.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> widgets.lineage().cohort.label
+    'sample-judgments'
+    """
     return LineageBrowser(find_run(run, study))
 
 

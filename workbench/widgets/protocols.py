@@ -250,7 +250,15 @@ def _state_view(edit: ProtocolEdit, now: Outlook) -> Content:
 
 
 def protocol_form(protocol: ProtocolLike = None, *, study: StudyLike = None) -> ProtocolForm:
-    """Edits a protocol, by its name or file, or starts one of that name. By default, the study's first."""
+    """A form that edits a protocol file, and can freeze it.
+
+    Args:
+        protocol: A protocol's name or file. A new name starts a protocol. By default the study's first.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> widgets.protocol_form("sample").protocol.label
+    'sample'
+    """
     home = open_study(study)
     if protocol is None:
         return ProtocolForm(home, min(home.protocol_files(), default=home.protocols / "mine.toml"))

@@ -18,7 +18,18 @@ _TONES = {"unreviewed": "", "accepted": "good", "edited": "good", "rejected": "b
 def question_review(
     questions: Path | str, judgments: Path | str, *, reviewer: str | None = None, study: StudyLike = None
 ) -> "QuestionReview":
-    """Accept, edit or reject each question in the files that `generate_questions` wrote. Each act is saved at once."""
+    """Accept, edit or reject each question that `generate_questions` wrote. Each decision is saved at once.
+
+    Args:
+        questions: The table of questions.
+        judgments: The table of their judgments.
+        reviewer: Your name. It can also be typed in the widget.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> _ = workbench.generate_questions("data/sample/sources", endpoint, "q.csv", "j.csv", count=3)
+    >>> widgets.question_review("q.csv", "j.csv", reviewer="Ada").name.value
+    'Ada'
+    """
     home = open_study(study)
     return QuestionReview(home, within(home, questions), within(home, judgments), reviewer)
 

@@ -31,7 +31,16 @@ _TONES = {"recomputed": "good", "disputed": "warn", "refuted": "bad", "some reco
 def review_panel(
     run: RunLike | None = None, *, author: str | None = None, study: StudyLike = None
 ) -> "ReviewPanel | BundleReview":
-    """The review of one run, by default the newest, or of a bundle. Nothing is written until a button is pressed."""
+    """Shows a run's checks, comments and debates. Nothing is written until a button is pressed.
+
+    Args:
+        run: A run, its folder or its id, or a bundle. By default the study's newest run.
+        author: Your name, for comments and reviews. It can also be typed in the widget.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> widgets.review_panel(author="Ada").author.value
+    'Ada'
+    """
     if not is_bundle(run):
         return ReviewPanel(find_run(run, study), author)
     in_study = study is not None or study_holding(Path.cwd()) is not None
