@@ -1,7 +1,7 @@
 """Where the text of one snapshot stands in another: after a new edition, a new way of cutting or a better reader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -29,10 +29,13 @@ class Move(NamedTuple):
 
 
 class Counterparts:
-    """A document is compared when one of its units is first asked about."""
+    """A document is compared when one of its units is first asked about.
 
-    def __init__(self, old: Snapshot, new: Snapshot) -> None:
-        self.old, self.new = old, new
+    `in_force` gives, for a document of the new snapshot, the other edition that is to stand in its place.
+    """
+
+    def __init__(self, old: Snapshot, new: Snapshot, in_force: Mapping[str, str] | None = None) -> None:
+        self.old, self.new, self._in_force = old, new, in_force or {}
         self.was, self.now = Wording(old), Wording(new)
         self._olds, self._news = units_by_document(old), units_by_document(new)
         self._aligned, self._reads_alike = cache(self._align), cache(self._has_same_pages)
@@ -108,7 +111,7 @@ class Counterparts:
             if name not in found and other in come:
                 found[name] = other
                 come.remove(other)
-        return found
+        return {name: self._in_force.get(other, other) for name, other in found.items()}
 
     def _align(self, document_id: str) -> dict[int, Match]:
         olds, news = self._olds[document_id], self._news.get(self.successors.get(document_id, ""), [])
@@ -143,6 +146,7 @@ class Counterparts:
         """Units that left their document, and whose words are new in another."""
         matches = {position: match for name in self._olds for position, match in self._aligned(name).items()}
         taken = set(_same_positions(matches.values()))
+        taken.update(at for name in self._in_force for at in self._news.get(name, ()))
         olds = [at for at, match in matches.items() if match is GONE and len(self.was.key(at)) >= _DISTINCTIVE]
         found = align(self.was, self.now, olds, [at for at in range(len(self.new)) if at not in taken], similar=False)
         return {position: match for position, match in found.items() if match is not GONE}

@@ -3,14 +3,15 @@
 import re
 from difflib import SequenceMatcher
 
-from workbench.corpus.comparable import without_markup
+from workbench.corpus.comparable import squeezed, without_markup
 from workbench.corpus.quotes import fold
 
 #: Character ranges of a text.
 Ranges = list[tuple[int, int]]
 
 #: A word, or any other character. Chinese and Japanese have no spaces, so each of their characters counts alone.
-_TOKEN = re.compile(r"[^\W\u2e80-\U0003ffff]+|\S")
+#: A figure includes its minus sign.
+_TOKEN = re.compile(r"(?:(?<![\w\-−])[-−](?=\d))?[^\W\u2e80-\U0003ffff]+|\S")
 #: The words that an excerpt keeps on each side of a difference.
 _CONTEXT = 6
 #: Comparing is quadratic, so above this many tokens the frequent ones anchor no match.
@@ -20,7 +21,7 @@ _LONG = 2000
 def differing(old: str, new: str) -> tuple[Ranges, Ranges]:
     """What only the old text has, and what only the new one has."""
     sides = [[token for token in _TOKEN.finditer(without_markup(text)) if fold(token[0])] for text in (old, new)]
-    was, now = ([fold(token[0]) for token in side] for side in sides)
+    was, now = ([squeezed(token[0]) for token in side] for side in sides)
     found: tuple[Ranges, Ranges] = ([], [])
     for kind, a, b, c, d in SequenceMatcher(None, was, now, autojunk=len(now) > _LONG).get_opcodes():
         for ranges, tokens in zip(found, (sides[0][a:b], sides[1][c:d]), strict=True):

@@ -9,16 +9,18 @@ from typing import Any
 
 from workbench.cards.writing import write_rows
 from workbench.cores import collector_paused
+from workbench.corpus.catalogue import read_catalogue
 from workbench.display import Block, Passage, Result, Rows, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import LabelEntry, strength
+from workbench.judging.changed import changed_labels
 from workbench.lineage.appending import close, replace
 from workbench.lineage.entries import Entries
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.listings import Listing
 from workbench.lineage.manifest import Version
 from workbench.lineage.reasons import BY_KIND, Grounds, Stated, default_author
-from workbench.protocol.derive import derive_snapshot
+from workbench.protocol.derive import dated_editions, derive_snapshot
 from workbench.protocol.drift import same_units
 from workbench.protocol.following import Followed, Follower, count_states
 from workbench.protocol.lookup import ProtocolLike, find_draft, only_head
@@ -94,13 +96,15 @@ def carry(
         raise InputError(f"{at(Path(output))}: name a file that does not exist yet. No file is ever replaced.")
     digest = only_head(versions)
     frozen, snapshot = versions[digest], derive_snapshot(PendingStore(store), draft)
+    editions = dated_editions(draft, snapshot, read_catalogue(draft.path("corpus.catalogue")))
     with store.lock():
         standing = standing_labels(store, frozen)
         waiting = unclosed_labels(store, frozen, list(standing.labels) if standing else [])
         notices = [_close_first(len(waiting))] if waiting else []
         if standing is None or (waiting and not dry_run):
             raise InputError(notices[0] if notices else f"{describe(digest, frozen)} has no judgments to carry.")
-        followed, unplaced = Follower(store, snapshot, frozen.extent).follow(standing.labels, frozen.corpus.snapshot)
+        follower = Follower(store, snapshot, frozen.extent, editions)
+        followed, unplaced = follower.follow(standing.labels, frozen.corpus.snapshot)
         entries = _merged([*(entry for label in followed for entry in label.new), *unplaced])
         labels, version = [label.outcome for label in followed], None
         if unplaced:
@@ -108,7 +112,11 @@ def carry(
         if output is not None:
             _write(Path(output), entries)
             notices.append(f"Wrote the carried labels to {output}. To edit them, name that file in the protocol.")
-        if {standing.snapshot, *(label.old_snapshot for label in labels)} == {snapshot.digest}:
+        texts = {standing.snapshot, *(label.old_snapshot for label in labels)}
+        needless = texts == {snapshot.digest} and all(label.old == label.new for label in followed)
+        if not needless:
+            notices += _never_judged(store, frozen, labels)
+        if needless:
             notices.append("The labels were given for this very text, so the study is as it was.")
         elif dry_run:
             notices.append("The study is as it was. Without --dry-run, the carried labels become a new version.")
@@ -124,6 +132,16 @@ def _close_first(pairs: int) -> str:
         f"{plural(pairs, 'graded pair')} that a pool has not closed would be left behind. Settle any that differ, run "
         "`workbench pool close`, and carry again."
     )
+
+
+def _never_judged(store: Store, frozen: FrozenProtocol, labels: Sequence[CarriedLabel]) -> Iterator[str]:
+    judged = {(label.question_id, label.old_unit_id) for label in labels}
+    if left := [pair for pair in changed_labels(store, frozen) if pair not in judged]:
+        yield (
+            f"Left behind: {plural(len(left), 'label')} that the last carry found changed, and that nobody has judged "
+            f'again. The first is {left[0][1]} for question "{left[0][0]}". `pool draw --changed` on the new text '
+            "will not offer these."
+        )
 
 
 def _next_steps(version: Version, labels: Sequence[CarriedLabel], arguments: str) -> Iterator[str]:

@@ -81,7 +81,7 @@ def _reworded_since(store: Store, questions: Sequence[Question], path: Path) -> 
 
 def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot, questions: Sequence[Question]) -> FrozenCorpus:
     catalogue = read_catalogue(draft.path("corpus.catalogue"))
-    if editions := _dated_editions(draft, snapshot, catalogue):
+    if editions := dated_editions(draft, snapshot, catalogue):
         catalogue = with_dates(catalogue, editions)
         editions = with_periods(store, snapshot, catalogue, editions, questions, _tables(draft))
     find_concepts = partial(_vocabulary_apart, snapshot, draft.path("corpus.vocabulary"))
@@ -107,7 +107,7 @@ def _derive_corpus(store: Store, draft: Draft, snapshot: Snapshot, questions: Se
     )
 
 
-def _dated_editions(draft: Draft, snapshot: Snapshot, catalogue: Catalogue) -> Editions | None:
+def dated_editions(draft: Draft, snapshot: Snapshot, catalogue: Catalogue) -> Editions | None:
     """With the dates of the questions. Without editions, a column `as_of` is a column like any other."""
     path, asked, as_of = draft.path("corpus.catalogue"), draft.path("questions.path"), draft.spec.questions.as_of
     editions = find_editions(snapshot, catalogue, at(path)) if path else None

@@ -102,5 +102,5 @@ def edition_notices(
         yield (
             f"Every arm misses {plural(len(stray), 'positive judgment')} on an edition that is not in force for the "
             f'question. The first is {stray[0].unit_id} for question "{stray[0].question_id}": give the question an '
-            "as_of date, or label the edition in force."
+            "as_of date, or label the edition in force. `workbench carry` moves the labels on unchanged words there."
         )

@@ -12,6 +12,8 @@ from workbench.corpus.quotes import Place
 from workbench.display import plural
 from workbench.evaluation.judgments import QUOTE_MARK, LabelEntry, Places
 from workbench.store.carries import CarriedLabel
+from workbench.store.editions import Editions
+from workbench.store.questions import Question
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
 from workbench.store.views import Extent
@@ -28,8 +30,11 @@ class Followed(NamedTuple):
 
 
 class Follower:
-    def __init__(self, store: Store, snapshot: Snapshot, extent: Extent) -> None:
-        self._store, self._extent, self.new = store, extent, Places(snapshot)
+    """With the snapshot's `editions`, a label goes to the edition that is in force for its question."""
+
+    def __init__(self, store: Store, snapshot: Snapshot, extent: Extent, editions: Editions | None = None) -> None:
+        self._store, self._extent, self.new, self._editions = store, extent, Places(snapshot), editions
+        self._in_period = cache(self._units_in_period)
         self.units, self._places = cache(self._units), cache(lambda digest: Places(self.units(digest).old))
 
     def follow(self, labels: Mapping[LabelEntry, str], fallback: str) -> tuple[list[Followed], list[LabelEntry]]:
@@ -54,7 +59,12 @@ class Follower:
         was = str(places.unit_of(label))
         lying = dict.fromkeys([was, *(unit_id for span in spans for unit_id, _ in places.overlaps(span))])
         positions = [units.old.positions[unit_id] for unit_id in lying]
-        found = spans if digest == self.new.snapshot.digest else self._entries(spans, units, positions)
+        stays = digest == self.new.snapshot.digest
+        if self._editions:
+            units = self._in_period(digest, self._editions.period_of(Question(label.question_id, "", "")))
+            document_id = units.old.unit(positions[0]).document_id
+            stays = stays and units.successors[document_id] == document_id
+        found = spans if stays else self._entries(spans, units, positions)
         state: State = "same"
         now = list(dict.fromkeys(unit_id for entry in found for unit_id in self.new.units_of(entry, self._extent)))
         if not found:
@@ -98,6 +108,10 @@ class Follower:
     def _units(self, digest: str) -> Counterparts:
         new = self.new.snapshot
         return Counterparts(new if digest == new.digest else Snapshot(self._store, digest), new)
+
+    def _units_in_period(self, digest: str, period: str) -> Counterparts:
+        assert self._editions is not None
+        return Counterparts(self.units(digest).old, self.new.snapshot, self._editions.stand_ins(period))
 
 
 def count_states(labels: Sequence[CarriedLabel]) -> str:

@@ -65,7 +65,7 @@ def check_labels(
     Judgments of another cohort or regime are taken to be written for the new units.
     """
     standing, snapshot = standing_labels(store.committed, previous), previous.corpus.snapshot
-    labels = dict(standing.labels) if standing else {}
+    labels, notices = dict(standing.labels) if standing else {}, list[str]()
     if pinned:
         before = standing.version.manifest if standing else None
         if not before or (pinned.lineage_id, pinned.regime) != (before.lineage_id, before.regime):
@@ -76,6 +76,8 @@ def check_labels(
         found = {
             label.occurrence_id for label in labels_of(store, pinned) if label.quotation and follower.new.unit_of(label)
         }
+        quoted = {label: text for label, text in labels.items() if label.occurrence_id in found}
+        notices += _amended_quotations(follower.follow(quoted, snapshot)[0])
         kept -= found
         labels = {label: text for label, text in labels.items() if label.occurrence_id in kept}
     elif standing and any(
@@ -95,7 +97,19 @@ def check_labels(
             + f"To keep the units of version {previous.version}, "
             + ("leave out --refresh." if kept_units else "undo the change to [corpus] or its files.")
         )
-    return [_advice(draft, followed)] if stale else []
+    return [*notices, _advice(draft, followed)] if stale else notices
+
+
+def _amended_quotations(followed: Sequence[Followed]) -> list[str]:
+    """A search still finds "25 days" where the text now has "125 days"."""
+    amended = [each.outcome for each in followed if each.outcome.state != "same"]
+    if not amended:
+        return []
+    return [
+        f"Check {plural(len(amended), 'quotation')} whose words were amended, and that matched inside a longer word or "
+        f'figure, or in another place. The first is for question "{amended[0].question_id}", and lay in '
+        f"{amended[0].old_unit_id}."
+    ]
 
 
 def carry_advice(store: Store, draft: Draft, previous: FrozenProtocol, follower: Follower) -> str:

@@ -83,6 +83,18 @@ class Editions(Stored):
             others.update(edition.document_id for edition in own if edition not in current)
         return others
 
+    def stand_ins(self, period: str) -> dict[str, str]:
+        """For each edition that is not in force, the one that is, if there is one."""
+        others = self.not_in_force(period)
+        return {
+            other.document_id: current.document_id
+            for own in self.documents.values()
+            for current in own
+            if current.document_id not in others
+            for other in own
+            if other is not current
+        }
+
     def awaited(self, period: str) -> dict[str, str]:
         """The documents that have no edition yet, each with the day of its first."""
         return {name: own[0].effective for name, own in self.documents.items() if own[0].effective > period}
