@@ -64,7 +64,7 @@ def _applying(store: Store, draft: Draft, snapshot: Snapshot, previous: FrozenPr
         *(carry for carry in to_here if not pinned and carry.statement == stated),
     ]
     for carry in candidates:
-        # Another cohort or regime is the user's own new start.
+        # If the protocol names another cohort or regime, the user has started afresh: use no carried labels.
         regimes = (None, carry.regime, store.record(FrozenProtocol, carry.protocol).settings.get("judgments.regime"))
         if judged.cohort in (None, carry.cohort) and judged.regime in regimes:
             same = previous and pinned and pinned.regime == carry.regime and stated == statement_of(previous)

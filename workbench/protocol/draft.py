@@ -173,7 +173,7 @@ class Draft:
         spelt = _by_key(self.file.values)
 
         def is_stated(key: str) -> bool:
-            """A name alone stands for a table, and an installed package's kind or cut for a call with options."""
+            """Shorthand counts too: `x = "name"` states `x.kind`, and a plug-in's name states its call and options."""
             return key in spelt or key.removesuffix(".kind") in spelt or bool(_OF_A_CALL.search(key))
 
         return {key: value for key, value in self.settings.items() if is_stated(key)}

@@ -106,7 +106,8 @@ def version_changes(old: FrozenProtocol, new: FrozenProtocol) -> Iterator[str]:
 def _source_changes(old: Sequence[InputFile], new: Sequence[InputFile]) -> Iterator[str]:
     before, after = (Counter((normalize("NFC", file.name), file.digest) for file in side) for side in (old, new))
     if _by_first_release(old):
-        # It stored no folders. They matter only to a file that has gained a namesake since, and so another id.
+        # The first release stored file names without folders. A folder changes a document's id only if
+        # another file of the same name has been added since.
         gained = Counter(_stem(file) for file in new) - Counter(_stem(file) for file in old)
         after = Counter((file.name if _stem(file) in gained else Path(file.name).name, file.digest) for file in new)
     gone, come = dict((before - after).keys()), dict((after - before).keys())

@@ -32,7 +32,7 @@ class Seen(NamedTuple):
 def assess_exposure(study: Study, digest: str, frozen: FrozenProtocol) -> Exposure:
     """Call it before the run is published. A claim of `held-out` stands only if no reason speaks against it."""
     store = study.store
-    # What cannot be read may have shown these questions. It stops no run, and counts against a claim of held-out.
+    # A damaged record may have exposed these questions. The run goes on, but they do not count as held out.
     damage: list[str] = []
     protocols = store.records(FrozenProtocol, damage)
     bindings = {other.questions.binding.entries: other.questions.binding for other in [*protocols.values(), frozen]}

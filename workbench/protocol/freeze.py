@@ -126,7 +126,7 @@ def freeze(
         pending = PendingStore(home.store)
         with mapping_on(scheduler) as spread:
             frozen = _prepare(pending, draft, (reason or "").strip(), refresh, Freezing((), (), asker, map=spread))
-        # It fails only if someone else froze or corrected something meanwhile, which the next pass then sees.
+        # The commit fails only if someone else froze or corrected something meanwhile. Then try again.
         if not (frozen.created or refresh) or pending.commit(current_objects(home.store)):
             asker.finish()
             _keep_copy(home, frozen.digest, draft.name)

@@ -15,7 +15,7 @@ def near_duplicates(questions: Mapping[str, str], seen: Mapping[str, str]) -> li
     """`questions` maps ids to normalised texts, and `seen` maps normalised texts to how a report names them."""
     if not questions or not seen:
         return []
-    # It takes over a second to import, and only a claim of `held-out` comes here.
+    # Imported here: scikit-learn takes over a second to load, and only held-out questions need it.
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4), sublinear_tf=True).fit_transform(

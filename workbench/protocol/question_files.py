@@ -145,7 +145,7 @@ def _graded(row: Row, labels: list[LabelEntry]) -> list[LabelEntry]:
     grade, labelled_by = row.integer("grade"), row.keyword("labelled_by")
     if abs(grade) > MAX_GRADE:
         raise row.error(f"the grade {grade} is beyond {MAX_GRADE}. Is this the right column?")
-    # Any other value is somebody's name, which is not stored: the protocol then says who labelled.
+    # Any other value is a person's name, which is not stored. The protocol's `labelled_by` applies instead.
     labeller = labelled_by if labelled_by in _LABELLERS else ""
     return [label._replace(outcome=str(grade), role=row.keyword("role"), labelled_by=labeller) for label in labels]
 

@@ -92,6 +92,6 @@ def _name(place: Place) -> str:
 
 
 def _shown(text: str) -> str:
-    """On one line, and with both ends, since a slip may lie at either."""
+    """The quotation for an error message: one line with its start and its end, as a typo may be in either."""
     line = printable(" ".join(text.split()))
     return f'"{line}"' if len(line) <= 2 * _SHOWN else f'"{line[:_SHOWN]} … {line[-_SHOWN:]}"'

@@ -53,7 +53,7 @@ class Retriever:
 
     @cached_property
     def packer(self) -> Packer:
-        """It hydrates the package of any question, whatever its date."""
+        """The packer over all editions, which can fill in the text of any question's package."""
         return self._packer_in(None)
 
     @cached_property

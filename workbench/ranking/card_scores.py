@@ -82,12 +82,12 @@ class CardScores:
         return table
 
     def matched(self, query: Query, table: Table) -> NDArray[np.float64]:
-        """Neighbours add to a chunk that matches, and bring in no other."""
+        """Each chunk's score for the query. Its neighbours' words count only if the chunk itself matches."""
         own, size = [table.own[key] for keys in query for key in keys], len(self.fielded)
         return sum_rows(own + [table.borrowed[word] for word in query.words], size) * (sum_rows(own, size) > 0)
 
     def parts(self, text: str, chunk: int) -> list[Part]:
-        """They add up to what `matched` gives a chunk."""
+        """A chunk's score from `matched`, split into parts that add up to it."""
         query, index = self.query(text), int(self.fielded.positions.searchsorted(chunk))
         if chunk not in self.fielded.positions or not self.matched(query, self.table([query]))[index]:
             return []
@@ -101,7 +101,7 @@ class CardScores:
         ]
 
     def _words(self, terms: Sequence[str]) -> tuple[dict[str, Postings], Postings, Postings]:
-        """What each field brings, the weights, and what the unit's own fields bring together."""
+        """Term frequencies by field, the final term weights, and the frequencies summed without the neighbours."""
         by_field = self.fielded.words(terms)
         own = total(by_field)
         by_field["neighbours"] = self._settings.neighbour_weight * self.fielded.beside(own)

@@ -81,7 +81,7 @@ class Collection:
         return _Within(self, in_force, vocabulary)
 
     def owners(self, cut: Cut, chunk: int) -> list[int]:
-        """The units whose cards a chunk has: those that it lies in and that state something, or else all."""
+        """The units whose cards describe a chunk: the passages that it overlaps, or else all that it overlaps."""
         return [unit for unit in cut.units[chunk] if self.is_passage[unit]] or cut.units[chunk]
 
     def card_of(self, name: str, owners: Sequence[int]) -> str:
@@ -179,7 +179,7 @@ class Collection:
 
     @cached_property
     def is_passage(self) -> NDArray[np.bool_]:
-        """False for the signposts that the segmenter set apart. Whatever came ready-cut is a passage."""
+        """For each unit, False if its role is in `SIGNPOST_ROLES`. A row of a table of passages is always True."""
         ready_cut = np.array([document.ready_cut for document in self.snapshot.documents], bool)
         passages = ready_cut[self.snapshot.unit_documents]
         if not ready_cut.all():

@@ -24,7 +24,7 @@ class Field:
     def __init__(self, tokens: Tokens, analyzer: Analyzer) -> None:
         self._blocks = tokens.blocks
         self.terms: dict[str, int] = {}
-        # Numbered as they come: without spaces a token is a whole paragraph, and their terms would fill the memory.
+        # Number the terms at once to save memory: in text without spaces, one token holds a paragraph's terms.
         rows, sizes = array("i"), array("i")
         for terms in map(analyzer.unit_terms, tokens.distinct):
             rows.extend([self.terms.setdefault(term, len(self.terms)) for term in terms])

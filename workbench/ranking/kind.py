@@ -112,7 +112,7 @@ class Arm(ABC, Generic[S]):
 
     @abstractmethod
     def parts(self, question: Question, position: int) -> list[Part]:
-        """They add up to the unit's score. There are none where the arm would not return the unit."""
+        """The unit's score, split into parts that add up to it. Empty if the arm would not return the unit."""
 
     @property
     def analyzer(self) -> AnalyzerName:
@@ -216,7 +216,7 @@ class Arm(ABC, Generic[S]):
     def keep_answers(
         self, name: str, freezing: Freezing, requests: Sequence[Request], answerer: Answerer, source: Any
     ) -> None:
-        """`source` is all that decides an answer, beside its request."""
+        """Asks for each request's answer and freezes it. `source` identifies the model or code, for caching."""
         earlier = freezing.previous.get(self.frozen.name)
         digest = earlier.derived.get(name) if earlier else None
         previous = Answers.load(self.collection.store, digest) if digest else None
@@ -229,7 +229,7 @@ class Arm(ABC, Generic[S]):
         return self._answers[name]
 
     def answer(self, name: str, request: Request, answerer: Answerer) -> Any:
-        """Only a typed question, which has no id, can lead to a call. So a run never makes one."""
+        """The frozen answer. Only a question typed by a user calls the model or function, so a run never does."""
         values = self.answers(name).values
         if request.key not in values:
             if request.question.question_id:

@@ -19,7 +19,7 @@ _PLACES = {"text": "text", "heading": "heading", "section": "heading"}
 
 
 class Matches(NamedTuple):
-    """For one question."""
+    """Which of one question's words were found in each of its candidates, and where."""
 
     #: The question's own words in lower case, and the labels of its concepts, rarest first.
     terms: list[str]

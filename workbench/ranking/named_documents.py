@@ -12,7 +12,7 @@ from workbench.ranking.terms import frequencies, idf, spread, with_values
 
 
 class NamedDocuments:
-    """Passages that only share a file are no document here."""
+    """Matches questions to whole documents. A table of unrelated passages does not count as a document."""
 
     def __init__(self, units: Collection, analyzer: AnalyzerName) -> None:
         self._units, self._analyzer = units, analyzer

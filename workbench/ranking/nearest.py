@@ -23,13 +23,13 @@ S = TypeVar("S", bound=SearchSettings)
 
 
 class Nearest(Searcher[S]):
-    """A subclass makes the vectors."""
+    """An arm that ranks by cosine similarity. A subclass makes the vectors."""
 
     cards = ("structural", "semantic")
 
     @abstractmethod
     def new_vector(self, text: str) -> NDArray[np.int16] | None:
-        """That of a question that was not frozen, as `model_text` gives it."""
+        """The vector of a question that was not frozen, from its `model_text`."""
 
     def scorer(self, texts: Sequence[str]) -> Callable[[int], Scores]:
         chunks, starts = np.unique(self._passages[:, 0], return_index=True)

@@ -167,7 +167,7 @@ class Placer:
 
     @cached_property
     def _pages(self) -> dict[tuple[str, int], tuple[int, int]]:
-        """The row and the size of each."""
+        """By document id and page number, the page's row in the snapshot and its size in bytes."""
         ids, pages = [document.document_id for document in self._snapshot.documents], self._snapshot.pages.tolist()
         return {(ids[owner], page): (row, end - start) for row, (owner, page, start, end) in enumerate(pages)}
 
@@ -206,5 +206,5 @@ def _score(value: Any) -> float | None:
 
 
 def _size(hit: Hit) -> int:
-    """What a reader would have had to read of a hit that lies nowhere."""
+    """The bytes of a hit that was not found in the corpus, which a reader would still have to read."""
     return len(hit.text.encode(errors="replace"))

@@ -17,7 +17,7 @@ _DEEPER = 4
 
 
 class Reach(NamedTuple):
-    """A ranking is the fewest first hits that hold so many units and so many bytes, or else all."""
+    """How deep a ranking goes: it stops once it holds at least `units` units and `bytes` bytes."""
 
     units: int
     bytes: int = 0

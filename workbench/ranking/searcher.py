@@ -56,7 +56,7 @@ class Searcher(Rewriting[S]):
 
     @abstractmethod
     def chunk_parts(self, text: str, chunk: int) -> list[Part]:
-        """They add up to the chunk's score."""
+        """The chunk's score, split into parts that add up to it."""
 
     @cached_property
     def chunks(self) -> Collection:
@@ -77,7 +77,7 @@ class Searcher(Rewriting[S]):
             return Hits.of(self._delivered, found)
 
     def parts(self, question: Question, position: int) -> list[Part]:
-        """Those of the best chunk that brings the unit."""
+        """The parts of the score of the unit's best chunk."""
         text = self.asked(question)
         if self.chunks.cut.is_units and self._delivered.is_units and self._allowed(question) is None:
             return self.chunk_parts(text, position)
@@ -149,7 +149,7 @@ class Searcher(Rewriting[S]):
 
     @cached_property
     def _stands_for(self) -> NDArray[np.int64]:
-        """Each chunk, with each unit or section that it stands for."""
+        """Pairs of a chunk and a unit or section that is delivered when that chunk is a hit."""
         overlaps = enumerate(self.chunks.cut.overlaps(self._delivered))
         pairs = np.array([(chunk, other) for chunk, others in overlaps for other in others], np.int64).reshape(-1, 2)
         return pairs[self.collection.is_passage[pairs[:, 1]]] if self._delivered.is_units else pairs

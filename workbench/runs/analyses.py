@@ -71,7 +71,7 @@ class SideBySide(Result):
 
     @property
     def arms(self) -> dict[str, dict[str, float | None]]:
-        """Arm to measure to mean."""
+        """The mean scores, by arm and then by measure."""
         return self.record.analysis.means
 
     @property
@@ -132,7 +132,7 @@ class SideBySide(Result):
 
 
 class Preview(SideBySide):
-    """One that is not kept, and so has no id."""
+    """A reanalysis that is not saved, and so has no id."""
 
     def __init__(self, record: ReanalysisRecord) -> None:
         self._record = record
@@ -197,12 +197,12 @@ def _can_be_read(again: Reanalysis, faults: list[str]) -> bool:
 
 
 def analyses_of(run: RunFiles) -> list[Reanalysis]:
-    """Known by their seals, so that no other run's reanalysis is read."""
+    """The reanalyses of one run. They are picked by their seals, so those of other runs are not opened."""
     return [found for found in analyses_in(run.study) if found.files.binds(run.seal_digest)]
 
 
 def find_run_or_reanalysis(name: RunLike | None, study: StudyLike = None) -> RunFiles | Reanalysis:
-    """The one of that folder or id. `None` gives the study's newest run."""
+    """The run or reanalysis with that folder or id. `None` gives the study's newest run."""
     files = find_run(name, study, [FOLDERS["run"], FOLDER])
     return Reanalysis(files.folder, files.study) if files.seal and files.seal.kind == "analysis" else files
 

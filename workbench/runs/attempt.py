@@ -31,7 +31,7 @@ def attempt(study: Study, opened: OpenProtocol) -> Iterator[Staging]:
                 protocol=opened.frozen,
                 protocol_digest=opened.digest,
             )
-            # On a full disk there is no room even for this, and the first error is the one to report.
+            # On a full disk, recording the failure fails too. Ignore that, and report the original error.
             with suppress(OSError):
                 for path in staging.payload.iterdir():
                     if path.name != "run.ipynb":

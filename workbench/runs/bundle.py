@@ -90,5 +90,5 @@ def _members(files: RunFiles, digest: str, seal: Seal, without_text: bool) -> It
     yield f"store/{record_file(Seal, digest)}", files.store.record_path(Seal, digest)
     for item in seal.inputs:
         if not (without_text and item.holds_source_text):
-            # An object that is kept as a delta goes in whole, so that nothing of an earlier text comes along.
+            # An object that is kept as a delta is rebuilt, so that the bundle holds nothing of the earlier text.
             yield f"store/{item.path}", item if files.store.is_delta(item.path) else files.store.root / item.path

@@ -45,7 +45,7 @@ class AuditEstimate(RunFiles, Result):
 
 
 def groups_in(opened: OpenProtocol) -> dict[str, str]:
-    """By question id, its group, where it is in one."""
+    """Each question's group, by question id. Questions without a group are left out."""
     column = opened.rule.group_by
     return question_groups(column, opened.questions, opened.question_columns) if column else {}
 
@@ -87,7 +87,7 @@ def inconsistencies(sealed: RunFiles) -> Iterator[str]:
 
 
 def _findings(figures: AuditFigures) -> list[object]:
-    """Without the reasons, which a later release may word differently."""
+    """The figures to compare. The reasons are left out, since a later release may word them differently."""
     return [
         figures.model_dump(exclude={"decisions", "provisional"}),
         [[decision.arm, decision.verdict, decision.provisional] for decision in figures.decisions],

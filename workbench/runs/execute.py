@@ -57,7 +57,7 @@ def run(
 
 
 def open_for_run(protocol: ProtocolLike, study: StudyLike, scheduler: str | None) -> tuple[Study, OpenProtocol]:
-    """What goes wrong here is a refusal, and leaves no failed run."""
+    """Opens and checks the frozen protocol. An error here comes before the run starts, so no failed run is kept."""
     home, digest = find_frozen(protocol, study)
     opened = OpenProtocol(home.store, digest)
     require_whole(home, opened)

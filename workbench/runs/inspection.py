@@ -34,7 +34,7 @@ class Bag(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """A file as it should be."""
+    """A file's expected digest, as the seal lists it."""
 
     digest: str
     holds: str = ""
@@ -128,7 +128,7 @@ def _listed(store: Store, bags: list[Bag]) -> dict[Path, Listed]:
 
 
 def _bundle_files(study: Study, bag: Bag, without_text: bool) -> dict[Path, Listed]:
-    """What a bundle holds besides. All of it follows from the seal."""
+    """The files that only a bundle has: the seal's record, the index and the README. The seal determines each."""
     index = BundleIndex(seal=bag.digest, without_text=without_text)
     return {
         study.store.record_path(Seal, bag.digest): Listed(bag.digest, "the seal"),

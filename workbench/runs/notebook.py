@@ -57,7 +57,7 @@ def execute_notebook(staging: Staging, protocol: str, scheduler: str | None) -> 
         raise CheckError(f"The kernel of run.ipynb stopped: {error}.") from None
     finally:
         executed = _tidy(staging)
-    # papermill passes over sys.exit(0), and over an error that a widget caught and displayed.
+    # papermill does not fail on sys.exit(0), or on an error that a widget caught and displayed.
     if shown := next(_errors(executed), None):
         raise CheckError(f"run.ipynb did not finish cleanly: {shown['ename']}: {shown['evalue']}")
     if not (staging.payload / "run.json").is_file():
@@ -78,9 +78,9 @@ def _own_kernel() -> type[AsyncKernelManager]:
 
         async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
             if isinstance(sys.exception(), KeyboardInterrupt):
-                # Asked politely in mid-cell, the kernel would close its sockets and then print a traceback about them.
+                # Kill the kernel: a graceful shutdown in mid-cell would print a traceback about closed sockets.
                 now = True
-                # What still waits for the cell would report that the kernel died.
+                # Tasks that still wait for the cell would otherwise report that the kernel died.
                 waiting = asyncio.all_tasks() - {asyncio.current_task()}
                 for task in waiting:
                     task.cancel()

@@ -211,7 +211,7 @@ def _moved(before: Sequence[Row], after: Sequence[Row], measures: Sequence[str])
 
 
 def _causes(run: RunFiles, corrections: Sequence[Correction], bindings: Sequence[Binding]) -> dict[str, list[str]]:
-    """Measures are per question, so only a correction of a question, or of its labels, can move it."""
+    """By question id, the corrections that can have changed its scores: those of the question or of its labels."""
     labels = [entries_of(run.store, binding) for binding in [*run.record.manifests[1:], *bindings[1:]]]
     question_of = {row["occurrence_id"]: row["question_id"] for entries in labels for row in entries.rows()}
     causes = defaultdict(list)

@@ -61,7 +61,7 @@ def staged(study: Study) -> Iterator[Staging]:
     area = study.store.root / "staging"
     area.mkdir(parents=True, exist_ok=True)
     folder = area / uuid.uuid4().hex
-    # The lock dies with its process, which is how a later one tells abandoned work from work in hand.
+    # The lock is released when its process dies, so an unlocked staging folder is known to be abandoned.
     lock = FileLock(folder.with_suffix(".lock"))
     try:
         with lock:

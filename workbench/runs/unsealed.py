@@ -74,7 +74,7 @@ def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, stud
     'Sealed as runs/sample/..., with its report in data/brief.html'
     """
     home, opened = open_for_run(protocol, study, scheduler)
-    # Whoever gave the notebook a staging folder keeps its failure too.
+    # If `run` started this notebook, it supplied a staging folder, and it records any failure itself.
     with nullcontext() if given_staging(home) else attempt(home, opened):
         with workers_for(opened, scheduler) as workers:
             rankings = rank(opened, workers)

@@ -104,7 +104,7 @@ def verify_folder(run: RunFiles, *, expect: str | None = None, zipped: bool = Fa
     if not problems and seal.kind == "run":
         problems.extend(_inconsistencies(run, seal))
     if not problems and seal.kind == "analysis" and not lacks_text(run):
-        # Scoring again takes the heavy imports that checking a run does without.
+        # Imported here: rescoring needs slow imports, which verifying an ordinary run does not.
         from workbench.runs.rescoring import inconsistencies
 
         problems.extend(Problem("data/analysis.json", cause) for cause in inconsistencies(run))
@@ -168,7 +168,7 @@ def _why_unsealed(run: RunFiles) -> Problem:
 
 
 def _inconsistencies(run: RunFiles, seal: Seal) -> Iterable[Problem]:
-    """Whether `run.json` tells the truth about the protocol and about the other files."""
+    """Where `run.json` disagrees with the protocol or with the run's other files."""
     record = run.record
     sealed = {item.digest for item in seal.inputs}
     bound = {record.protocol_digest, *(item.digest for item in record.protocol.objects)}

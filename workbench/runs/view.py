@@ -15,7 +15,7 @@ from workbench.store.study import Study
 
 
 class Run(RunFiles, Result):
-    """Wherever a function takes a run, it takes this."""
+    """A sealed run and its results. Any function that takes a run accepts it."""
 
     @property
     def results_digest(self) -> str:
@@ -23,7 +23,7 @@ class Run(RunFiles, Result):
 
     @property
     def arms(self) -> dict[str, dict[str, float | None]]:
-        """Arm to measure to mean."""
+        """The mean scores, by arm and then by measure: `run.arms["cards"]["nDCG@10"]`."""
         return self.record.analysis.means
 
     def to_json(self) -> dict[str, Any]:

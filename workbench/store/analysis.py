@@ -11,7 +11,7 @@ Verdict = Literal["reference", "advances", "fails", "undecided"]
 
 
 class Counts(Model):
-    """What every mean stands beside. Only `without_results` can differ between arms."""
+    """The numbers of questions behind an arm's means. Only `without_results` can differ between arms."""
 
     asked: int
     #: The denominator: questions with a positive judgment.
@@ -22,7 +22,7 @@ class Counts(Model):
 
 
 class Tally(Model):
-    """So many out of so many, summed over questions. `of` is the same for every arm."""
+    """A count out of a total, such as 22 of 27, summed over questions. `of` is the same for every arm."""
 
     count: int
     of: int
@@ -192,7 +192,7 @@ class Analysis(Model):
 
     @property
     def means(self) -> dict[str, dict[str, float | None]]:
-        """Arm to measure to mean, for the compared measures."""
+        """The means of the compared measures, by arm and then by measure."""
         return {arm.name: {name: arm.means[name] for name in self.measures} for arm in self.arms}
 
     def summary(self, arm: str) -> ArmSummary:

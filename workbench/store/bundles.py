@@ -43,7 +43,7 @@ class BundleIndex(Stored):
 
 
 def bundle_index(study: Study) -> BundleIndex | None:
-    """Of a study that is an unpacked bundle."""
+    """The bundle's index if the study is an unpacked bundle, and otherwise `None`."""
     path = study.root / INDEX_FILE
     return BundleIndex.from_bytes(path.read_bytes(), INDEX_FILE) if path.is_file() else None
 

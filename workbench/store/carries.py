@@ -27,7 +27,7 @@ class CarriedLabel(NamedTuple):
 
 
 class Carry(Record):
-    """It holds no time and none of the sources' words."""
+    """The record of carrying labels to a new text. It holds no timestamp and no source text."""
 
     folder = "carries"
 

@@ -135,7 +135,7 @@ class Turn(Record):
 
 
 class EmitterPass(Record):
-    """The log of one real pass."""
+    """The log of one call of `run_once` that was not a dry run."""
 
     folder = "emitter-passes"
 

@@ -13,7 +13,7 @@ _HEADER = re.compile(rb"(sha256:[0-9a-f]{64})\n")
 
 
 def delta_of(data: bytes, base: bytes, base_digest: str) -> bytes | None:
-    """`None` where it would not halve the size."""
+    """The object as a delta against an earlier one, or `None` where that would not halve its size."""
     from pyzstd import CParameter, ZstdDict, compress
 
     if not all(SMALLEST <= len(each) <= LARGEST for each in (data, base)):

@@ -144,7 +144,7 @@ class PackageRecord(NamedTuple):
 
     @property
     def whole_unit_ids(self) -> list[str]:
-        """A label on a unit is not earned by a part of it, which may lack what was labelled."""
+        """The units delivered whole. An excerpt earns no credit, since it may lack the labelled words."""
         return [unit_id for unit_id in self.unit_ids if unit_id not in self.parts]
 
     @property

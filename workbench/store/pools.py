@@ -62,7 +62,7 @@ class QuotedSpan(Model):
 
 
 class Label(Record, Extended):
-    """One assessor's word on one pair. The unit need not have been drawn, and may be `NO_ANSWER`."""
+    """One assessor's judgment of one pair. The unit need not have been drawn, and may be `NO_ANSWER`."""
 
     folder = "labels"
     added = ("quoted",)

@@ -59,7 +59,7 @@ def store_faults(store: Store, folders: Iterable[str] = REFERENCES) -> list[str]
             for key in keys:
                 for digest in _values(record, key.split(".")):
                     named.setdefault(digest, f'"{key}" in {file}')
-    # Listed last: a writer who is under way stores what a record names before the record.
+    # List the files last. Writers store an object before the record that names it, so none looks missing.
     present = set(store.digests())
     return faults + [
         f"The store lacks {short(digest)}…, which is named under {place}. Restore it from a copy, or from git."

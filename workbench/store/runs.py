@@ -179,7 +179,7 @@ def runs_of(study: Study, areas: Sequence[str] = ("runs",)) -> list[RunFiles]:
 
 
 def find_run(run: RunLike | None, study: StudyLike = None, areas: Sequence[str] = ("runs",)) -> RunFiles:
-    """The run of that folder or id. `None` gives the study's newest sealed run."""
+    """The run with that folder or id. `None` gives the study's newest sealed run."""
     if isinstance(run, RunFiles):
         return run
     if run is None:
@@ -231,7 +231,7 @@ def _bags_under(parent: Path) -> Iterator[Path]:
 
 
 def _started_at(files: RunFiles) -> datetime:
-    """One that cannot be read goes by the end of the second in its folder's name, or else comes last."""
+    """When a run started, for sorting. A damaged run takes the time in its folder's name, or else sorts last."""
     with suppress(CheckError):
         if record := files.seal or files.failure:
             return record.started_at

@@ -137,7 +137,7 @@ class Store:
 
     def _write(self, file: str, data: bytes) -> None:
         path = self.root / file
-        # The name fixes the content, so other bytes are damage, which this mends.
+        # A file is named by its digest, so one with other bytes is damaged. Overwrite it.
         if not path.is_file() or path.read_bytes() != data:
             write_atomically(path, data)
 
@@ -157,7 +157,7 @@ class PendingStore(Store):
 
     @property
     def committed(self) -> Store:
-        """The store as it is without this work."""
+        """The underlying store, without the pending writes."""
         return self._store or PendingStore()
 
     @property

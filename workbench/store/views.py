@@ -59,7 +59,7 @@ class JudgmentReport(Model):
     by_unstated: int = 0
     #: Not scored.
     unknown_questions: list[LabelProblem] = Field(default_factory=list)
-    #: These two match no unit, and stay in the ideal ranking.
+    #: These two kinds match no unit. They still count as relevant, so every arm misses them.
     unknown_units: list[LabelProblem] = Field(default_factory=list)
     stale_spans: list[LabelProblem] = Field(default_factory=list)
     #: Each shares its unit with another label, which counts in its place.

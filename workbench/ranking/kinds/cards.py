@@ -36,7 +36,7 @@ class CardsArm(Searcher[S]):
 
     @abstractmethod
     def stated_weights(self) -> dict[str, float]:
-        """Of each field of the cards."""
+        """The weight of each field of the cards."""
 
     @abstractmethod
     def lifts(self, queries: Sequence[Query]) -> Callable[[int, Scores], dict[str, Scores]]:
@@ -126,19 +126,19 @@ _LIFTS = {
 
 
 class _Groups:
-    """Runs of chunks. `opens` says of each chunk but the first whether it begins one."""
+    """Groups of consecutive chunks. `opens` says of each chunk but the first whether it begins one."""
 
     def __init__(self, opens: NDArray[np.bool_]) -> None:
         self._starts = np.flatnonzero(np.concatenate([[True], opens]))
         self._sizes = np.diff(self._starts, append=len(opens) + 1)
 
     def lift(self, share: float, matched: Scores) -> Scores:
-        """For each chunk, that share of the best match in its run."""
+        """For each chunk, `share` times the best score in its group."""
         return np.repeat(share * np.maximum.reduceat(matched, self._starts), self._sizes)
 
 
 def card_settings_of(settings: type[CardSettings]) -> frozenset[str]:
-    """A context counts among them, since it is a plain way of giving an arm the cards."""
+    """The settings that control the use of cards. `context` is one, since it also adds headings and titles."""
     ranking = {*LengthAwareSettings.model_fields, *CardsArm.refinements} - {"context"}
     return frozenset(settings.model_fields) - ranking
 
@@ -156,7 +156,7 @@ class Cards(CardsArm[CardsSettings]):
     card_settings = card_settings_of(CardsSettings)
 
     def stated_weights(self) -> dict[str, float]:
-        """The wider a field, the less it tells apart."""
+        """A section's heading weighs a third of the unit's own, since many units share it."""
         heading, title = self.settings.heading_weight, self.settings.title_weight
         return {"heading": heading, "section": heading / 3, "title": title, "scope": title}
 

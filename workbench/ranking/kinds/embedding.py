@@ -61,7 +61,7 @@ _NOTICES = {
 
 
 def _variable(name: str) -> str:
-    # The message must not repeat it: it may be an address or a key.
+    # Do not quote the value in the message: the user may have pasted an address or a secret key.
     if name and not (name.isidentifier() and name.isupper()):
         raise ValueError('name an environment variable, in capitals, such as "EMBEDDINGS_URL". Put the value in that')
     return name

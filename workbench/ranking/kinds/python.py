@@ -71,7 +71,7 @@ class Python(Rewriting[PythonSettings]):
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
-        """One function's options are not another's."""
+        """An arm that names its own function does not inherit its parent's options."""
         return parent is cls and (key == "rewrite" or "call" not in stated)
 
     @classmethod

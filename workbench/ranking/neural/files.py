@@ -59,7 +59,7 @@ class ModelFiles:
         return {name: (self.folder / name).read_bytes() for name in self.names}
 
     def freeze(self, store: Store) -> dict[str, Any]:
-        """What `frozen_files` takes. A folder is stored whole, since no hub can give it back."""
+        """The record that `frozen_files` reads. A local model's files are stored, as they cannot be downloaded."""
         for name in () if self.revision else self.names:
             store.put((self.folder / name).read_bytes(), f"{name} of a model")
         return {"files": list(self.digests.items()), "revision": self.revision}

@@ -119,7 +119,7 @@ def quantised(rows: NDArray[np.float64]) -> NDArray[np.int16]:
 
 
 def stated_threads() -> int | None:
-    """It belongs to the machine, and so is no setting of a protocol."""
+    """The number of threads to use. It depends on the machine, so it is not a setting of the protocol."""
     stated = os.environ.get(THREADS_VARIABLE, "").strip()
     if stated and not (stated.isdecimal() and 1 <= int(stated) <= MAX_THREADS):
         raise InputError(f'{THREADS_VARIABLE} is "{stated}". Set a whole number from 1 to {MAX_THREADS}, or unset it.')
