@@ -52,6 +52,11 @@ def test_a_small_loss_passes_a_wide_margin_and_has_too_little_evidence_for_a_nar
     assert files_of(tmp_path) == before
 
 
+def test_the_baseline_may_be_a_runs_folder_in_another_study(tmp_path):
+    first, second = (run_after(study_in(tmp_path / name)) for name in ("main", "branch"))
+    assert workbench.gate(second, arm="production", baseline=str(first.folder), max_loss=0).outcome == "identical"
+
+
 def test_equal_scores_from_other_hits_are_not_an_identical_ranking(path):
     first, second = run_after(path), run_after(path, old='"spare"', new='"extra"')
     assert workbench.gate(second, arm="production", baseline=first, max_loss=0.01).outcome == "too little evidence"

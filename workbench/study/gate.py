@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.display import Block, Result, Table, plural, signed
@@ -18,7 +19,7 @@ from workbench.runs.analyses import Reanalysis
 from workbench.runs.verify import verify_folder
 from workbench.store.bundles import is_bundle, open_sealed
 from workbench.store.runs import RunLike
-from workbench.store.study import StudyLike
+from workbench.store.study import StudyLike, study_holding
 from workbench.study.export import find_findings
 
 
@@ -147,7 +148,7 @@ def gate(
         raise InputError("--max-loss takes the size of the loss that is allowed, such as 0.05. It cannot be negative.")
     with ExitStack() as stack:
         now = _verified(stack, run, study)
-        then = now if baseline is None else _verified(stack, baseline, study or _home(now, run))
+        then = now if baseline is None else _verified(stack, baseline, study or _study_of(baseline) or _home(now, run))
         parent = now.opened.frozen.arm(arm).builds_on
         against = against or (parent if baseline is None else arm)
         if against is None:
@@ -156,6 +157,11 @@ def gate(
             raise InputError(f'"{arm}" would be compared with itself. Name another arm, or a run with --baseline.')
         then.opened.frozen.arm(against)
         return _compare(now, then, arm, against, measure or now.analysis.deciding_measure, max_loss)
+
+
+def _study_of(run: RunLike) -> StudyLike:
+    """A run that is named by its folder may belong to another study, such as a checkout of the main branch."""
+    return study_holding(Path(run).resolve()) if isinstance(run, str | Path) and Path(run).is_dir() else None
 
 
 def _home(findings: Findings, run: "RunLike | Reanalysis | None") -> StudyLike:
