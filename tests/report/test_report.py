@@ -103,3 +103,9 @@ def test_the_commands_of_the_guide_work(run, cli):
         arguments = shlex.split(line.replace("RUN", run.run_id), comments=True)[1:]
         shown = cli(*arguments).stdout
         assert "Wrote" in shown
+
+
+def test_an_arm_has_no_row_for_a_measure_that_none_of_its_runs_took(topics, run):
+    rows = workbench.make_report(topics, run).tables()[0].rows
+    taken = {(measure, arm) for one in (topics, run) for arm, means in one.arms.items() for measure in means}
+    assert {(row["measure"], row["arm"]) for row in rows} == taken

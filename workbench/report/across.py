@@ -122,6 +122,8 @@ class Report(Result):
             columns = {run["collection"]: parts.get((run["collection"], measure)) for run in self.runs}
             for arm in self.arms:
                 means = [mean for part in columns.values() if part and (mean := part.means.get(arm)) is not None]
+                if not any(part and arm in part.means for part in columns.values()):
+                    continue
                 cells = {name: self._cell(part, arm) for name, part in columns.items()}
                 if self.averaged:
                     cells[f"mean{EXPLORATORY}"] = f"{fmean(means):.3f}" if len(means) == len(columns) else None
