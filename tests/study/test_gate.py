@@ -97,6 +97,6 @@ def test_what_cannot_be_tested_is_refused(sealed_sample, stated, message):
 
 
 def test_a_changed_run_does_not_pass(sample_run):
-    edit(sample_run.folder / "data/brief.html", "<h1>", "<h1>!")
+    edit(sample_run.folder / "data/brief.html", "</h1>", "!</h1>")
     with pytest.raises(workbench.CheckError, match="only intact runs"):
         workbench.gate(sample_run, arm="stemmed", max_loss=1)
