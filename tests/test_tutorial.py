@@ -64,8 +64,8 @@ def test_the_tutorial_leads_from_two_pdfs_and_no_judgments_to_a_brief(data, tmp_
     assert f"{pairs} labels, all model-labelled." in brief
     assert "Means are over the 10 questions with a positive judgment" in brief
     assert f"With the {pairs} pairs model-labelled" in TUTORIAL
-    for arm, means in reanalysis.record.analysis.means.items():
-        assert f"| `{arm}` | {means['nDCG@10']:.3f} | {means['Judged@10']:.2f} |" in TUTORIAL
+    for arm in reanalysis.record.analysis.arms:
+        assert f"| `{arm.name}` | {arm.means['nDCG@10']:.3f} | {arm.means['Judged@10']:.2f} |" in TUTORIAL
 
     with draft.path.open("a", encoding="utf-8") as protocol:
         protocol.write("\n" + listing("toml"))
