@@ -5,6 +5,7 @@ import pytest
 import workbench
 from tests.judging.test_carrying import AMENDED, JUDGMENTS, PROTOCOL, RULES, amend, judged, numbered, states
 from workbench.corpus.differences import marked
+from workbench.errors import InputError
 
 SOLD = "Fish may be sold on the quay only between six and ten in the morning."
 UNITS = "question_id,unit_id,grade\nq1,law:1,2\nq2,law:2,2\nq3,law:2,2\nq4,law:4,2\n"
@@ -44,6 +45,21 @@ def test_labels_go_to_the_edition_in_force_for_their_question(tmp_path, labels, 
     assert workbench.carry(protocol).version is None
     pool = workbench.make_pool(workbench.run(protocol, notebook=False), changed=True)
     assert list(pool.judging.pairs) == [("q2", "new:3")]
+
+
+def test_dates_that_are_given_after_a_carry_need_a_freeze_and_then_move_the_labels(tmp_path):
+    protocol = frozen(tmp_path, UNITS)
+    (tmp_path / "new.txt").write_text(numbered(AMENDED))
+    (tmp_path / "c.csv").write_text("document_id,edition_of,effective\nlaw,Law,2020-01-01\nnew,Law,2024-01-01\n")
+    protocol.write_text(PROTOCOL.replace('txt"]', 'txt", "../new.txt"]') + JUDGMENTS)
+    workbench.carry(protocol)
+    protocol.write_text(protocol.read_text().replace("[corpus]", '[corpus]\ncatalogue = "../c.csv"'))
+    with pytest.raises(InputError, match="already carried to this text"):
+        workbench.carry(protocol)
+    workbench.freeze(protocol, reason="both")
+    workbench.carry(protocol)
+    workbench.freeze(protocol, reason="carried")
+    assert judged(protocol) == {("q1", "new:2", 2), ("q3", "law:2", 2)}
 
 
 def test_a_further_carry_names_the_changed_labels_that_were_never_judged_again(tmp_path):

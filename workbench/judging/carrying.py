@@ -169,6 +169,11 @@ def _append(
     listing, head = Listing("The carried labels", "judgments", entries, from_pool=True), lineage.head()
     if done := ledger.of_cohort(before.cohort, regime):
         version = next(each for each in done[0].versions.values() if each.manifest.regime == regime)
+        if Entries.load(store, version.manifest.entries).states.keys() != entries.states.keys():
+            raise InputError(
+                "The labels were already carried to this text, when other editions were in force for the questions. "
+                "Freeze the protocol, and then carry again."
+            )
     elif head.digest == old.version.digest:
         grounds = Grounds(
             dict.fromkeys(BY_KIND, "carried"),
