@@ -14,6 +14,8 @@ NAMES = (
     "analysis",
     "certainty",
     "audits",
+    "carrying",
+    "laws",
     "lineage",
     "debates",
     "explorer",
