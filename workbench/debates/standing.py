@@ -142,7 +142,7 @@ class Standing(Result):
 
 
 class OpenRun(Run):
-    """Wherever a function takes a run, it takes this. Each time that it is shown, its standing is read anew."""
+    """A run that also shows its reviews, disputes and corrections, which are read anew each time."""
 
     def why_failed(self) -> str | None:
         return standing(self).why_failed()

@@ -86,7 +86,17 @@ def carry(
     """Follows each judgment of the last frozen version, pooled ones too, to the units that hold its words now.
 
     The carried labels become a new version of the manifest, under a new regime, and the next `freeze` pins it.
-    `output` is a new table of the same labels. With `dry_run` the study is not changed.
+
+    Args:
+        protocol: The protocol's file or name. By default the study's only one.
+        output: A new table to write the carried labels to as well.
+        dry_run: Report what would be carried, and leave the study as it is.
+        study: The study's folder. By default the one that holds the current folder.
+
+    >>> source = Path("data/sample/sources/ism-chapter-12.txt")
+    >>> _ = source.write_text(source.read_text().replace("12061 ", "12061 From 2032: "))
+    >>> {(label.old_unit_id, label.state) for label in workbench.carry().labels if label.state != "same"}
+    {('ism-chapter-12:12061', 'changed')}
     """
     home, draft = find_draft(protocol, study)
     store = home.store

@@ -45,7 +45,10 @@ def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) 
     where = file.at(["sweep", "grid"])
     for name in plan.grid:
         if {name, name.partition(".")[0]} & {"name", "kind", "builds_on", "version", *kinds[plan.arm].fixed_settings}:
-            raise InputError(f'{where}: a sweep cannot vary "{name}" of this arm, which freezing fixes. Use more arms.')
+            raise InputError(
+                f'{where}: a sweep cannot vary "{name}" of this arm, since it is applied at freezing. '
+                "Add an arm for each value instead."
+            )
     if (count := math.prod(map(len, plan.grid.values()))) > MAX_POINTS:
         raise InputError(f"{where}: the grid has {count:,} points, and may have {MAX_POINTS:,}.")
     for name, values in plan.grid.items():
@@ -56,7 +59,10 @@ def check_grid(plan: SweepPlan, arms: Sequence[dict[str, Any]], file: TomlFile) 
         varied = [arm | changed if arm["name"] == plan.arm else arm for arm in arms]
         tried = next(arm for arm in resolve_arms(varied, lambda _: where) if arm.name == plan.arm)
         if "cut" in changed and cast(Any, tried.settings.get("cut", {})).get("call"):
-            raise InputError(f"{where}: a sweep runs none of your code, so it cannot try a python cut. Use more arms.")
+            raise InputError(
+                f"{where}: a sweep runs none of your code, so it cannot try a python cut. "
+                "Add an arm for each cut instead."
+            )
 
 
 def changed_settings(arm: FrozenArm, point: Mapping[str, JsonValue]) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def only_head(versions: dict[str, FrozenProtocol]) -> str:
     if len(heads) > 1:
         raise InputError(
             f"The protocol has forked: {' and '.join(describe(head, versions[head]) for head in heads)}. "
-            "Settle its file, and freeze that with --reason: the new version follows them all."
+            "Edit its file to say what you want, and freeze that with --reason: the new version follows them all."
         )
     return heads[0]
 

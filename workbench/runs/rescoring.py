@@ -157,7 +157,7 @@ def _corrected(ledger: Ledger, binding: Binding, cutoff: datetime) -> View:
     if bound not in lineage.history(view.version):
         raise InputError(
             f"The run bound {binding}, which counts from {iso(bound.counts_from)}. "
-            f"The cutoff {iso(cutoff)} is earlier, so it gives no correction of that: give a later time."
+            f"The cutoff {iso(cutoff)} is earlier than that, so it holds no corrections. Give a later time."
         )
     return view
 
@@ -193,7 +193,9 @@ def _later_judgments(ledger: Ledger, frozen: FrozenProtocol, named: str | None, 
         regimes = dict([_under(ledger, own[-1].cohort, on_this_text(own[-1].cohort, own[-1].regime))])
     if len(regimes) > 1:
         choices = ", ".join(f'{key} ("{ledger.lineages[key].cohort}")' for key in regimes)
-        raise InputError(f"The run has no judgments, and several could serve. Name one with --judgments: {choices}.")
+        raise InputError(
+            f"The run has no judgments, and the study has several sets. Name one with --judgments: {choices}."
+        )
     return [corrected_view(ledger, lineage_id, regime, cutoff) for lineage_id, regime in regimes.items()]
 
 

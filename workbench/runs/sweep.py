@@ -162,7 +162,8 @@ def _refuse_held_out(study: Study, draft: Draft, opened: OpenProtocol) -> None:
         if held := [question for question in questions if normalise(question.text) in asked]:
             raise InputError(
                 f'{at(draft.file.path)}: "{name}" declares {len(held):,} of these questions held-out, such as '
-                f'"{held[0].question_id}". A sweep would spend them: sweep on development questions.'
+                f'"{held[0].question_id}". After tuning on them they would no longer be held out. '
+                "Sweep on development questions."
             )
 
 

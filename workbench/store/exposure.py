@@ -32,7 +32,8 @@ class Exposure(Model):
 
     def sentences(self) -> list[str]:
         """All of this in words, for a brief or a terminal."""
-        said = [f"The questions are {'held out' if self.held_out else 'exposed'}.", *self.reasons]
+        status = "held out" if self.held_out else "exposed: they may have influenced the arms"
+        said = [f"The questions are {status}.", *self.reasons]
         if self.near_duplicates:
             first = self.near_duplicates[0]
             said.append(

@@ -137,12 +137,16 @@ def gate(
 
     Args:
         run: A run, a reanalysis or a bundle. By default the study's newest run.
+        arm: The arm under test.
+        max_loss: The greatest loss that is allowed, on the measure's scale.
         against: The other arm. By default the one that `arm` builds on or, with a `baseline`, `arm` itself.
         baseline: An earlier run or its bundle, from which the other arm is taken.
         measure: By default the run's deciding measure.
+        study: The study's folder. By default the one that holds the current folder.
 
-    >>> workbench.gate(arm="production", baseline="baseline.zip", max_loss=0.05).passed  # doctest: +SKIP
-    True
+    >>> result = workbench.gate(arm="cards", against="baseline", max_loss=0.05)
+    >>> result.passed, result.outcome
+    (True, 'no worse')
     """
     if not (math.isfinite(max_loss) and max_loss >= 0):
         raise InputError("--max-loss takes the size of the loss that is allowed, such as 0.05. It cannot be negative.")
