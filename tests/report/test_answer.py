@@ -40,6 +40,18 @@ def test_it_says_what_won_by_how_much_and_why_to_be_careful(tmp_path):
     assert "BM25 keyword search" in opening(run) and "P@1 is the share of" in opening(run)
 
 
+def test_a_run_says_that_questions_were_generated_though_the_protocol_names_no_writer(tmp_path):
+    run = run_of(
+        tmp_path,
+        passages=PASSAGES,
+        questions="question_id,text,kind\nq0,savings,model-written\nq1,savings,\n",
+        judgments="question_id,unit_id,grade\nq0,short,1\nq1,short,1\n",
+        protocol=LADDER.replace('written_by = "a model"', ""),
+    )
+    for shown in (opening(run), " ".join(to_text(run, 400).split())):
+        assert "A model wrote 1 of the questions" in shown
+
+
 def test_a_lead_over_an_arm_that_is_not_the_parent_is_exploratory_and_may_be_chance(tmp_path):
     flat = '[[arms]]\nname = "flat"\nkind = "baseline"\nbuilds_on = "baseline"\n'
     shown = opening(ladder(tmp_path, [["short,1,"]] * 2, LADDER.replace('on = "baseline"', 'on = "flat"') + flat))

@@ -7,12 +7,14 @@ from typing import Self
 
 from workbench.display import Block, plural, signed
 from workbench.evaluation.decision import provisional_reasons
+from workbench.evaluation.judgments import questions_of
 from workbench.report.findings import Findings
 from workbench.report.pairs import Contrast, explore_pairs, measured_on, stored_values
 from workbench.report.summary import stated_contrasts
 from workbench.store.analysis import Analysis, ArmSummary
 from workbench.store.questions import MODEL_WRITTEN
 from workbench.store.runs import RunRecord
+from workbench.store.store import Store
 
 #: The reasons for caution that stand beside the answer.
 STRONGEST = 3
@@ -33,6 +35,12 @@ class Answer:
     generated: int = 0
     #: The best arm against the baseline, where the protocol did not state that pair.
     explored: Contrast | None = None
+
+    @classmethod
+    def stated(cls, record: RunRecord, store: Store) -> Self:
+        """A run's own answer, from the comparisons that its protocol stated."""
+        generated = sum(question.kind == MODEL_WRITTEN for question in questions_of(store, record.manifests[0]))
+        return cls(record, record.analysis, generated)
 
     @classmethod
     def of(cls, findings: Findings) -> Self:

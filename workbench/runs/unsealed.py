@@ -57,7 +57,7 @@ class UnsealedResults(Result):
         return {"results_digest": self._results.record.results_digest, "arms": self._results.record.analysis.means}
 
     def blocks(self) -> Iterator[Block]:
-        return record_blocks(self._results.record)
+        return record_blocks(self._results.record, self._study.store)
 
 
 @collector_paused()

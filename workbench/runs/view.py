@@ -11,6 +11,7 @@ from workbench.report.answer import Answer
 from workbench.report.summary import analysis_blocks
 from workbench.store.runs import RunFiles, RunRecord
 from workbench.store.seals import uuid_of
+from workbench.store.store import Store
 from workbench.store.study import Study
 
 
@@ -48,7 +49,7 @@ class Run(RunFiles, Result):
         return super()._repr_html_().removesuffix("</div>") + brief_link(self.folder, self.study) + "</div>"
 
     def blocks(self) -> Iterator[Block]:
-        yield from record_blocks(self.record)
+        yield from record_blocks(self.record, self.store)
         folder = (
             self.folder.relative_to(self.study.root) if self.folder.is_relative_to(self.study.root) else self.folder
         )
@@ -56,9 +57,9 @@ class Run(RunFiles, Result):
         yield f"Run: {folder.as_posix()}, with its report in data/brief.html"
 
 
-def record_blocks(record: RunRecord) -> Iterator[Block]:
+def record_blocks(record: RunRecord, store: Store) -> Iterator[Block]:
     yield Heading(f"{record.protocol.name}, version {record.protocol.version}")
-    yield from Answer(record, record.analysis).blocks()
+    yield from Answer.stated(record, store).blocks()
     if record.protocol.hypothesis:
         yield f"Hypothesis: {record.protocol.hypothesis}"
     if record.protocol.reason:
