@@ -211,6 +211,21 @@ def test_it_says_when_an_audit_was_enlarged_or_relabelled_after_its_result(pool)
     assert "Labels were changed" in said(workbench.estimate_pool(pool))
 
 
+def test_an_undecided_audit_says_what_it_could_have_shown_and_what_each_arm_is(pool):
+    ids = workbench.audit_pool(9, pool=pool).to_json()["question_ids"]
+    label(pool, ANN, lambda pair: 2 * (pair[1][0] == "ab"[pair[0] in ids[:6]]))
+    estimate = workbench.estimate_pool(pool)
+    figures = estimate.estimate.figures
+    found = next(each.corrected for each in figures.comparisons if each.measure == "P@1")
+    error = (found.high - found.low) / 2 / stats.t.ppf(0.975, 8)
+    gain = error * (stats.t.ppf(0.975, 8) + stats.t.ppf(0.8, 8))
+    assert figures.decisions[1].verdict == "undecided"
+    for shown in (said(estimate), brief := estimate.read("brief.html").decode()):
+        assert f"4 times in 5, is about {gain:.2f}." in shown and "more audited questions would show it" in shown
+    assert "BM25 keyword search" in brief
+    assert "How sure" not in said(finish(pool, COUNT)[1])
+
+
 def test_a_unit_that_an_auditor_adds_counts_for_the_people_alone(pool):
     ids, before = finish(pool, 10)
     key = next(key for key in ids if gain(people_say, key))

@@ -1,14 +1,17 @@
 """An audit's estimate in words and tables, and its brief."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from workbench.cards.bounds import clip
 from workbench.display import Block, Table, plural, printable, signed
-from workbench.evaluation.decision import p_text
+from workbench.evaluation.decision import DecisionRule, p_text
+from workbench.evaluation.precision import Estimate, t_quantile
+from workbench.ranking.arms import describe_arm
 from workbench.report.pages import render
 from workbench.report.privacy import withhold
 from workbench.report.summary import verdict_line
-from workbench.store.audits import CorrectedComparison, EstimateRecord, Interval
+from workbench.store.audits import AuditFigures, CorrectedComparison, EstimateRecord, Interval
 from workbench.store.runs import RunFiles
 
 #: The most comparisons, and characters of any one text, that the brief shows.
@@ -21,7 +24,8 @@ METHOD = (
 )
 
 
-def estimate_blocks(record: EstimateRecord) -> Iterator[Block]:
+def estimate_blocks(record: EstimateRecord, run: RunFiles) -> Iterator[Block]:
+    sure = how_sure(record.figures, _rule(run))
     yield sample_line(record)
     yield from record.warnings
     yield differences_table(record.figures.comparisons)
@@ -30,6 +34,8 @@ def estimate_blocks(record: EstimateRecord) -> Iterator[Block]:
     for decision in record.figures.decisions:
         if decision.verdict != "reference":
             yield f"{verdict_line(decision)}. {' '.join(decision.reasons)}"
+        if decision.arm in sure:
+            yield f"How sure: {sure[decision.arm]}"
     yield from provisional_lines(record)
 
 
@@ -41,6 +47,8 @@ def render_audit_brief(record: EstimateRecord, run: RunFiles) -> str:
         record=record,
         run=run.record,
         caveats=[*record.warnings, *provisional_lines(record)],
+        described={arm.name: describe_arm(arm) for arm in run.record.protocol.arms},
+        sure=how_sure(figures, _rule(run)),
         sample=sample_line(record),
         comparisons=deciding_first[:_ROWS],
         signed=signed,
@@ -50,6 +58,32 @@ def render_audit_brief(record: EstimateRecord, run: RunFiles) -> str:
         text=lambda words, limit=_CHARACTERS: clip(printable(str(words)), limit),
     )
     return withhold(html, run)
+
+
+def how_sure(figures: AuditFigures, rule: DecisionRule) -> dict[str, str]:
+    """By undecided arm: what an audit of this size could have shown, from the width of its corrected interval."""
+    deciding = (each for each in figures.comparisons if each.measure == figures.deciding_measure)
+    still_open = {each.arm: each.corrected for each in deciding if each.p_corrected >= rule.alpha}
+    groups, said = figures.grouping.groups if figures.grouping else figures.audited, {}
+    for arm in (each.arm for each in figures.decisions if each.verdict == "undecided" and each.arm in still_open):
+        found, alpha = still_open[arm], rule.alpha / len(still_open)
+        error = (found.high - found.difference) / t_quantile(0.975, groups)
+        estimate = Estimate(found.difference, error, groups, figures.audited)
+        if not math.isfinite(gain := estimate.detectable(alpha, rule.min_gain)):
+            said[arm] = "This audit is too small to say what a larger one would show."
+            continue
+        said[arm] = f"The smallest gain that this audit would show, 4 times in 5, is about {gain:.2f}."
+        if more := estimate.more_questions(alpha, rule.min_gain):
+            count = plural(int(float(f"{more:.2g}")), "more audited question")
+            said[arm] += (
+                f" If the corrected difference is real, about {count} would show it, from a pool that is larger in "
+                "proportion."
+            )
+    return said
+
+
+def _rule(run: RunFiles) -> DecisionRule:
+    return DecisionRule.from_stored(run.record.protocol.decision, "The frozen [decision]")
 
 
 def sample_line(record: EstimateRecord) -> str:
