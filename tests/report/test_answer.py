@@ -1,5 +1,6 @@
 """What a brief and a run say first."""
 
+import shutil
 from html import unescape
 
 import pytest
@@ -50,6 +51,8 @@ def test_a_run_says_that_questions_were_generated_though_the_protocol_names_no_w
     )
     for shown in (opening(run), " ".join(to_text(run, 400).split())):
         assert "A model wrote 1 of the questions" in shown
+    shutil.rmtree(run.store.root / "objects")
+    assert "scores best" in to_text(workbench.open_run(run.folder), 400)
 
 
 def test_a_lead_over_an_arm_that_is_not_the_parent_is_exploratory_and_may_be_chance(tmp_path):

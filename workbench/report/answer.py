@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from workbench.display import Block, plural, signed
+from workbench.errors import CheckError
 from workbench.evaluation.decision import provisional_reasons
 from workbench.evaluation.judgments import questions_of
 from workbench.report.findings import Findings
@@ -39,8 +40,12 @@ class Answer:
     @classmethod
     def stated(cls, record: RunRecord, store: Store) -> Self:
         """A run's own answer, from the comparisons that its protocol stated."""
-        generated = sum(question.kind == MODEL_WRITTEN for question in questions_of(store, record.manifests[0]))
-        return cls(record, record.analysis, generated)
+        try:
+            asked = questions_of(store, record.manifests[0])
+        except CheckError:
+            # A run's figures can be read without its store. `verify` reports the damage.
+            asked = []
+        return cls(record, record.analysis, sum(question.kind == MODEL_WRITTEN for question in asked))
 
     @classmethod
     def of(cls, findings: Findings) -> Self:
