@@ -1,11 +1,13 @@
 """`workbench carry`: laying a frozen version's judgments on the sources as they are now."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.cards.writing import write_rows
 from workbench.cores import collector_paused
@@ -18,7 +20,6 @@ from workbench.lineage.appending import close, replace
 from workbench.lineage.entries import Entries
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.listings import Listing
-from workbench.lineage.manifest import Version
 from workbench.lineage.reasons import BY_KIND, Grounds, Stated, default_author
 from workbench.protocol.derive import dated_editions, derive_snapshot
 from workbench.protocol.drift import same_units
@@ -30,6 +31,9 @@ from workbench.store.digests import digest_value, short
 from workbench.store.protocols import FrozenProtocol, describe, versions_of
 from workbench.store.store import PendingStore, Store
 from workbench.store.study import StudyLike
+
+if TYPE_CHECKING:
+    from workbench.lineage.manifest import Version
 
 _REASONS = {"same": "carried", "changed": "text-changed", "gone": "text-gone"}
 #: In the name of a regime, between the one for which the labels were first given and the mark of a carry.

@@ -187,4 +187,7 @@ def _appended(
     if new.regime != old.regime:
         yield f'It starts the regime "{new.regime}". Results under it are new evidence, and correct no earlier run.'
     elif classes := sorted(new.outcomes.keys() - old.outcomes.keys()):
-        yield f"It has new outcomes: {', '.join(classes)}. If the scale has changed, that needs a new `regime`."
+        yield (
+            f"It has outcomes that were not used before: {', '.join(classes)}. If the scale has changed, that needs "
+            "a new `regime`."
+        )

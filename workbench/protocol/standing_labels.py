@@ -1,13 +1,14 @@
 """A frozen version's judgments as they stand now, and the text for which each was given."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.evaluation.judgments import LabelEntry, Places, labels_of
 from workbench.lineage.appending import changes_of
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
-from workbench.lineage.manifest import Version
 from workbench.lineage.pinning import lineage_for, pooled_regime
 from workbench.lineage.references import pool_cohort
 from workbench.store.carries import Carry
@@ -15,6 +16,9 @@ from workbench.store.pools import Batch, Label, Pool, Undo
 from workbench.store.protocols import FrozenProtocol, versions_of
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
+
+if TYPE_CHECKING:
+    from workbench.lineage.manifest import Version
 
 
 class Standing(NamedTuple):
