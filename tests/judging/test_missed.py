@@ -209,3 +209,8 @@ def test_a_pool_of_no_pairs_can_be_drawn_to_search_for_what_every_arm_missed(ann
     assert pool.to_json().items() >= {"pairs": 0, "unanswered": ["q3"]}.items()
     add_to_pool(ANN, "q3", 2, unit_id="pests", pool=pool)
     assert workbench.close_pool(pool).closed == 1
+
+
+def test_a_pool_that_judges_again_lists_only_the_questions_that_the_means_leave_out(tmp_path):
+    status = workbench.make_pool(run_with(tmp_path, JUDGMENTS), rejudge=True)
+    assert status.to_json()["unanswered"] == ["q3", "q4"]

@@ -24,12 +24,13 @@ class Unanswered(NamedTuple):
 
 
 def unanswered(judging: Judging, assessor: Assessor | None = None) -> Unanswered:
-    """By the closed judgments and the pool's labels. A pool that judges again starts from no judgments.
+    """By the closed judgments and the pool's labels.
 
-    For an assessor only their own labels count, so that the answer tells them nothing of another's.
+    For an assessor only their own labels count, so that the answer tells them nothing of another's; and in a pool that
+    judges again, no closed judgment does.
     """
     store, pool = judging.store, judging.pool
-    lineage = None if pool.request.rejudge else destination_lineage(Ledger(store), pool)
+    lineage = None if assessor and pool.request.rejudge else destination_lineage(Ledger(store), pool)
     entries = map(LabelEntry._make, merge(store, lineage).entries.states.values()) if lineage else ()
     grades = {(one.question_id, one.unit_id or one.occurrence_id): int(one.outcome) for one in entries}
     if assessor:
