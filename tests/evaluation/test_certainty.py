@@ -103,6 +103,9 @@ def test_near_twins_in_a_group_count_as_one(tmp_path):
     error = math.sqrt(4 / 5 * sum((mean - 8 / 13) ** 2 for mean in (0.5, 0.5, 0.5, 0.8, 0.75)))
     assert change.low == pytest.approx(8 / 13 - 2.7764 * error)
     assert "rest on 4 independent groups" in run.read("brief.html").decode()
+    workbench.export(run, "latex", tmp_path / "t.tex")
+    latex = (tmp_path / "t.tex").read_text()
+    assert "rest on 4 independent groups" in latex and "jackknife intervals" in latex and "bootstrap" not in latex
 
 
 def test_an_unknown_column_cannot_group(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.display import Table, cell_text, printable
 from workbench.report import summary
+from workbench.report.certainty import grouping_lines
 from workbench.report.pages import figure_columns
 from workbench.store.analysis import Analysis
 
@@ -58,6 +59,7 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
         origin,
         summary.denominator_line(analysis),
         f"An arrow marks a difference from the parent arm with a corrected p below {analysis.alpha:g}.",
+        *grouping_lines(analysis),
         *analysis.warnings,
         *summary.provisional_lines(analysis),
     ]
@@ -69,7 +71,8 @@ def latex_tables(analysis: Analysis, origin: str) -> str:
     ]
     differences = summary.differences_table(analysis)
     if differences.rows:
-        caption = f"{differences.title}: bootstrap intervals, and paired permutation tests with Holm's correction."
+        kind = "jackknife" if analysis.grouping else "bootstrap"
+        caption = f"{differences.title}: {kind} intervals, and paired permutation tests with Holm's correction."
         caption += " Judged is the share of the arm's top units that have a judgment, and then of its parent's."
         cells = [[escape(cell_text(value)) for value in row.values()] for row in differences.rows]
         parts.append(_table(caption, "lllrrrrr", list(differences.rows[0]), cells))

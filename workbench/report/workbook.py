@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.report import provenance, summary
+from workbench.report.certainty import grouping_lines
 from workbench.report.findings import Findings
 from workbench.store.analysis import Analysis
 from workbench.tables.sheets import Sheet, workbook_bytes
@@ -22,6 +23,7 @@ def findings_workbook(findings: Findings) -> bytes:
         ("Hypothesis", record.protocol.hypothesis),
         ("From", findings.origin),
         ("Denominator", summary.denominator_line(analysis)),
+        *(("Groups", line) for line in grouping_lines(analysis)),
         *(("Manifest", summary.binding_line(binding)) for binding in analysis.bindings),
         *(("Warning", line) for line in analysis.warnings),
         *(("Provisional", line) for line in summary.provisional_lines(analysis)),
