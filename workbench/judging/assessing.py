@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from workbench.store.audits import Audit
 from workbench.store.editions import Editions, load_editions
 from workbench.store.pools import Label, Pool, QuotedSpan
 from workbench.store.protocols import FrozenProtocol
-from workbench.store.questions import NO_ANSWER, Question
+from workbench.store.questions import MODEL_WRITTEN, NO_ANSWER, Question
 from workbench.store.records import now
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
@@ -76,9 +76,17 @@ class Judging:
     @cached_property
     def questions(self) -> dict[str, str]:
         """By id, the text of each question that the pool was drawn for, also of those that gave it no unit."""
-        frozen, only = self.store.record(FrozenProtocol, self.pool.protocol), self.pool.request.only
-        asked = questions_of(self.store, frozen.questions.binding)
-        return {key: text for key, text, _ in asked if key in only or not only}
+        only = self.pool.request.only
+        return {key: text for key, text, _ in self._asked if key in only or not only}
+
+    @cached_property
+    def model_written(self) -> set[str]:
+        """The ids of the questions that `questions generate` wrote."""
+        return {key for key, _, kind in self._asked if kind == MODEL_WRITTEN}
+
+    @cached_property
+    def _asked(self) -> Sequence[Question]:
+        return questions_of(self.store, self.store.record(FrozenProtocol, self.pool.protocol).questions.binding)
 
     @property
     def added(self) -> list[Pair]:
@@ -119,7 +127,8 @@ class Judging:
 
     def show(self, pair: Pair) -> BlindUnit:
         """The whole unit under its headings. It may be any unit of the corpus."""
-        return blind_unit(self.snapshot, pair, self.question(pair[0]), self._titles)
+        unit = blind_unit(self.snapshot, pair, self.question(pair[0]), self._titles)
+        return unit._replace(model_written=pair[0] in self.model_written)
 
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
         """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's.

@@ -39,7 +39,7 @@ class NextUnit(Result):
     def blocks(self) -> Iterator[Block]:
         yield from filter(None, [self.undone])
         if unit := self.unit:
-            yield Heading(f"{unit.question_id}: {unit.question}")
+            yield Heading(f"{unit.question_id}: {unit.marked_question}")
             yield f"{unit.unit_id} in {unit.place}"
             yield " › ".join(unit.heading_path)
             old, new = marked(self.earlier.text, unit.text) if self.earlier else ("", unit.text)

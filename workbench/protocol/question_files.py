@@ -8,7 +8,7 @@ from workbench.evaluation.judgments import QUESTION_COLUMNS, LabelEntry
 from workbench.lineage.entries import Entries, State
 from workbench.lineage.listings import GROUNDS, Listing, collect, removes
 from workbench.protocol.quoted_labels import QuotedLabels
-from workbench.store.questions import Lead
+from workbench.store.questions import MODEL_WRITTEN, Lead
 from workbench.store.snapshot import Snapshot
 from workbench.store.views import Extent
 from workbench.tables import columns
@@ -42,13 +42,15 @@ _JUDGMENTS = (
 
 
 def read_questions(path: Path) -> Listing:
-    """A question may be empty: it then finds nothing, and stays in the denominator."""
+    """A question may be empty: it then finds nothing, and stays in the denominator. A model's is then rejected."""
 
     def entry(row: Row) -> tuple[str, State | None]:
         text = row["text"]
         if len(text) > MAX_QUESTION_LENGTH:
             raise row.error(f"the question has {len(text):,} characters. Shorten it to {MAX_QUESTION_LENGTH:,}.")
-        return row.text("question_id"), None if removes(row, "text") else ("asked", text, row.keyword("kind"))
+        kind = row.keyword("kind")
+        removed = removes(row, "text") or (kind == MODEL_WRITTEN and not text)
+        return row.text("question_id"), None if removed else ("asked", text, kind)
 
     entries, stated = collect(path, stream_table(path, _QUESTIONS), QUESTION_COLUMNS, entry, "question")
     if len(entries) > 1 and not any(text for _, text, _ in entries.states.values()):

@@ -21,6 +21,8 @@ class QuestionSet(Result):
     """Model-written questions, each with its quotation and the state of its review."""
 
     files: QuestionFiles
+    #: Whether every question is shown, as a review needs.
+    whole: bool = False
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -54,7 +56,7 @@ class QuestionSet(Result):
         yield f"{plural(len(facts['questions']), 'model-written question')}: {reviews}."
         if facts["shared_wording"] is not None:
             yield f"On average {facts['shared_wording']:.0%} of a question's terms are in its answer. {WORDING_CAVEAT}"
-        yield Table("Questions", facts["questions"])
+        yield Table("Questions", facts["questions"], whole=self.whole)
 
 
 def review_questions(
@@ -102,7 +104,7 @@ def review_questions(
         for key, text in texts.items():
             _set(files, key, text, " ".join((by or "").split()) or default_author())
         files.write()
-    return QuestionSet(files)
+    return QuestionSet(files, whole=True)
 
 
 def _set(files: QuestionFiles, question_id: str, text: str, reviewer: str) -> None:

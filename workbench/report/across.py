@@ -16,6 +16,7 @@ from workbench.report.charts import contrasts_chart
 from workbench.report.figures import Figures, breakdown, filled_columns, overall
 from workbench.report.findings import Findings
 from workbench.report.pairs import EXPLORATORY
+from workbench.report.provenance import generated_lines
 from workbench.tables.columns import fold
 
 _METHOD = (
@@ -235,5 +236,5 @@ def _about(name: str, findings: Findings) -> dict[str, Any]:
         "results_digest": findings.reanalysis_results or findings.run.record.results_digest,
         "deciding_measure": analysis.deciding_measure,
         "builds_on": {arm.name: arm.builds_on for arm in analysis.arms},
-        "notes": " ".join([*notes, *summary.provisional_lines(analysis)]),
+        "notes": " ".join([*notes, *generated_lines(findings), *summary.provisional_lines(analysis)]),
     }

@@ -39,6 +39,12 @@ def authorship(findings: Findings) -> Iterator[tuple[str, str]]:
     yield "Rationales", "Built by rule from what matched, unless marked otherwise."
 
 
+def generated_lines(findings: Findings) -> list[str]:
+    """A note for figures that are shown apart from the brief."""
+    count = sum(question.kind == MODEL_WRITTEN for question in findings.opened.questions)
+    return [f"A model wrote {count:,} of the questions."] if count else []
+
+
 def model_questions(opened: OpenProtocol) -> str:
     """What is known of the questions that `questions generate` wrote, or nothing where there are none."""
     own = [(key, text) for key, text, kind in opened.questions if kind == MODEL_WRITTEN]

@@ -11,6 +11,7 @@ from workbench.report.brief import render_brief
 from workbench.report.findings import Findings
 from workbench.report.latex import latex_notices, latex_tables
 from workbench.report.privacy import check_brief
+from workbench.report.provenance import generated_lines
 from workbench.report.trec import qrels_text, run_text
 from workbench.report.workbook import findings_workbook
 from workbench.runs.analyses import Reanalysis, find_run_or_reanalysis
@@ -63,7 +64,7 @@ def _xlsx(findings: Findings, path: Path, _: Sequence[str]) -> Outputs:
 
 def _latex(findings: Findings, path: Path, _: Sequence[str]) -> Outputs:
     origin = f"{findings.run.record.protocol.name}, from {findings.origin}."
-    latex = latex_tables(findings.analysis, origin)
+    latex = latex_tables(findings.analysis, " ".join([origin, *generated_lines(findings)]))
     return {path: latex.encode()}, latex_notices(latex)
 
 

@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.judging.assessing import Judging
 from workbench.judging.assessors import ROLES, Assessor
 from workbench.judging.batches import differences, pending
+from workbench.judging.blind import marked_question
 from workbench.judging.changed import earlier_of
 from workbench.judging.labels import Pair
 from workbench.judging.missed import add_to_pool, record_no_answer
@@ -310,7 +311,8 @@ class PoolJudging(BatchFrame):
             unit = self.judging.show(self.pair)
             yield blind_view(unit, self.finder.marks(unit.text.rstrip()) if finding else ())
         elif finding:
-            yield tag("div.title", f"{self.finder.question_id}: {self.judging.question(self.finder.question_id)}")
+            key, written = self.finder.question_id, self.judging.model_written
+            yield tag("div.title", f"{key}: {marked_question(self.judging.question(key), key in written)}")
             yield tag("p.note", "No unit has any of those words. " if self.finder.words.value else "", TASKS[FIND])
         elif self.judging.audited and self.mode.value == JUDGE:
             yield tag("p.note.good", "You have labelled your part of the audit. Next: Estimate from the audit.")

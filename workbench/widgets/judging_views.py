@@ -13,7 +13,7 @@ from workbench.widgets.markup import act, highlighted, spaced, tag, text_style
 
 def blind_view(unit: BlindUnit, marks: Iterable[tuple[int, int]] = ()) -> Markup:
     """`marks` are character ranges to highlight."""
-    return tag("div.title", f"{unit.question_id}: {unit.question}") + _body(unit, marks)
+    return tag("div.title", f"{unit.question_id}: {unit.marked_question}") + _body(unit, marks)
 
 
 def changed_view(unit: BlindUnit, earlier: Earlier) -> Markup:
@@ -24,7 +24,7 @@ def changed_view(unit: BlindUnit, earlier: Earlier) -> Markup:
         tag("div", tag("b", f"Earlier, with grade {earlier.grade}"), _body(old, removed)),
         tag("div", tag("b", "Now"), _body(unit, added)),
     )
-    return tag("div.title", f"{unit.question_id}: {unit.question}") + tag("div.columns", sides)
+    return tag("div.title", f"{unit.question_id}: {unit.marked_question}") + tag("div.columns", sides)
 
 
 def _body(unit: BlindUnit, marks: Iterable[tuple[int, int]]) -> Markup:
