@@ -1,14 +1,19 @@
 import csv
 
+import pandas as pd
 import pytest
 
 import workbench
 from tests.models.scripted import ScriptedServer, completion
+from tests.studies import edit
+from workbench.display import Table
 from workbench.errors import InputError
+from workbench.judging.first_pass import judgment_input
 from workbench.protocol.opened import OpenProtocol
 from workbench.questions.checks import Screen, Wording
 from workbench.store.study import Study
 from workbench.widgets import explorer, question_review
+from workbench.widgets.judging_views import blind_view
 
 RULES = {
     "heating": [
@@ -151,6 +156,43 @@ def test_a_review_reaches_the_next_version_of_the_protocol(study, cli):
     assert len(opened.judgments) == 3 and not opened.judgment_report.notices()
     review(study, accept=key["Savings"])
     assert sorted(frozen(study, reason="Restored").judgments) == sorted(first.judgments)
+
+
+def test_a_question_that_is_emptied_in_a_spreadsheet_is_rejected_and_not_asked(study):
+    generate(study)
+    edit(study / "q.csv", f"{ids(study)['bus']},{ASKED['bus']},", f"{ids(study)['bus']},,")
+    assert review(study).to_json()["reviews"]["rejected"] == 1
+    assert {text for _, text, _ in frozen(study).questions} == set(ASKED.values()) - {ASKED["bus"]}
+
+
+def test_a_review_lists_every_question(study):
+    generate(study)
+    [table] = [block for block in review(study).blocks() if isinstance(block, Table)]
+    assert table.whole
+
+
+def test_assessors_and_readers_of_figures_are_told_that_a_model_wrote_the_questions(study, cli):
+    generate(study)
+    with (study / "q.csv").open("a") as file:
+        file.write("own,Is the bus pass valid?" + "," * 10 + "\n")
+    frozen(study)
+    run, key = workbench.run(study / "protocols/own.toml", notebook=False), ids(study)["hospital"]
+    pool = workbench.make_pool(run, rejudge=True, questions=[key, "own"]).judging
+    marked = f"{ASKED['hospital']} (model-written)"
+    workbench.export_pool(study / "ann.xlsx", pool=pool)
+    assert set(pd.read_excel(study / "ann.xlsx", "Pool", engine="calamine").question) == {
+        marked,
+        "Is the bus pass valid?",
+    }
+    unit = pool.show(pool.pairs[0])
+    assert marked in blind_view(unit) and b"model-written" not in judgment_input(unit)
+    assert marked in repr(workbench.search_corpus(key, pool=pool))
+    assert marked in cli("pool", "next", "--assessor", "Ann", cwd=study).stdout
+
+    note = "A model wrote 4 of the questions."
+    workbench.export(run, "latex", study / "t.tex")
+    assert note in (study / "t.tex").read_text() and note in workbench.make_report(run).runs[0]["notes"]
+    assert note in workbench.gate(run, arm="cards", max_loss=0.1).notices
 
 
 def test_a_second_run_adds_questions_and_keeps_reviews_and_added_columns(study):

@@ -72,6 +72,30 @@ def test_both_are_scored_under_the_newer_judgments_and_a_reworded_question_is_le
     assert '1 question. The first: "q3"' in found.notices[0]
 
 
+def test_a_question_that_was_dropped_since_the_baseline_is_named(path, tmp_path):
+    first = run_after(path)
+    edit(tmp_path / "data/judgments.csv", "q5,p5,1", "q5,p5,0")
+    second = run_after(path, "data/questions.csv", "q3,word 3\n", "")
+    found = workbench.gate(second, arm="production", baseline=first, max_loss=0)
+    assert found.questions == COUNT - 2
+    assert 'In the baseline, but no longer asked or scored: 2 questions. The first: "q3".' in found.notices
+
+
+def test_the_newest_run_does_not_pass_for_a_change_that_was_not_run(path, tmp_path):
+    first = run_after(path)
+    stated = {"arm": "production", "baseline": first, "max_loss": 0.1, "study": tmp_path}
+    assert workbench.gate(**stated).passed
+    edit(tmp_path / "systems/search.py", "= 0,", "= 20,")
+    with pytest.raises(workbench.InputError, match=r"out of date: search\.py .* has changed"):
+        workbench.gate(**stated)
+    workbench.freeze(path, reason="A change")
+    with pytest.raises(workbench.InputError, match="out of date: a later version"):
+        workbench.gate(**stated)
+    assert workbench.gate(first, **stated).passed
+    workbench.run(path, notebook=False)
+    assert workbench.gate(**stated).outcome == "worse"
+
+
 def test_within_a_run_the_other_arm_is_the_parent_or_a_named_one(path):
     run = run_after(path, old="= 0,", new="= 20,")
     assert workbench.gate(run, arm="bm25", max_loss=0.1).against == "baseline"
@@ -87,6 +111,7 @@ def test_within_a_run_the_other_arm_is_the_parent_or_a_named_one(path):
         ({"arm": "nothing"}, 'no arm "nothing"'),
         ({"arm": "stemmed", "max_loss": -0.05}, "cannot be negative"),
         ({"arm": "stemmed", "max_loss": float("nan")}, "cannot be negative"),
+        ({"arm": "stemmed", "max_loss": 5}, "would allow any loss"),
         ({"arm": "stemmed", "measure": "R@5000"}, "not deep enough"),
         ({"arm": "stemmed", "measure": "SpanR@999999"}, "not deep enough"),
     ],

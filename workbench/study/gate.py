@@ -14,10 +14,14 @@ from workbench.evaluation.measures import check_measures, deepest_cutoff
 from workbench.evaluation.scoring import Output, Scorer
 from workbench.evaluation.span_measures import deepest_budget
 from workbench.evaluation.unjudged import Unjudged
+from workbench.protocol.draft import Draft
+from workbench.protocol.drift import changes
 from workbench.report.findings import Findings
+from workbench.report.provenance import generated_lines
 from workbench.runs.analyses import Reanalysis
 from workbench.runs.verify import verify_folder
 from workbench.store.bundles import is_bundle, open_sealed
+from workbench.store.protocols import heads_of, versions_of
 from workbench.store.runs import RunLike
 from workbench.store.study import StudyLike, study_holding
 from workbench.study.export import find_findings
@@ -136,7 +140,7 @@ def gate(
     """Passes only if `arm` is shown to be no worse than another by more than `max_loss`. It writes nothing.
 
     Args:
-        run: A run, a reanalysis or a bundle. By default the study's newest run.
+        run: A run, a reanalysis or a bundle. By default the study's newest run, unless its protocol has changed since.
         arm: The arm under test.
         max_loss: The greatest loss that is allowed, on the measure's scale.
         against: The other arm. By default the one that `arm` builds on or, with a `baseline`, `arm` itself.
@@ -152,6 +156,11 @@ def gate(
         raise InputError("--max-loss takes the size of the loss that is allowed, such as 0.05. It cannot be negative.")
     with ExitStack() as stack:
         now = _verified(stack, run, study)
+        if run is None and (since := _changed_since(now)):
+            raise InputError(
+                f"The newest run, {now.run.run_id}, is out of date: {since}. "
+                "Freeze and run again, or name the run to test it as it is."
+            )
         then = now if baseline is None else _verified(stack, baseline, study or _study_of(baseline) or _home(now, run))
         parent = now.opened.frozen.arm(arm).builds_on
         against = against or (parent if baseline is None else arm)
@@ -161,6 +170,23 @@ def gate(
             raise InputError(f'"{arm}" would be compared with itself. Name another arm, or a run with --baseline.')
         then.opened.frozen.arm(against)
         return _compare(now, then, arm, against, measure or now.analysis.deciding_measure, max_loss)
+
+
+def _changed_since(findings: Findings) -> str:
+    """What has changed in a run's protocol. Where `freeze` or `run` failed, the run before must not pass instead."""
+    home, frozen = findings.run.study, findings.opened.frozen
+    if findings.opened.digest not in heads_of(versions_of(home.store, frozen.name)):
+        return f"a later version of {frozen.name} is frozen"
+    for path in home.protocol_files():
+        try:
+            draft = Draft(path)
+        except InputError:
+            if path.stem == frozen.name:
+                raise
+            continue
+        if draft.name == frozen.name and (drift := changes(draft, frozen)):
+            return drift[0]
+    return ""
 
 
 def _study_of(run: RunLike) -> StudyLike:
@@ -205,18 +231,29 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
         raise InputError(
             f"No question has a positive judgment that {measure} counts{shared}. There is nothing to test."
         )
+    if max_loss >= 1 >= max(*after.values(), *before.values()):
+        raise InputError(
+            f"No question's {measure} is above 1, so --max-loss {max_loss:g} would allow any loss. "
+            "Give it on the measure's scale, such as 0.05, and not in per cent."
+        )
     values = new.scorer.on_questions(
         measure, keys, {"after": [after[k] for k in keys], "before": [before[k] for k in keys]}
     )
     change = Change.of(values, "after", "before")
-    changes = dict(zip(keys, change.by_question.tolist(), strict=True))
+    moved = dict(zip(keys, change.by_question.tolist(), strict=True))
     identical = not change.by_question.any() and new.hits(measure, keys) == old.hits(measure, keys)
-    worse = sorted((key for key in keys if changes[key] < 0), key=changes.__getitem__)
+    worse = sorted((key for key in keys if moved[key] < 0), key=moved.__getitem__)
     notices = list(now.analysis.warnings)
-    if left_out := [key for key in after if key not in changes]:
+    if left_out := [key for key in after if key not in moved]:
         notices.append(
             f"Left out, as they are new, reworded or not judged in one run: {plural(len(left_out), 'question')}. "
             f'The first: "{left_out[0]}". A newer baseline would cover them.'
+        )
+    still = {*after, *_scored(now)}
+    if dropped := [key for key in _scored(then) if key not in still]:
+        notices.append(
+            f"In the baseline, but no longer asked or scored: {plural(len(dropped), 'question')}. "
+            f'The first: "{dropped[0]}".'
         )
     if now is not then and now.origin == then.origin:
         notices.append("The baseline is this very run, so no change was tested.")
@@ -235,8 +272,14 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
         shown_no_worse=shown_no_worse({arm: change}, max_loss, now.opened.rule)[arm],
         identical=identical,
         worse=[Worse(key, now.texts[key], before[key], after[key]) for key in worse],
-        notices=notices,
+        notices=[*notices, *generated_lines(now)],
     )
+
+
+def _scored(findings: Findings) -> list[str]:
+    """The questions in a run's own means."""
+    measure = findings.analysis.deciding_measure
+    return list(dict.fromkeys(row["question_id"] for row in findings.rows if row.get(measure) is not None))
 
 
 def _text(findings: Findings, key: str) -> str | None:
