@@ -121,6 +121,7 @@ def test_a_run_links_to_its_brief_and_earlier_results_are_not_called_newly_seale
     results = workbench.compute()
     sealed, run = results.seal(), workbench.run(notebook=False)
     assert sealed.startswith("Sealed as runs/tiny/")
+    assert (tmp_path / sealed.partition("Its brief is ")[2]).is_file()
     for shown in (sealed, run):
         [address] = parsed(shown._repr_html_()).xpath("//a/@href")
         assert address.startswith("../runs/") and (tmp_path / "notebooks" / address).is_file()

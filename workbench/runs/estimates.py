@@ -41,7 +41,9 @@ class AuditEstimate(RunFiles, Result):
     def blocks(self) -> Iterator[Block]:
         yield Heading(f"The run {self.estimate.run_id}, corrected by an audit")
         yield from estimate_blocks(self.estimate, find_run(self.estimate.run_seal, self.study))
-        yield f"Analysis: {'/'.join(self.folder.parts[-3:])}, with its report in data/brief.html"
+        folder = "/".join(self.folder.parts[-3:])
+        yield f"Analysis: {folder}"
+        yield f"Brief: {folder}/data/brief.html"
 
 
 def groups_in(opened: OpenProtocol) -> dict[str, str]:

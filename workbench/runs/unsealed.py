@@ -49,7 +49,7 @@ class UnsealedResults(Result):
                 write_results(staging, self._opened, self._results)
                 self._sealed = seal(staging, self._opened).folder
         folder = self._sealed.relative_to(self._study.root).as_posix()
-        message = SealMessage(f"{done} {folder}, with its report in data/brief.html")
+        message = SealMessage(f"{done} {folder}. Its brief is {folder}/data/brief.html")
         message.link = brief_link(self._sealed, self._study)
         return message
 
@@ -71,7 +71,7 @@ def compute(protocol: ProtocolLike = None, *, scheduler: str | None = None, stud
 
     >>> results = workbench.compute("protocols/sample.toml")
     >>> results.seal()  # doctest: +ELLIPSIS
-    'Sealed as runs/sample/..., with its report in data/brief.html'
+    'Sealed as runs/sample/... Its brief is runs/sample/.../data/brief.html'
     """
     home, opened = open_for_run(protocol, study, scheduler)
     # If `run` started this notebook, it supplied a staging folder, and it records any failure itself.

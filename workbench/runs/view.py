@@ -54,7 +54,8 @@ class Run(RunFiles, Result):
             self.folder.relative_to(self.study.root) if self.folder.is_relative_to(self.study.root) else self.folder
         )
         yield f"Seal: {self.seal_digest}"
-        yield f"Run: {folder.as_posix()}, with its report in data/brief.html"
+        yield f"Run: {folder.as_posix()}"
+        yield f"Brief: {folder.as_posix()}/data/brief.html"
 
 
 def record_blocks(record: RunRecord, store: Store) -> Iterator[Block]:
