@@ -32,6 +32,18 @@ def test_a_debate_goes_from_comment_to_verdict_on_the_command_line(run):
     assert command("show")["standing"]["summary"] == "not recomputed, upheld"
 
 
+def test_a_speaker_is_shown_their_turn_and_who_is_next_and_not_the_whole_debate(run):
+    debate = debate_on(run, turns=1)
+    done = CliRunner().invoke(app, ["debates", "speak", debate, "--author", "Bo", "--text", "Not so."])
+    assert [line.strip() for line in done.stdout.splitlines() if line.strip()] == [
+        "Round 1, Skeptic (Bo)",
+        "Not so.",
+        "Cites: nothing.",
+        "Next: round 1 of 3: the Expert speaks.",
+        f"The whole debate, with the facts for the Expert: `workbench debates show {debate[:8]}`",
+    ]
+
+
 def test_a_corrected_debate_gives_the_command_that_shows_its_reanalysis(run):
     debate, again = debate_on(run, turns=3), corrected(run)[1]
     closed = close(debate, "corrected", "It was wrong.", author="Cy", reanalysis=again)

@@ -67,7 +67,7 @@ def test_the_expert_starts_with_the_recomputation_the_questions_that_moved_and_w
     shown = speak(debate, "Compare ism-chapter-12:12061.", author="Bo")
     facts = shown.to_json()["facts"]
     assert shown.debate.next_seat == "Expert"
-    assert "Rank 2 differs." in repr(shown)
+    assert "Rank 2 differs." in repr(show_debate(debate))
     score = {(row["arm"], row["question_id"]): row["nDCG@10"] for row in run.measures if row["nDCG@10"] is not None}
     lost = {question for arm, question in score if score["cards", question] < score["headings", question]}
     assert lost == {r["question_id"] for r in facts["gained_and_lost"] if (r["arm"], r["change"]) == ("cards", "lost")}

@@ -7,7 +7,7 @@ from workbench.debates.citable import SeenFrom, StudyIndex
 from workbench.debates.citations import find_citations
 from workbench.debates.debate import Debate, find_debate
 from workbench.debates.facts import gather_facts
-from workbench.debates.transcript import Transcript, transcript
+from workbench.debates.transcript import Transcript, last_turn
 from workbench.debates.wording import checked_author, checked_text, one_of
 from workbench.errors import InputError
 from workbench.store.debates import SEATS, VERDICTS, Citation, LinkedCorrection, Turn
@@ -146,7 +146,7 @@ def _open_debate(name: str, artifacts: Artifacts, resolve: bool) -> Debate:
 
 def _append(debate: Debate, turn: Turn, artifacts: Artifacts) -> Transcript:
     digest = artifacts.study.store.append(turn)
-    return transcript(Debate(debate.opening, {**debate.turns, digest: turn}), artifacts)
+    return last_turn(Debate(debate.opening, {**debate.turns, digest: turn}), artifacts)
 
 
 def _citations(text: str, cite: Sequence[str], debate: Debate, artifacts: Artifacts) -> list[Citation]:

@@ -73,7 +73,18 @@ class Transcript(Result):
         for turn in debate.turns.values():
             yield from _turn(turn)
         yield from self.facts.blocks()
-        yield Heading(f"Next: {debate.next_step}." if not debate.closing else f"Closed as {debate.verdict}.")
+        yield _outcome(debate)
+
+
+class _LastTurn(Transcript):
+    """For whoever has just spoken. It holds the whole debate, and prints only their turn and what comes next."""
+
+    def blocks(self) -> Iterator[Block]:
+        debate = self.debate
+        for digest in debate.heads:
+            yield from _turn(debate.turns[digest])
+        yield _outcome(debate)
+        yield f"The whole debate, with the facts for the Expert: `workbench debates show {debate.debate_id[:SHORT_ID]}`"
 
 
 def show_debate(debate: str, study: StudyLike = None) -> Transcript:
@@ -97,6 +108,15 @@ def transcript(debate: Debate, artifacts: Artifacts) -> Transcript:
     had = [turn.facts for turn in debate.turns.values() if turn.facts]
     facts = had[-1] if debate.closing and had else gather_facts(debate, artifacts)
     return Transcript(debate, artifacts.study.store.record(Comment, debate.opening.comment), dossier(facts, artifacts))
+
+
+def last_turn(debate: Debate, artifacts: Artifacts) -> Transcript:
+    whole = transcript(debate, artifacts)
+    return _LastTurn(whole.debate, whole.comment, whole.facts)
+
+
+def _outcome(debate: Debate) -> Heading:
+    return Heading(f"Closed as {debate.verdict}." if debate.closing else f"Next: {debate.next_step}.")
 
 
 def _turn(turn: Turn) -> Iterator[Block]:
