@@ -123,6 +123,14 @@ def test_carrying_makes_a_version_that_the_next_freeze_pins_and_no_earlier_run_s
     assert workbench.recompute(workbench.run(protocol, notebook=False)).ok
 
 
+def test_advice_names_the_protocol_by_its_path_from_the_current_folder(protocol, upgraded, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    upgraded()
+    with pytest.raises(InputError, match=r"`workbench carry protocols/p\.toml`"):
+        workbench.freeze(protocol, reason="Upgraded.", refresh=True)
+    assert 'Next: workbench freeze protocols/p.toml --refresh --reason "…"' in workbench.carry().notices
+
+
 def test_carried_labels_last_through_a_new_arm_and_a_third_edition(protocol):
     amend(protocol)
     workbench.carry(protocol)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from shlex import quote
 from typing import TYPE_CHECKING, Any
 
 from workbench.cards.writing import write_rows
@@ -137,7 +136,7 @@ def carry(
         else:
             version = _append(store, digest, standing, snapshot.digest, followed, entries)
             anew = frozen.corpus.snapshot != snapshot.digest and same_units(draft, frozen)
-            notices += _next_steps(version, labels, f"{quote(str(draft.file.path))}{' --refresh' * anew}")
+            notices += _next_steps(version, labels, f"{draft.argument}{' --refresh' * anew}")
     return Carried(labels, version, notices)
 
 

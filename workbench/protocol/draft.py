@@ -1,9 +1,11 @@
 """A protocol file as it stands now: read and checked, with the files that it names."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from shlex import quote
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
@@ -63,6 +65,12 @@ class Draft:
         if self.spec.sweep:
             self.spec = self.spec.model_copy(update={"arms": for_sweep(self.spec.sweep, self.spec.arms)})
             self.arms = resolve_arms(self.spec.arms, self.file.at)
+
+    @property
+    def argument(self) -> str:
+        """The file in a command that is advised. Within the study, that is its path from the current folder."""
+        inside = Path.cwd().is_relative_to(self.base.resolve().parent)
+        return quote(os.path.relpath(self.file.path.resolve()) if inside else str(self.file.path))
 
     def try_out(self) -> None:
         """Tries each measure, file and point of a sweep. That is slow, and only needed before freezing."""

@@ -1,7 +1,6 @@
 """A protocol's next version keeps its units where it can, and where it cannot, loses no label in silence."""
 
 from collections.abc import Sequence
-from shlex import quote
 
 from workbench.corpus.counterparts import Move
 from workbench.display import plural
@@ -126,7 +125,7 @@ def _advice(draft: Draft, followed: Sequence[Followed]) -> str:
     stale = sum(each.old != each.new for each in followed)
     return (
         f"{plural(stale, 'label')} went stale with the new text. {count_states([each.outcome for each in followed])} "
-        f"`workbench carry {quote(str(draft.file.path))}` carries those on unchanged words; then freeze again."
+        f"`workbench carry {draft.argument}` carries those on unchanged words; then freeze again."
     )
 
 
