@@ -35,7 +35,7 @@ def test_a_sweep_keeps_every_point_and_drafts_the_best_with_the_count_tried(prot
     assert len(means) == len((swept.folder / "data/values.jsonl").read_text().splitlines()) == 6
     assert means[1.2, 0.75] == pytest.approx(sample_run.arms["stemmed"]["nDCG@10"])
     assert len(re.findall("<rect", swept._repr_html_())) == 6
-    assert workbench.verify(swept.folder).ok
+    assert workbench.verify(swept.folder).ok and workbench.verify(swept).ok
 
     assert tomllib.loads(swept.draft.read_text())["tuning"]["settings_tried"] == 6
     workbench.freeze(swept.draft)

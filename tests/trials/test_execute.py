@@ -113,7 +113,9 @@ def test_a_trial_is_frozen_before_any_answer_and_a_change_needs_a_reason(run, se
 
 def test_a_trial_is_sealed_apart_from_its_run_and_names_no_address(run, server):
     before = files_of(run.study.runs)
-    sealed = trial(trial_file(run), endpoint=server.url).trial
+    report = trial(trial_file(run), endpoint=server.url)
+    sealed = report.trial
+    assert workbench.verify(report).ok
     assert files_of(run.study.runs) == before and workbench.verify(sealed.folder).ok
     assert not any(b"127.0.0.1" in data for data in files_of(run.study.root).values())
     edit(sealed.folder / "data/answers.jsonl", "unsupported", "grounded")

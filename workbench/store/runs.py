@@ -182,6 +182,8 @@ def find_run(run: RunLike | None, study: StudyLike = None, areas: Sequence[str] 
     """The run with that folder or id. `None` gives the study's newest sealed run."""
     if isinstance(run, RunFiles):
         return run
+    # What `reanalyse`, `sweep` and `trial` return stands for its sealed folder.
+    run = getattr(getattr(run, "trial", run), "folder", run)
     if run is None:
         sealed = [files for files in runs_of(open_study(study)) if files.seal_digest]
         if not sealed:
