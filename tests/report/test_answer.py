@@ -41,6 +41,11 @@ def test_it_says_what_won_by_how_much_and_why_to_be_careful(tmp_path):
     assert "BM25 keyword search" in opening(run) and "P@1 is the share of" in opening(run)
 
 
+def test_the_opening_says_what_each_arm_that_it_names_is(sealed_sample):
+    names = page_of(sealed_sample).xpath("//header/section/p[@class='small']/b/text()")
+    assert names == ["cards", "baseline", "headings"]
+
+
 def test_a_run_says_that_questions_were_generated_though_the_protocol_names_no_writer(tmp_path):
     run = run_of(
         tmp_path,

@@ -108,6 +108,14 @@ class Answer:
             f"against {self.mean(baseline):.3f} for the plain baseline{named}."
         )
 
+    @property
+    def named(self) -> list[ArmSummary]:
+        """The arms that the answer may name: the best, the baseline, the next best and the best one's parent."""
+        if not self.has_lead:
+            return [self.baseline]
+        names = self.best.name, self.baseline.name, self.ranked[1].name, self.best.builds_on
+        return [self.analysis.summary(name) for name in dict.fromkeys(names) if name]
+
     def margin(self) -> str:
         """The lead with its interval, and the lead over the next best."""
         if not self.has_lead:
