@@ -5,12 +5,15 @@ import csv
 from playwright.sync_api import expect
 
 import workbench
+from tests.lab.test_reviewing import box, button, enter, hold, see, type_in
+from tests.questions.test_generate import RULES, generate, review
 from tests.studies import PASSAGES, PROTOCOL, tiny_study
 from tests.widgets.reading import AWKWARD
 from workbench.cards.review import FieldReview
 from workbench.corpus.boundaries import BoundaryReview
 from workbench.lineage.sightings import Sighting
 from workbench.store.study import Study
+from workbench.widgets import question_review
 
 
 def test_the_corpus_browser_jumps_to_a_defect_and_its_review_survives_a_restart(lab, lab_study):
@@ -68,6 +71,54 @@ def test_the_explorer_answers_a_typed_question_and_keeps_its_text_as_text(lab, l
     expect(lab.outputs.locator(".wb-question")).to_contain_text("What costs $5 and $6?")
     expect(lab.outputs.locator("mjx-container, img")).to_have_count(0)
     assert [sighting.how for sighting in Study(lab_study).store.records(Sighting).values()] == ["explorer"]
+
+
+def test_the_explorer_a_bundle_and_a_review_of_questions_work_by_keyboard_alone(lab, lab_study):
+    workbench.bundle(workbench.open_run(study=lab_study), lab_study / "run.zip")
+    (lab_study / "sources").mkdir()
+    (lab_study / "sources/heating.md").write_text(
+        "".join(f"{at}. {rule}\n\n" for at, rule in enumerate(RULES["heating"], 1))
+    )
+    generate(lab_study)
+    lab.run_code(
+        lab_study,
+        "from workbench.widgets import *\nexplorer()",
+        "review_panel('run.zip')",
+        "question_review('q.csv', 'j.csv')",
+    )
+    cells, question = lab.cell_types(), lab.outputs.locator(".wb-question").first
+    box(lab, "Arm").focus()
+    type_in(lab, "Order", "a")
+    expect(question).to_contain_text("q01")
+    lab.tab_to(lab.outputs.get_by_title("Next question").first)
+    lab.keys("Enter")
+    expect(question).to_contain_text("q02")
+    type_in(lab, "Or type one", "Do savings count?\n")
+    expect(question).to_contain_text("Do savings count?")
+    unit = lab.outputs.locator(".wb-unit .wb-text").first
+    first = unit.inner_text()
+    enter(lab, "row 9")
+    expect(unit).not_to_have_text(first)
+
+    box(lab, "Your name").focus()
+    type_in(lab, "Published seal", "0" * 64)
+    enter(lab, "Recompute")
+    see(lab, "failed its check")
+
+    # A second reviewer rejects the question on screen.
+    other = question_review("q.csv", "j.csv", reviewer="Bo", study=lab_study)
+    other.reject()
+    box(lab, "Reviewer").focus()
+    lab.page.keyboard.type("Ann")
+    type_in(lab, "New words", "May I keep it?")
+    enter(lab, "Save edit")
+    see(lab, "rejected by Bo")
+    expect(box(lab, "New words")).to_have_value("May I keep it?")
+    lab.keys("Enter")
+    lab.tab_to(button(lab, "Reject"))
+    hold(lab, "Enter")
+    assert [row["review"] for row in review(lab_study).rows] == ["edited", "rejected", "unreviewed"]
+    assert lab.cell_types() == cells
 
 
 def test_a_results_frame_keeps_its_text_as_text(lab, lab_study):

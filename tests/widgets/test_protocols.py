@@ -167,6 +167,15 @@ def test_each_version_needs_its_own_reason_and_freezes_only_what_was_shown(form,
     assert ([each.reason for each in frozen(form)], form.reason.value) == (["", "A higher k1."], "")
 
 
+def test_two_forms_that_both_offer_to_freeze_record_one_version(form):
+    other = protocol_form("tiny", study=form.study)
+    press(form, "Freeze…")
+    freeze(other)
+    press(form, "Freeze")
+    assert "the frozen version changed after you saw it" in words(form.message)
+    assert (len(frozen(form)), "Freeze…" in offered(form)) == (1, False)
+
+
 def test_boundary_reviews_are_taken_in(form, path):
     freeze(form)
     corpus = workbench.open_corpus(path)

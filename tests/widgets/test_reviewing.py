@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 import workbench
+from tests.debates.studies import corrected
 from tests.studies import edit, files_of
 from tests.widgets.reading import AWKWARD, offered, parsed, press, saved_state, still_seeing, texts, words
 from workbench.runs.analyses import analyses_of
@@ -170,6 +171,18 @@ def test_the_headline_says_that_a_changed_run_failed_whatever_is_on_record(panel
         assert "Write a bundle" not in offered(shown)
 
 
+def test_an_agreeing_recomputation_leaves_the_screen_once_the_files_fail(panel, run):
+    press(panel, "Recompute")
+    press(panel, "Refresh")
+    assert "agrees" in words(panel.outcome)
+    (run.folder / "data").chmod(0o755)
+    (run.folder / "data/extra.txt").write_text("added")
+    press(panel, "Refresh")
+    assert (headline(panel).endswith("failed its check"), words(panel.outcome)) == (True, "")
+    press(panel, "Recompute")
+    assert "extra.txt" in words(panel.outcome)
+
+
 def test_a_third_refuting_reply_opens_the_debate_at_once(panel, study):
     post(panel, f"I doubt it. {AWKWARD}", "refutation")
     for name, has in (("Ben", 1), ("Cy", 2)):
@@ -245,6 +258,26 @@ def test_a_bundle_without_text_is_partly_recomputed_and_a_changed_one_shows_no_r
         archive.writestr(f"{run.folder.relative_to(run.study.root).as_posix()}/data/extra.txt", "added")
     changed = review_panel(path)
     assert (headline(changed).endswith("failed its check"), words(changed.results)) == (True, "")
+
+
+def test_two_reviewers_share_a_bundle_and_one_that_was_replaced_is_shown_before_it_is_recomputed(run, study):
+    path = workbench.bundle(run, study / "run.zip").path
+    ann, ben = (review_panel(path, author=name) for name in ("Ann", "Ben"))
+    for opened in (ann, ben):
+        press(opened, "Recompute")
+        assert headline(opened).endswith(": recomputed")
+    _, again = corrected(run)
+    assert workbench.verify(again).ok and workbench.recompute(again).ok
+    workbench.bundle(again, study / "later.zip").path.replace(path)
+    press(ann, "Recompute")
+    assert "the bundle changed after you saw it" in words(ann.message)
+    assert headline(ann).endswith("not recomputed here") and again.analysis_id in words(ann.results)
+    assert len(list(study.glob("run.zip.reviews/*"))) == 2
+    press(ann, "Recompute")
+    assert headline(ann).endswith(": recomputed")
+    path.write_bytes(b"half a download")
+    press(ben, "Recompute")
+    assert (headline(ben).endswith("failed its check"), words(ben.results), words(ben.outcome)) == (True, "", "")
 
 
 def test_now_entered_again_in_the_lineage_shows_a_correction_frozen_elsewhere(run, study):

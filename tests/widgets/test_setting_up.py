@@ -12,6 +12,7 @@ from tests.debates.studies import HOSPITAL, corrected
 from tests.studies import PROTOCOL, edit, files_of, tiny_study
 from tests.widgets.reading import parsed, press, saved_state, texts, words
 from workbench.errors import in_notebook_terms
+from workbench.lineage.sightings import Sighting
 from workbench.widgets import card_review, corpus_browser, explorer, freeze_step, guided
 
 FILES = {"sources": "data/corpus.jsonl", "questions": "data/questions.csv"}
@@ -150,6 +151,17 @@ def test_a_mistyped_path_shows_live_and_is_withheld_from_what_is_saved(path):
 )
 def test_advice_names_no_flag_outside_a_whole_command_and_the_users_text_stays(said, shown):
     assert in_notebook_terms(said) == (shown or said)
+
+
+def test_two_explorers_both_note_their_questions_and_a_typed_one_brings_up_a_new_reanalysis(run):
+    here, there = (explorer(workbench.explore()) for _ in range(2))
+    there.typed.enter("Do savings count?")
+    _, again = corrected(run)
+    here.typed.enter("Can a claim be backdated?")
+    assert len(run.store.records(Sighting)) == 2
+    assert [value for _, value in here.judgments.options] == ["", again.analysis_id]
+    here.judgments.value = again.analysis_id
+    assert (here.answer.question.text, there.judgments.value) == ("Can a claim be backdated?", "")
 
 
 def test_the_explorer_offers_a_reanalysis_and_keeps_its_question(run):

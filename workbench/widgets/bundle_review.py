@@ -5,13 +5,14 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from workbench.errors import CheckError
+from workbench.errors import CheckError, InputError
 from workbench.recomputation.recompute import Recomputation, recompute
 from workbench.runs.analyses import Reanalysis
 from workbench.runs.estimates import AuditEstimate
 from workbench.runs.verify import verify_folder
 from workbench.runs.view import Run
 from workbench.store.bundles import open_sealed
+from workbench.store.digests import digest_file
 from workbench.store.runs import RunFiles
 from workbench.store.study import Study
 from workbench.widgets.frame import Frame, row
@@ -22,9 +23,6 @@ from workbench.widgets.unsaved import field
 class BundleReview(Frame):
     def __init__(self, path: Path, author: str | None) -> None:
         self.path = path.resolve()
-        with open_sealed(self.path) as files:
-            verification = verify_folder(files, zipped=True)
-            results = _results(files) if verification.ok else None
         super().__init__("Review of a bundle", Study(self.path.parent))
         self.standing, self.outcome, self.results = self.pane(), self.unsaved_pane(), self.pane()
         self.author = field("Your name", author, hint="for the record of your review")
@@ -36,11 +34,29 @@ class BundleReview(Frame):
             self.outcome,
             self.results,
         )
+        self._read()
+
+    def renew(self) -> None:
+        try:
+            self._read()
+        except (CheckError, InputError) as error:
+            self._draw(str(error), "", "")
+
+    def _read(self) -> None:
+        self.results.value = ""
+        self.showing(bundle=self._on_disk())
+        with open_sealed(self.path) as files:
+            verification = verify_folder(files, zipped=True)
+            results = _results(files) if verification.ok else None
         self._draw(verification.why_failed(), "not recomputed here", "")
         self.show(self.results, results and tag("details", tag("summary", "Its results"), results))
 
+    def _on_disk(self) -> str | None:
+        return digest_file(self.path) if self.path.is_file() else None
+
     def recompute(self) -> None:
         self.outcome.value = ""
+        self.require_shown(bundle=self._on_disk())
         try:
             result = recompute(self.path, expect=self.expect.value.strip() or None, reviewer=self.author.value)
         except CheckError as error:

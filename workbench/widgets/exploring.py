@@ -141,7 +141,6 @@ class Explorer(Frame):
         with self.quietly():
             self.typed.value = self.as_of.value = ""
         assert self._run
-        self._list_judgments()
         self._present(self._run.question(self._changes[index].question.question_id, self._arms))
 
     def _ask(self) -> None:
@@ -158,6 +157,8 @@ class Explorer(Frame):
 
     def _present(self, answer: Answer) -> None:
         self.answer = answer
+        if self._run:
+            self._list_judgments()
         editions = self.exploration.editions_for(answer.question)
         self.show(self.heading, question_view(answer.question, self.exploration.provenance, editions))
         for column, side in zip(self.columns, answer.sides, strict=True):

@@ -68,15 +68,15 @@ class ReviewPanel(Frame):
 
     def recompute(self) -> None:
         self.answer_in(self._notice)
-        self.outcome.value = ""
+        self.outcome.value, outcome = "", None
         try:
             result = recompute(self._read_anew(), reviewer=self.author.value)
         except CheckError as error:
             self._differs = str(error)
         else:
-            self._differs = result.why_failed()
-            self.show(self.outcome, recomputation_view(result))
+            self._differs, outcome = result.why_failed(), recomputation_view(result)
         self.refresh()
+        self.show(self.outcome, outcome)
 
     def bundle(self) -> None:
         self.answer_in(self._notice)
@@ -102,7 +102,7 @@ class ReviewPanel(Frame):
         except CheckError as error:
             self._unverified = str(error)
         if self._unverified:
-            self._differs = None
+            self._differs, self.outcome.value = None, ""
         self.renew()
 
     def renew(self) -> None:
