@@ -37,8 +37,11 @@ def needs_of(
     profiles: Profiles,
     scopes: Scopes,
     conventions: Conventions,
+    awaited: tuple[str, ...] = (),
 ) -> Needs:
-    words = collection.analyzer(analyzer).known_words(text, collection.field("text", analyzer).terms)
+    """`awaited` names the documents that have no edition yet. The corpus does not lack a word that they will bring."""
+    searched = collection.every_edition if awaited else collection
+    words = collection.analyzer(analyzer).known_words(text, searched.field("text", analyzer).terms)
     resolution = collection.vocabulary.resolve(text)
     concepts = resolution.concepts
     gaps = [
@@ -64,6 +67,8 @@ def needs_of(
             gaps.append(Gap("open-obligation", profile.profile_id, profile.open_obligations))
     if not applying:
         gaps.append(Gap("no-profile"))
+    if awaited:
+        gaps.append(Gap("no-edition", "", awaited))
     names_part = any(has_type(concept, conventions.scope_part_types) for concept in concepts)
     required = frozenset(name for profile in applying for name in (*profile.units, *profile.outside))
     return Needs(gaps, applying, named, bool(named) or names_part, _term_asked_about(text, conventions), required)

@@ -30,7 +30,7 @@ from workbench.store.arms import Ranking
 from workbench.store.catalogue import Catalogue
 from workbench.store.editions import Editions
 from workbench.store.links import Links
-from workbench.store.packages import Gap, PackageRecord
+from workbench.store.packages import PackageRecord
 from workbench.store.questions import Question
 
 
@@ -103,10 +103,14 @@ class Packer:
     def _needs(self, text: str) -> Needs:
         if text not in self._known_needs:
             self._known_needs[text] = needs_of(
-                text, self._collection, self._analyzer, self._profiles, self._scopes, self._cache.conventions
+                text,
+                self._collection,
+                self._analyzer,
+                self._profiles,
+                self._scopes,
+                self._cache.conventions,
+                self._awaited,
             )
-            if self._awaited:
-                self._known_needs[text].gaps.append(Gap("no-edition", "", self._awaited))
         return self._known_needs[text]
 
     def _record(self, question: str, ranking: Ranking, ranks: dict[int, int], matches: Matches) -> PackageRecord:

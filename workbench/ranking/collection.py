@@ -80,6 +80,11 @@ class Collection:
         """As if the corpus held only some documents, with the vocabulary that was found in those."""
         return _Within(self, in_force, vocabulary)
 
+    @property
+    def every_edition(self) -> Collection:
+        """With the documents that `within` left out."""
+        return self
+
     def owners(self, cut: Cut, chunk: int) -> list[int]:
         """The units whose cards describe a chunk: the passages that it overlaps, or else all that it overlaps."""
         return [unit for unit in cut.units[chunk] if self.is_passage[unit]] or cut.units[chunk]
@@ -214,6 +219,10 @@ class _Within(Collection):
         self._cuts, self._analyzers, self._others = whole._cuts, whole._analyzers, {(self.cut, ()): self}
         self._whole, self._kept = whole, in_force[whole.documents]
         self._cards: dict[str, Sequence[str]] = {}
+
+    @property
+    def every_edition(self) -> Collection:
+        return self._whole
 
     @cached_property
     def outline(self) -> Outline:

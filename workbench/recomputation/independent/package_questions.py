@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from workbench.cards.concepts import Concept
@@ -12,6 +12,7 @@ from workbench.cards.phrases import Phrase, PhraseFinder, phrase_words
 from workbench.recomputation.independent.material import Material
 from workbench.recomputation.independent.package_corpus import Units
 from workbench.recomputation.independent.package_wording import Gap
+from workbench.recomputation.independent.periods import OnDate
 
 
 class Asked(NamedTuple):
@@ -39,7 +40,10 @@ class Questions:
         self._ordered: Callable[[str], list[tuple[str | int, str]]] = cache(self._rarest_first)
         self._part_terms: Callable[[int], list[tuple[list[int], list[str]]]] = cache(self._terms_of_parts)
         self._has: Callable[[str, int], set[str | int]] = cache(self._in_field)
-        self._frequencies: Callable[[str], Counter[str]] = cache(self._units_with)
+        self._frequencies: Callable[[str], Counter[str]] = cache(partial(_units_with, material))
+        self._corpus_terms = self._frequencies
+        if isinstance(material, OnDate) and material.awaited:
+            self._corpus_terms = cache(partial(_units_with, material.every_edition))
 
     def unnamed_scope(self, asked: Asked, candidates: Iterable[int]) -> list[Gap]:
         if asked.names_a_scope or len(self._scopes) < 2:
@@ -103,9 +107,6 @@ class Questions:
             concepts = self._material.concepts(self._material.field(field)[unit])
         return {*self._material.terms(field, self._analyzer)[unit], *concepts}
 
-    def _units_with(self, analyzer: str) -> Counter[str]:
-        return Counter(term for terms in self._material.terms("text", analyzer) for term in set(terms))
-
     @cached_property
     def _concept_frequencies(self) -> Counter[int]:
         return Counter(self._vocabulary.unit_concepts[:, 1].tolist())
@@ -141,7 +142,7 @@ class Questions:
 
     def _unknown(self, text: str, of_concepts: Sequence[str]) -> list[Gap]:
         analyzer = self._analyzer if self._material.frozen.stages["packing"] >= 2 else "english"
-        words = self._material.tokeniser(analyzer).known(text, self._frequencies(analyzer))
+        words = self._material.tokeniser(analyzer).known(text, self._corpus_terms(analyzer))
         unknown = [word for word in words if not words[word] and word not in of_concepts]
         if 2 * len(unknown) > len(words):
             return [Gap("unknown-words", "", unknown), Gap("unknown-topic")]
@@ -158,6 +159,10 @@ class Questions:
     def _scope_finder(self) -> PhraseFinder:
         numbered = enumerate(self._names)
         return PhraseFinder(Phrase(scope, scope.isupper(), number) for number, scope in numbered if phrase_words(scope))
+
+
+def _units_with(material: Material, analyzer: str) -> Counter[str]:
+    return Counter(term for terms in material.terms("text", analyzer) for term in set(terms))
 
 
 def _letters(name: str) -> str:

@@ -17,7 +17,7 @@ class OnDate(Material):
     def __init__(self, whole: Material, editions: Any, day: str) -> None:
         corpus = whole.frozen.corpus.model_copy(update=editions["periods"][day])
         super().__init__(whole.store, whole.frozen.model_copy(update={"corpus": corpus}))
-        self.snapshot, self._all, self.editions, self.awaited = whole.snapshot, whole, editions, []
+        self.snapshot, self.every_edition, self.editions, self.awaited = whole.snapshot, whole, editions, []
         others = set()
         for name, own in sorted(editions["documents"].items()):
             days = [edition["effective"] for edition in own]
@@ -29,14 +29,14 @@ class OnDate(Material):
 
     @cached_property
     def signposts(self) -> NDArray[np.bool_]:
-        return self._all.signposts | ~self.in_force[self.documents]
+        return self.every_edition.signposts | ~self.in_force[self.documents]
 
     @cached_property
     def passages(self) -> NDArray[np.bool_]:
-        return self._all.passages & self.in_force[self.documents]
+        return self.every_edition.passages & self.in_force[self.documents]
 
     def _field(self, name: Any) -> Sequence[str]:
-        values = zip(self._all.field(name), self.documents, strict=True)
+        values = zip(self.every_edition.field(name), self.documents, strict=True)
         return [value if self.in_force[document] else "" for value, document in values]
 
 
