@@ -22,3 +22,15 @@ def test_compare_names_what_differs_and_how_far_the_rankings_agree(tmp_path):
         ("baseline", 4, 1),
         ("bm25", 2, 1),
     ]
+
+
+def test_rankings_that_differ_only_in_depth_are_identical(tmp_path):
+    protocol = tiny_study(tmp_path)
+    workbench.freeze(protocol)
+    first = workbench.run(protocol, notebook=False)
+    edit(protocol, 'measures = ["nDCG@10", "R@16"]', 'measures = ["P@1"]\ndepth = 1')
+    protocol.write_text(protocol.read_text() + "[budget]\ncandidates = 1\n[decision]\nmeasure = 'P@1'\n")
+    workbench.freeze(protocol, reason="Shallow")
+    found = workbench.compare(first, workbench.run(protocol, notebook=False))
+    assert [row["identical"] for row in found.agreement] == [4, 4]
+    assert "differ in depth" in found.notices[-1]

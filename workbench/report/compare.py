@@ -7,13 +7,13 @@ from statistics import fmean
 from typing import Any
 
 from workbench.corpus.counterparts import Counterparts
-from workbench.display import Block, Heading, Passage, Result, Table
+from workbench.display import Block, Heading, Passage, Result, Table, plural
 from workbench.errors import CheckError
 from workbench.evaluation.delivery import TALLIES
 from workbench.evaluation.scoring import Output
 from workbench.protocol.drift import derived_changes, input_changes, setting_changes
 from workbench.report.findings import Findings
-from workbench.report.pairs import Contrast, explore_pairs, measured_on, stored_values
+from workbench.report.pairs import Contrast, explore_pairs, measured_on, relabelled, stored_values
 from workbench.report.summary import share
 from workbench.store.analysis import Analysis, ArmSummary
 from workbench.store.bundles import lacks_text, open_sealed
@@ -83,13 +83,18 @@ def compare(first: RunLike, second: RunLike, *, study: StudyLike = None) -> RunC
     with open_sealed(first, study) as one, open_sealed(second, study) as other:
         old, new = one.record, other.record
         arms = [arm for arm in old.analysis.means if arm in new.analysis.means]
-        renamed = _renamed(one, other)
+        renamed = counterpart_ids(one, other)
         tests, notices = _tests(Findings.of_run(one), Findings.of_run(other), arms)
+        depths = {old.protocol.depth, new.protocol.depth}
+        depth = min(depths) if len(depths) > 1 else None
+        if depth:
+            notices.append(f"The rankings differ in depth, so only their first {plural(depth, 'hit')} are compared.")
+        hits = {arm: (_hits(one, arm, renamed, depth), _hits(other, arm, str, depth)) for arm in arms}
         return RunComparison(
             run_ids=(one.run_id, other.run_id),
             same_results=old.results_digest == new.results_digest,
             differences=_differences(old, new),
-            agreement=[{"arm": arm} | _agreement(_hits(one, arm, renamed), _hits(other, arm, str)) for arm in arms],
+            agreement=[{"arm": arm} | _agreement(*hits[arm]) for arm in arms],
             means=[row for arm in arms for row in _means(arm, old.analysis, new.analysis)],
             reasons=_reasons(one, other),
             tests=tests,
@@ -129,7 +134,10 @@ def _tests(old: Findings, new: Findings, arms: Sequence[str]) -> tuple[list[Cont
     if not tests:
         return [], ["There are no paired tests: the runs share no arm, no measure or no scored question."]
     if not same_text:
-        return tests, ["The runs have different sources, so each is tested under its own judgments."]
+        notice = "The runs have different sources, so each is tested under its own judgments."
+        if not (lacks_text(old.run) or lacks_text(new.run)) and (unlike := relabelled(old, new) & shared):
+            notice += f" These differ for {plural(len(unlike), 'question')}, which moves the figures too."
+        return tests, [notice]
     return tests, ["The judgments differ, so the tests score both runs under those of the second."] * rescore
 
 
@@ -167,7 +175,7 @@ def _means(arm: str, old: Analysis, new: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def _renamed(one: RunFiles, other: RunFiles) -> Callable[[str], str]:
+def counterpart_ids(one: RunFiles, other: RunFiles) -> Callable[[str], str]:
     """For a unit of the first run, the id of its counterpart in the second. Without the texts, ids are compared."""
     old, new = (run.record.protocol.corpus.snapshot for run in (one, other))
     if old == new or lacks_text(one) or lacks_text(other):
@@ -184,8 +192,8 @@ def _renamed(one: RunFiles, other: RunFiles) -> Callable[[str], str]:
     return renamed
 
 
-def _hits(run: RunFiles, arm: str, renamed: Callable[[str], str]) -> dict[str, Sequence[str]]:
-    return {each.question_id: list(map(renamed, each.unit_ids)) for each in run.rankings if each.arm == arm}
+def _hits(run: RunFiles, arm: str, renamed: Callable[[str], str], depth: int | None) -> dict[str, Sequence[str]]:
+    return {each.question_id: list(map(renamed, each.unit_ids[:depth])) for each in run.rankings if each.arm == arm}
 
 
 def _agreement(first: Mapping[str, Sequence[str]], second: Mapping[str, Sequence[str]]) -> dict[str, Any]:

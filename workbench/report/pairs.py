@@ -1,5 +1,6 @@
 """Paired tests of any two arms, on any of the questions, from the values that an analysis stored."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -71,6 +72,17 @@ def stored_values(findings: Findings, measure: str) -> dict[str, dict[str, float
         if row[measure] is not None:
             values[row["arm"]][row["question_id"]] = row[measure]
     return values
+
+
+def relabelled(old: Findings, new: Findings) -> set[str]:
+    """The questions whose positive labels differ in number, grade or role. Their places may, as the texts do."""
+    one, other = (
+        Counter(
+            (label.question_id, label.grade, label.role) for label in run.opened.scorer.judgments if label.grade > 0
+        )
+        for run in (old, new)
+    )
+    return {key for key, _, _ in (one - other) + (other - one)}
 
 
 def measured_on(

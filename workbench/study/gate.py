@@ -16,7 +16,9 @@ from workbench.evaluation.span_measures import deepest_budget
 from workbench.evaluation.unjudged import Unjudged
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes
+from workbench.report.compare import counterpart_ids
 from workbench.report.findings import Findings
+from workbench.report.pairs import relabelled
 from workbench.report.provenance import generated_lines
 from workbench.runs.analyses import Reanalysis
 from workbench.runs.verify import verify_folder
@@ -231,6 +233,16 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
         raise InputError(
             f"No question has a positive judgment that {measure} counts{shared}. There is nothing to test."
         )
+    # Under two sets of judgments, a gain from more labels would hide a loss.
+    differing = set() if same_text else relabelled(then, now)
+    unlike = [key for key in keys if key in differing]
+    if 2 * len(unlike) > len(keys):
+        raise InputError(
+            f"The two runs have different sources, and {len(unlike):,} of {plural(len(keys), 'question')} also have "
+            "other labels, which would be mistaken for a change in the arm. If labels were added before they were "
+            "carried, `workbench reanalyse` the baseline and name that analysis. Otherwise make a newer baseline."
+        )
+    keys = [key for key in keys if key not in differing]
     if max_loss >= 1 >= max(*after.values(), *before.values()):
         raise InputError(
             f"No question's {measure} is above 1, so --max-loss {max_loss:g} would allow any loss. "
@@ -241,10 +253,13 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
     )
     change = Change.of(values, "after", "before")
     moved = dict(zip(keys, change.by_question.tolist(), strict=True))
-    identical = not change.by_question.any() and new.hits(measure, keys) == old.hits(measure, keys)
+    renamed = counterpart_ids(then.run, now.run)
+    identical = not change.by_question.any() and new.hits(measure, keys) == [
+        list(map(renamed, hits)) for hits in old.hits(measure, keys)
+    ]
     worse = sorted((key for key in keys if moved[key] < 0), key=moved.__getitem__)
     notices = list(now.analysis.warnings)
-    if left_out := [key for key in after if key not in moved]:
+    if left_out := [key for key in after if key not in moved and key not in unlike]:
         notices.append(
             f"Left out, as they are new, reworded or not judged in one run: {plural(len(left_out), 'question')}. "
             f'The first: "{left_out[0]}". A newer baseline would cover them.'
@@ -259,6 +274,11 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
         notices.append("The baseline is this very run, so no change was tested.")
     if not same_text:
         notices.append("The two runs have different sources, so each is scored under its own judgments.")
+    if unlike:
+        notices.append(
+            f"Left out, as their labels differ between the runs: {plural(len(unlike), 'question')}. "
+            f'The first: "{unlike[0]}". A newer baseline would cover them.'
+        )
     return Gate(
         run=now.reanalysis_id or now.run.run_id,
         arm=arm,
