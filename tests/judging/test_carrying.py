@@ -281,3 +281,45 @@ def test_reviews_and_cards_follow_unchanged_words_and_only_the_rest_go_to_a_mode
             tmp_path / "law.txt", server.endpoint(), tmp_path / "new.csv", keep=tmp_path / "cards.csv", study=tmp_path
         )
     assert (made.kept, made.units) == (2, 2)
+
+
+def test_a_regraded_pair_is_closed_before_carrying_and_a_late_label_is_told_why_it_cannot_be(protocol):
+    root, ann = protocol.parents[1], workbench.Assessor("Ann")
+    pool = workbench.open_pool(workbench.make_pool(workbench.run(protocol, notebook=False), rejudge=True, study=root))
+    pool.label(ann, ("q1", "law:1"), 1)
+    (root / "law.txt").write_text(numbered(AMENDED))
+    with pytest.raises(InputError, match="1 graded pair that a pool has not closed"):
+        workbench.carry(protocol)
+    workbench.close_pool(pool)
+    assert [label.grade for label in workbench.carry(protocol).labels if label.question_id == "q1"] == [1]
+
+    pool.label(ann, ("q1", "law:1"), 2)
+    assert "has been carried to a new text" in " ".join(str(workbench.pool_status(pool)).split())
+    with pytest.raises(InputError, match="has been carried to a new text"):
+        workbench.close_pool(pool)
+
+
+def test_the_gate_knows_a_renumbered_hit_and_takes_no_new_label_for_a_gain(protocol):
+    root = protocol.parents[1]
+    (root / "j.csv").write_text("question_id,unit_id,grade\nq1,law:1,2\nq2,law:2,1\nq3,law:3,1\nq3,law:1,1\n")
+    workbench.freeze(protocol, reason="More labels")
+    first = workbench.run(protocol, notebook=False)
+    (root / "law.txt").write_text(numbered(["Swimming is forbidden.", *RULES]))
+    workbench.carry(protocol, root / "new.csv")
+    protocol.write_text(PROTOCOL + JUDGMENTS.replace("j.csv", "new.csv"))
+
+    def run_with(*lines):
+        (root / "new.csv").write_text("\n".join(["question_id,unit_id,grade", "q1,law:2,2", *lines]))
+        workbench.freeze(protocol, reason="New text")
+        return workbench.run(protocol, notebook=False)
+
+    same = workbench.gate(run_with("q2,law:3,1", "q3,law:4,1", "q3,law:2,1"), arm="bm25", baseline=first, max_loss=0)
+    assert (same.outcome, same.questions) == ("identical", 3)
+
+    second = run_with("q2,law:3,1", "q3,law:4,1")
+    fewer = workbench.gate(second, arm="bm25", baseline=first, max_loss=0)
+    assert (fewer.difference, fewer.questions) == (0, 2)
+    assert 'labels differ between the runs: 1 question. The first: "q3"' in fewer.notices[-1]
+    assert "These differ for 1 question" in workbench.compare(first, second).notices[0]
+    with pytest.raises(InputError, match="2 of 3 questions also have other labels"):
+        workbench.gate(run_with("q2,law:3,2", "q3,law:4,1"), arm="bm25", baseline=first, max_loss=0)

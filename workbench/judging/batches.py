@@ -11,7 +11,7 @@ from workbench.evaluation.judgments import LabelEntry, Places
 from workbench.judging import appending
 from workbench.judging.assessing import Judging
 from workbench.judging.labels import Labels, Pair, outcome, quotations
-from workbench.judging.related import destination, destination_lineage
+from workbench.judging.related import destination, destination_lineage, why_ended
 from workbench.lineage.appending import changes_of
 from workbench.lineage.graph import Lineage
 from workbench.lineage.ledger import Ledger
@@ -113,6 +113,8 @@ def close_batch(judging: Judging, waiting: Pending) -> Binding:
     """Appends the new pairs to the judgments' lineage, merging its fork, or starts one. Hold the store's lock."""
     store = judging.store
     frozen = store.record(FrozenProtocol, judging.pool.protocol)
+    if ended := why_ended(store, judging.pool):
+        raise InputError(ended)
     if waiting.against_corrections:
         raise InputError(_cannot_merge(destination(store, judging.pool)[0], waiting.against_corrections))
     labels = {digest: label for deciding in waiting.new.values() for digest, label in deciding.items()}

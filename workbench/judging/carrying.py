@@ -14,7 +14,11 @@ from workbench.corpus.catalogue import read_catalogue
 from workbench.display import Block, Passage, Result, Rows, Table, plural
 from workbench.errors import InputError, at
 from workbench.evaluation.judgments import LabelEntry, strength
+from workbench.judging.assessing import Judging
+from workbench.judging.batches import pending
 from workbench.judging.changed import changed_labels
+from workbench.judging.labels import Pair
+from workbench.judging.related import destination, judgments_of, why_ended
 from workbench.lineage.appending import close, replace
 from workbench.lineage.entries import Entries
 from workbench.lineage.ledger import Ledger
@@ -27,6 +31,7 @@ from workbench.protocol.lookup import ProtocolLike, find_draft, only_head
 from workbench.protocol.standing_labels import Standing, standing_labels, unclosed_labels
 from workbench.store.carries import CarriedLabel, Carry, statement_of
 from workbench.store.digests import digest_value, short
+from workbench.store.pools import Pool
 from workbench.store.protocols import FrozenProtocol, describe, versions_of
 from workbench.store.store import PendingStore, Store
 from workbench.store.study import StudyLike
@@ -112,7 +117,8 @@ def carry(
     editions = dated_editions(draft, snapshot, read_catalogue(draft.path("corpus.catalogue")))
     with store.lock():
         standing = standing_labels(store, frozen)
-        waiting = unclosed_labels(store, frozen, list(standing.labels) if standing else [])
+        unclosed = unclosed_labels(store, frozen, list(standing.labels) if standing else [])
+        waiting = {(label.question_id, label.unit_id) for label in unclosed} | _ready_to_close(store, frozen)
         notices = [_close_first(len(waiting))] if waiting else []
         if standing is None or (waiting and not dry_run):
             raise InputError(notices[0] if notices else f"{describe(digest, frozen)} has no judgments to carry.")
@@ -138,6 +144,16 @@ def carry(
             anew = frozen.corpus.snapshot != snapshot.digest and same_units(draft, frozen)
             notices += _next_steps(version, labels, f"{draft.argument}{' --refresh' * anew}")
     return Carried(labels, version, notices)
+
+
+def _ready_to_close(store: Store, frozen: FrozenProtocol) -> set[Pair]:
+    """With the pairs that have a judgment and were graded again. The carry would end their regime."""
+    return {
+        pair
+        for digest, pool in store.records(Pool).items()
+        if destination(store, pool) == judgments_of(store, frozen) and not why_ended(store, pool)
+        for pair in pending(Judging(store, digest)).new
+    }
 
 
 def _close_first(pairs: int) -> str:

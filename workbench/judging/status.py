@@ -10,6 +10,7 @@ from workbench.judging.assessing import Judging
 from workbench.judging.audit_labels import audit_progress
 from workbench.judging.batches import batches_of, corrected_since, differences, pending
 from workbench.judging.labels import Pair, State, agreements
+from workbench.judging.related import why_ended
 from workbench.judging.unanswered import Unanswered, unanswered
 from workbench.store.digests import short
 from workbench.store.pools import Label
@@ -83,6 +84,8 @@ class PoolStatus(Result):
         if audit := facts["audit"]:
             left = " ".join(audit["unfinished"]) or "It is finished: `workbench pool estimate`."
             yield f"The pool has an audit of {plural(audit['questions'], 'question')}. {left}"
+        if ended := why_ended(self.judging.store, self.judging.pool):
+            yield ended
         yield from _on_missed(facts)
         if facts["sides_to_merge"]:
             yield (
