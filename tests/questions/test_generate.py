@@ -276,3 +276,10 @@ def test_the_widget_saves_each_review_and_refuses_one_of_a_question_that_has_cha
     rows = review(study).rows
     assert [row["review"] for row in rows] == ["edited", "rejected", "accepted", "unreviewed"]
     assert (rows[0]["text"], rows[0]["reviewed_by"]) == ("My words?", "Ann")
+
+
+def test_passages_are_drawn_from_the_newest_edition_alone(study):
+    (study / "c.csv").write_text(
+        "document_id,edition_of,effective\nheating,Rules,2020-01-01\ntravel,Rules,2024-01-01\n"
+    )
+    assert [row["document"] for row in generate(study, catalogue=study / "c.csv").held.rows] == ["travel"]

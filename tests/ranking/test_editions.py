@@ -216,9 +216,22 @@ def test_before_every_edition_nothing_is_found_and_a_gap_says_why(tmp_path):
     frozen = trial.freeze(*ARMS, questions={"path": "../data/questions.csv", "as_of": date(2019, 1, 1)})
     assert any("Every arm misses 1 positive judgment" in notice for notice in frozen.notices)
     assert not any(ranking.unit_ids for ranking in trial.run().values())
+    assert "Every arm misses 1 positive judgment" in trial.files.record.analysis.warnings[0]
     assert {tuple(gap.kind for gap in record.gaps[:2]) for record in trial.files.packages} == {
         ("no-evidence", "no-edition")
     }
+
+
+@pytest.mark.parametrize("documents", [["grant-a", "grant-b"], ["grant-a", "grant-b", "notes"]])
+def test_the_corpus_is_not_said_to_lack_the_words_of_an_edition_that_is_still_to_come(tmp_path, documents):
+    trial = study(tmp_path, documents, ["2019-01-01"])
+    trial.write("data/questions.csv", "question_id,text,as_of\nq0,winter home in hospital for a yak,2019-01-01\n")
+    trial.write("data/judgments.csv", "question_id,unit_id,grade\nq0,grant-a:10001,1\n")
+    trial.freeze(BM25)
+    trial.run()
+    [record] = trial.files.packages
+    assert [(gap.kind, *gap.items) for gap in record.gaps if "unknown" in gap.kind] == [("unknown-words", "yak")]
+    assert workbench.recompute(trial.files.folder).ok
 
 
 def test_a_row_of_the_links_table_holds_in_the_periods_that_have_its_units(tmp_path):

@@ -91,6 +91,18 @@ def edition_notices(
     )
     if early := [key for key, start in periods.items() if editions.awaited(start)]:
         yield f'Some document has no edition yet for {plural(len(early), "question")} (first: "{early[0]}").'
+    yield from stray_labels(editions, snapshot, questions, judgments)
+
+
+def stray_labels(
+    editions: Editions,
+    snapshot: Snapshot,
+    questions: Sequence[Question],
+    judgments: Sequence[Judgment],
+    least_share: float = 0,
+) -> Iterator[str]:
+    """A sentence on the positive judgments outside their questions' editions, if they are that share of them all."""
+    periods = {question.question_id: editions.period_of(question) for question in questions}
     others = {start: editions.not_in_force(start) for start in set(periods.values())}
     stray = [
         judgment
@@ -98,7 +110,7 @@ def edition_notices(
         if judgment.grade > 0 and judgment.question_id in periods and judgment.unit_id in snapshot.positions
         if snapshot.unit(snapshot.positions[judgment.unit_id]).document_id in others[periods[judgment.question_id]]
     ]
-    if stray:
+    if stray and len(stray) >= least_share * sum(judgment.grade > 0 for judgment in judgments):
         yield (
             f"Every arm misses {plural(len(stray), 'positive judgment')} on an edition that is not in force for the "
             f'question. The first is {stray[0].unit_id} for question "{stray[0].question_id}": give the question an '

@@ -12,10 +12,10 @@ from workbench.evaluation.analyse import Row, analyse
 from workbench.evaluation.judgments import LabelEntry, judge_units, labelled_text, labels_of, questions_of
 from workbench.evaluation.scoring import Scorer
 from workbench.evaluation.span_measures import deepest_budget
-from workbench.evaluation.usability import judgment_warnings
+from workbench.evaluation.usability import MANY, judgment_warnings
 from workbench.evidence import settings, stages
 from workbench.lineage.history import later_versions
-from workbench.protocol.editions import derive_period_later, edition_notices
+from workbench.protocol.editions import derive_period_later, edition_notices, stray_labels
 from workbench.protocol.groups import question_groups
 from workbench.protocol.retriever import Retriever, open_collection
 from workbench.ranking import analyzers
@@ -148,10 +148,17 @@ class OpenProtocol:
             measures=self.frozen.measures,
             rule=self.rule,
             provisional=decision.provisional_reasons(held_out=held_out, model_labelled=model_labelled),
-            warnings=list(judgment_warnings(self.judgments, self.snapshot)),
+            warnings=self._warnings(),
             semantic_cards=self.frozen.corpus.semantic_cards is not None,
             stages=self.frozen.stages,
         )
+
+    def _warnings(self) -> list[str]:
+        """What is said beside the means: that many positive judgments cannot be earned."""
+        found = list(judgment_warnings(self.judgments, self.snapshot))
+        if self.editions:
+            found += stray_labels(self.editions, self.snapshot, self.questions, self.judgments, MANY)
+        return found
 
     def notices(self) -> list[str]:
         """Whole sentences on what freezing could not use as it was given."""

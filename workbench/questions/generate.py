@@ -1,7 +1,7 @@
 """`workbench questions generate`: a model writes a question for each of some passages, and a quotation labels it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from workbench.cards.structural import StructuralCards, write_structural_cards
 from workbench.cards.writing import check_apart
 from workbench.corpus.build import Numbering, build_snapshot, source_files
 from workbench.corpus.catalogue import read_catalogue
+from workbench.corpus.editions.dates import find_editions
 from workbench.corpus.quotes import Quotes
 from workbench.display import Block, Result, Table, plural
 from workbench.errors import InputError
@@ -127,7 +128,10 @@ def generate_questions(
     snapshot = build_snapshot(scratch, source_files(named), numbering)
     entries = read_catalogue(Path(catalogue) if catalogue else None)
     structural = StructuralCards(scratch, write_structural_cards(scratch, snapshot, entries), snapshot)
-    positions = draw(structural, _by_document(snapshot), count, endpoint.seed)
+    # A question without a date is answered from the newest editions, so a label on another could not be earned.
+    editions = find_editions(snapshot, entries)
+    replaced = editions.not_in_force(editions.starts[-1]) if editions else set()
+    positions = draw(structural, _by_document(snapshot, replaced), count, endpoint.seed)
     inputs = [passage_input(context_of(structural, position)) for position in positions]
     client = Client(endpoint, call_store(study, paths[0]))
     if dry_run:
@@ -142,13 +146,14 @@ def generate_questions(
     return GeneratedQuestions(endpoint.model, len(positions), rejected, QuestionSet(files), usage_of(replies, endpoint))
 
 
-def _by_document(snapshot: Snapshot) -> dict[Stratum, list[int]]:
-    described = described_positions(snapshot).tolist()
+def _by_document(snapshot: Snapshot, left_out: Container[str]) -> dict[Stratum, list[int]]:
+    documents = [snapshot.documents[index].document_id for index in snapshot.unit_documents]
+    described = [each for each in described_positions(snapshot).tolist() if documents[each] not in left_out]
     if not described:
         raise InputError("The sources hold no passage to ask about. `workbench units` shows what was read.")
     strata = defaultdict(list)
     for position in [each for each in described if snapshot.unit_sizes[each] >= SHORTEST_PASSAGE] or described:
-        strata[Stratum(snapshot.documents[snapshot.unit_documents[position]].document_id, "")].append(position)
+        strata[Stratum(documents[position], "")].append(position)
     return strata
 
 
