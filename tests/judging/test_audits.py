@@ -266,6 +266,8 @@ def test_an_audit_of_every_question_gives_the_peoples_figure(pool):
 
 def test_the_widget_draws_an_audit_and_writes_its_brief(pool):
     widget = judge(pool, assessor="Ann")
+    press(widget, "Estimate from the audit")
+    assert "has no audit yet" in words(widget.message)
     widget.audit.size.value = "3"
     press(widget, "Draw the audit")
     assert not pool.audited

@@ -160,7 +160,8 @@ def test_claims_are_graded_by_keyboard_and_never_unseen(lab, lab_study):
     box(lab, "Note").fill("Mine.")
     lab.keys("Enter", "i")
     see(lab, "Nothing was saved: the claim changed")
-    expect(box(lab, "Note")).to_have_value("Mine.")
+    # The note stays with the claim that it was typed for.
+    expect(box(lab, "Note")).to_have_value("")
 
     # The kernel has the time to show Ben's first claim before the mouse comes up.
     box(lab, "Assessor").fill("Ben")

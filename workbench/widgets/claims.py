@@ -100,6 +100,7 @@ class ClaimJudging(Frame):
             self.showing()
             return
         turn = self.grading.turn(self.name.value)
+        self.note.turn_to(turn.next and turn.next.claim_id)
         self.show(
             self.progress, progress(turn.graded, turn.claims, f"You have graded {turn.graded:,} of {turn.claims:,}.")
         )

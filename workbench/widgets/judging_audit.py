@@ -3,6 +3,7 @@
 from workbench.errors import InputError
 from workbench.judging.auditing import audit_pool
 from workbench.judging.estimating import estimate_pool
+from workbench.store.audits import audit_of
 from workbench.study.exporting import export
 from workbench.widgets.actions import StaleError
 from workbench.widgets.frame import row
@@ -39,6 +40,8 @@ class AuditControls:
 
     def _ask_to_estimate(self) -> None:
         frame, judging = self._frame, self._frame.judging
+        if audit_of(judging.store, judging.digest) is None:
+            raise InputError("This pool has no audit yet. Give a number of questions under Audit, and draw it.")
 
         def estimate() -> None:
             """Only the brief's name is shown here, since the figures name the arms."""
