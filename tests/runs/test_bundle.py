@@ -6,6 +6,7 @@ import pytest
 
 import workbench
 from tests.debates.studies import corrected
+from tests.studies import PASSAGES, PROTOCOL, tiny_study
 from workbench.errors import InputError
 
 
@@ -114,3 +115,19 @@ def test_a_run_that_does_not_verify_is_not_bundled(sample_run, tmp_path):
     with pytest.raises(workbench.CheckError, match=r"brief\.html"):
         workbench.bundle(sample_run, tmp_path / "run.zip")
     assert not (tmp_path / "run.zip").exists()
+
+
+def test_grouped_questions_are_checked_without_text_and_the_names_of_their_groups_are_left_out(tmp_path):
+    rows = "".join(f"q{n},savings {n},Private {name}\n" for n, name in enumerate(["one", "ONE", "two", "three"]))
+    labels = "question_id,unit_id,grade\n" + "".join(f"q{n},007,1\n" for n in range(4))
+    stated = PROTOCOL + '[decision]\ngroup_by = "passage"\n'
+    protocol = tiny_study(tmp_path, PASSAGES, "question_id,text,passage\n" + rows, labels, stated)
+    workbench.freeze(protocol)
+    run = workbench.run(protocol, notebook=False)
+    assert run.record.analysis.grouping.groups == 3
+    path = workbench.bundle(run, tmp_path / "run.zip", without_text=True).path
+    assert workbench.recompute(path).ok
+    assert workbench.compare(run, path).tests
+    assert workbench.make_report(path, pairs=True).to_json()
+    with zipfile.ZipFile(path) as archive:
+        assert not any(b"private" in archive.read(name).lower() for name in archive.namelist())

@@ -18,6 +18,7 @@ from workbench.protocol.derive import derive_retriever, derive_snapshot
 from workbench.protocol.draft import Draft
 from workbench.protocol.drift import changes, derived_changes, setting_changes, unread_notices, version_changes
 from workbench.protocol.following import Follower
+from workbench.protocol.groups import group_cells
 from workbench.protocol.label_checks import require_usable
 from workbench.protocol.lookup import ProtocolLike, find_draft, listed
 from workbench.protocol.opened import OpenProtocol, outdated_pins
@@ -211,9 +212,11 @@ def _assemble(
 ) -> FrozenProtocol:
     spec = draft.spec
     retriever = derive_retriever(store, draft, snapshot, freezing)
-    leads = columns = None
+    leads = columns = groups = None
     if draft.question_columns:
         columns = store.put_json(draft.question_columns, "columns of questions", holds_source_text=True)
+    if column := spec.decision.group_by:
+        groups = store.put_json(group_cells(column, draft.question_columns), "groups of questions")
     if path := draft.path("questions.leads"):
         leads = store.put_json([lead._asdict() for lead in read_leads(path, snapshot)], "leads")
     _copy_inputs(store, draft)
@@ -234,6 +237,7 @@ def _assemble(
             method=spec.questions.method,
             leads=leads,
             columns=columns,
+            groups=groups,
         ),
         judgments=FrozenJudgments(binding=pins[1].binding, labelled_by=spec.judgments.labelled_by)
         if spec.judgments

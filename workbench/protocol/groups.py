@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from workbench.errors import InputError, did_you_mean
+from workbench.store.digests import digest_value
 from workbench.store.questions import Question
 from workbench.tables.columns import fold
 
@@ -13,10 +14,20 @@ Columns = Mapping[str, Mapping[str, str]]
 def question_groups(column: str, questions: Sequence[Question], columns: Columns) -> dict[str, str]:
     """By question id, its cell in that column, where that is filled. Case and spacing do not tell two groups apart."""
     return {
-        question.question_id: " ".join(value.casefold().split())
+        question.question_id: _group_name(value)
         for question in questions
         for name, value in cells_of(question, columns).items()
         if value and fold(name) == fold(column)
+    }
+
+
+def group_cells(column: str, columns: Columns) -> dict[str, dict[str, str]]:
+    """That column alone, which gives the same groups. Each cell is a digest, since it may quote a source."""
+    return {
+        key: {name: digest_value(_group_name(value))}
+        for key, cells in columns.items()
+        for name, value in cells.items()
+        if fold(name) == fold(column)
     }
 
 
@@ -33,3 +44,7 @@ def check_groups(column: str, questions: Sequence[Question], columns: Columns, w
 
 def cells_of(question: Question, columns: Columns) -> dict[str, str]:
     return {"text": question.text, "kind": question.kind, **columns.get(question.question_id, {})}
+
+
+def _group_name(cell: str) -> str:
+    return " ".join(cell.casefold().split())

@@ -108,6 +108,12 @@ class OpenProtocol:
         return self.store.get_json(digest, "columns of questions") if digest else {}
 
     @cached_property
+    def group_columns(self) -> dict[str, dict[str, str]]:
+        """As much of those as `group_by` needs. It can be read without the source text."""
+        digest = self.frozen.questions.groups
+        return self.store.get_json(digest, "groups of questions") if digest else self.question_columns
+
+    @cached_property
     def budget(self) -> int:
         """The bytes that a ranking must hold for the measures."""
         return deepest_budget([*self.frozen.measures, self.rule.measure])
@@ -130,7 +136,7 @@ class OpenProtocol:
         labelled = partial(labelled_text, self._labels, self.snapshot, self.extent)
         scorer: type[Scorer] = evaluation_stages.REGISTRY.get("measures", self.frozen.stages["measures"])
         column = self.rule.group_by
-        groups = question_groups(column, self.questions, self.question_columns) if column else None
+        groups = question_groups(column, self.questions, self.group_columns) if column else None
         candidates = self.frozen.candidates
         return scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, candidates, groups)
 

@@ -175,9 +175,7 @@ class Stages:
             packages=self._packages,
             leads=leads,
             provisional=by_model or not self._run.record.exposure.held_out,
-            groups=question_groups(str(column), denominator.questions, self._opened.question_columns)
-            if column
-            else None,
+            groups=question_groups(str(column), denominator.questions, self._opened.group_columns) if column else None,
         )
 
 

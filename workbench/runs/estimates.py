@@ -49,7 +49,7 @@ class AuditEstimate(RunFiles, Result):
 def groups_in(opened: OpenProtocol) -> dict[str, str]:
     """Each question's group, by question id. Questions without a group are left out."""
     column = opened.rule.group_by
-    return question_groups(column, opened.questions, opened.question_columns) if column else {}
+    return question_groups(column, opened.questions, opened.group_columns) if column else {}
 
 
 def audit_figures(run: RunFiles, audit: Audit, pairs: Sequence[AuditedPair]) -> AuditFigures:

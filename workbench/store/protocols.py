@@ -46,7 +46,7 @@ class FrozenCorpus(Extended):
 
 
 class FrozenQuestions(Extended):
-    added = ("columns",)
+    added = ("columns", "groups")
 
     binding: Binding
     #: As claimed. Whether a claim of `held-out` stands is assessed by each run.
@@ -56,6 +56,8 @@ class FrozenQuestions(Extended):
     leads: Digest | None
     #: An object: by question id, the filled cells of the file's other columns.
     columns: Digest | None = None
+    #: The same for the column that groups them, with a digest for each cell. A bundle without text keeps it.
+    groups: Digest | None = None
 
 
 class FrozenJudgments(Model):
