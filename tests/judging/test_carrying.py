@@ -14,6 +14,8 @@ from workbench.lineage.appending import changes_of
 from workbench.protocol import derive
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.rescoring import preview
+from workbench.store.carries import Carry
+from workbench.store.objects import object_file
 from workbench.store.runs import find_run
 from workbench.store.study import open_study
 from workbench.widgets import corpus_browser, judge
@@ -323,3 +325,34 @@ def test_the_gate_knows_a_renumbered_hit_and_takes_no_new_label_for_a_gain(proto
     assert "These differ for 1 question" in workbench.compare(first, second).notices[0]
     with pytest.raises(InputError, match="2 of 3 questions also have other labels"):
         workbench.gate(run_with("q2,law:3,2", "q3,law:4,1"), arm="bm25", baseline=first, max_loss=0)
+
+
+@pytest.mark.parametrize("lost", ["record", "labels", "version"])
+def test_the_check_fails_when_a_part_of_a_carry_is_damaged(protocol, lost):
+    root = protocol.parents[1]
+    (root / "law.txt").write_text(numbered(AMENDED))
+    before = set(root.glob("store/records/manifests/*"))
+    workbench.carry(protocol)
+    assert workbench.check_manifests(study=root).ok
+    store = open_study(root).store
+    [(digest, carry)] = store.records(Carry).items()
+    if lost == "record":
+        store.record_path(Carry, digest).unlink()
+        store.record_path(Carry, digest).write_text("{}")
+    elif lost == "labels":
+        (store.root / object_file(carry.labels)).unlink()
+    else:
+        (set(root.glob("store/records/manifests/*")) - before).pop().unlink()
+    assert not workbench.check_manifests(study=root).ok
+
+
+def test_a_bundle_without_text_serves_a_grouped_report_and_says_what_it_cannot_serve(protocol):
+    root = protocol.parents[1]
+    (root / "q.csv").write_text("question_id,text,topic\nq1,permit,a\nq2,dogs,b\nq3,fee,b\n")
+    protocol.write_text(PROTOCOL + JUDGMENTS + '[decision]\ngroup_by = "topic"\n')
+    workbench.freeze(protocol, reason="Groups")
+    run = workbench.run(protocol, notebook=False)
+    path = workbench.bundle(run, root / "run.zip", without_text=True).path
+    assert workbench.make_report(path).tables()[0].rows == workbench.make_report(run).tables()[0].rows
+    with pytest.raises(InputError, match=r"leaves out the source text, .* \(columns of questions\)"):
+        workbench.make_report(path, by="topic")

@@ -13,7 +13,6 @@ from workbench.judging.assessing import Judging
 from workbench.judging.audit_labels import audit_progress
 from workbench.judging.pools import PoolLike, open_pool
 from workbench.protocol.opened import OpenProtocol
-from workbench.runs.estimates import groups_in
 from workbench.runs.rescoring import preview
 from workbench.store.audits import Audit, EarlierJudgment, audit_of
 from workbench.store.digests import bulk_json, short
@@ -79,7 +78,7 @@ def audit_pool(size: int, *, seed: int | None = None, pool: PoolLike = None, stu
         seed = (before.seed if before else 0) if seed is None else seed
         opened = OpenProtocol(store, judging.pool.protocol)
         _check(judging, opened, size, seed)
-        drawn = draw_sample(list(judging.questions), groups_in(opened), size, seed)
+        drawn = draw_sample(list(judging.questions), opened.groups or {}, size, seed)
         judged = {label.question_id for label in judging.labels().values() if label.assessor_kind == "person"}
         if before and (seed != before.seed or len(drawn) < len(before.question_ids)):
             raise InputError(

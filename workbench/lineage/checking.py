@@ -66,7 +66,7 @@ def check(lineage: str | None = None, *, study: StudyLike = None) -> LineageChec
     problems = [Problem("", message) for message in store.damage(Version).values()]
     lineages = list(group(records.values()).values())
     across = [*_shared_regimes(lineages), *_backward_times([*records.values()]), *_missing(store, records, lineages)]
-    across += [Problem("", fault) for fault in store_faults(store, JUDGING)]
+    across += [Problem("", fault) for fault in store_faults(store, (*JUDGING, "carries"))]
     only = Ledger(store).find(lineage).lineage_id if lineage is not None and not problems else None
     notices = list(overlaps(store, lineages, only))
     if only:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from workbench.errors import CheckError
 from workbench.lineage.manifest import Version
+from workbench.store.carries import Carry
 from workbench.store.digests import short
 from workbench.store.pools import Batch, Pool
 from workbench.store.protocols import FrozenProtocol, describe
@@ -31,7 +32,7 @@ def pool_cohort(questions: Binding) -> str:
 def missing_versions(store: Store, records: Mapping[str, Version]) -> Iterator[Missing]:
     """`records` are the store's versions, by the digests of their records.
 
-    A protocol, batch or seal that cannot be read is passed over: it stops only the work that uses it.
+    A protocol, batch, carry or seal that cannot be read is passed over: it stops only the work that uses it.
     """
     present = {version.digest for version in records.values()}
     for digest, frozen in store.readable(FrozenProtocol).items():
@@ -45,6 +46,10 @@ def missing_versions(store: Store, records: Mapping[str, Version]) -> Iterator[M
                 cohort = frozen.judgments.binding.cohort if frozen.judgments else pool_cohort(frozen.questions.binding)
                 version = f'a version of "{cohort}" ({short(batch.manifest)})'
                 yield Missing(cohort, f"The pool {short(batch.pool)} was closed into {version}, which is missing.")
+    for carry in store.readable(Carry).values():
+        if carry.manifest not in present:
+            version = f'a version of "{carry.cohort}" ({short(carry.manifest)})'
+            yield Missing(carry.cohort, f"Labels were carried into {version}, which is missing.")
     for digest, seal in store.readable(Seal).items():
         for item in seal.inputs:
             if (named := _SEALED_NAME.fullmatch(item.name)) and _is_lost(item.path, item.digest, records):

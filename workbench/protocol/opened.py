@@ -114,6 +114,12 @@ class OpenProtocol:
         return self.store.get_json(digest, "groups of questions") if digest else self.question_columns
 
     @cached_property
+    def groups(self) -> dict[str, str] | None:
+        """By question id, the group of each that is in one. `None` without `group_by`."""
+        column = self.rule.group_by
+        return question_groups(column, self.questions, self.group_columns) if column else None
+
+    @cached_property
     def budget(self) -> int:
         """The bytes that a ranking must hold for the measures."""
         return deepest_budget([*self.frozen.measures, self.rule.measure])
@@ -135,10 +141,8 @@ class OpenProtocol:
     def scorer(self) -> Scorer:
         labelled = partial(labelled_text, self._labels, self.snapshot, self.extent)
         scorer: type[Scorer] = evaluation_stages.REGISTRY.get("measures", self.frozen.stages["measures"])
-        column = self.rule.group_by
-        groups = question_groups(column, self.questions, self.group_columns) if column else None
         candidates = self.frozen.candidates
-        return scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, candidates, groups)
+        return scorer(self.questions, self.judgments, labelled, self.leads, self.snapshot, candidates, self.groups)
 
     def analyse(
         self, rankings: Sequence[Ranking], packages: Sequence[PackageRecord], *, held_out: bool

@@ -8,6 +8,7 @@ from workbench.display import signed
 from workbench.evaluation.comparison import paired_differences
 from workbench.evaluation.decision import DecisionRule, p_text
 from workbench.evaluation.delivery import COMPARABLE
+from workbench.evaluation.precision import group_numbers
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import holm
 from workbench.report.findings import Findings
@@ -91,10 +92,11 @@ def measured_on(
     """Those of the questions `among` that have a value for every arm, grouped as the protocol groups them."""
     keys = [key for key in next(iter(values.values())) if key in among and all(key in own for own in values.values())]
     by_arm = {arm: [own[key] for key in keys] for arm, own in values.items()}
-    if measure in COMPARABLE or findings.opened.rule.group_by:
+    if measure in COMPARABLE:
         return findings.opened.scorer.on_questions(measure, keys, by_arm)
     # The scorer reads the sources' text, which a bundle may lack.
-    return Measured(keys, by_arm)
+    groups = findings.opened.groups
+    return Measured(keys, by_arm, groups=None if groups is None else group_numbers([groups.get(k, (k,)) for k in keys]))
 
 
 def explore_pairs(

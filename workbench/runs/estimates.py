@@ -10,7 +10,6 @@ from workbench.evaluation.audit import AuditScoring
 from workbench.evaluation.decision import Decider, provisional_reasons
 from workbench.evaluation.scoring import Output
 from workbench.evaluation.stages import REGISTRY
-from workbench.protocol.groups import question_groups
 from workbench.protocol.opened import OpenProtocol
 from workbench.report.audit import estimate_blocks
 from workbench.store.audits import ESTIMATE_FILE, LABELS_FILE, Audit, AuditedPair, AuditFigures, EstimateRecord
@@ -46,19 +45,13 @@ class AuditEstimate(RunFiles, Result):
         yield f"Brief: {folder}/data/brief.html"
 
 
-def groups_in(opened: OpenProtocol) -> dict[str, str]:
-    """Each question's group, by question id. Questions without a group are left out."""
-    column = opened.rule.group_by
-    return question_groups(column, opened.questions, opened.group_columns) if column else {}
-
-
 def audit_figures(run: RunFiles, audit: Audit, pairs: Sequence[AuditedPair]) -> AuditFigures:
     opened, recorded = OpenProtocol(run.store, run.record.protocol_digest), run.record.analysis
     frozen, only = opened.frozen, run.store.record(Pool, audit.pool).request.only
     scoring = AuditScoring(
         questions=[question for question in opened.questions if question.question_id in only or not only],
         audited=audit.question_ids,
-        groups=groups_in(opened),
+        groups=opened.groups or {},
         pairs=pairs,
         outputs={arm.name: Output(arm.name, run.rankings, run.packages) for arm in frozen.arms},
         snapshot=opened.snapshot,

@@ -78,7 +78,23 @@ def open_sealed(run: RunLike | None, study: StudyLike = None) -> Iterator[RunFil
         ]
         if not folders:
             raise CheckError(f"{at(path)} lacks the run that its {INDEX_FILE} names.")
-        yield RunFiles(folders[0], home)
+        files = RunFiles(folders[0], home)
+        try:
+            yield files
+        except CheckError as error:
+            if not (left_out := _left_out(files, str(error))):
+                raise
+            raise InputError(
+                f"{at(path)} leaves out the source text, and this needs a part of it ({left_out}). "
+                "Use the run itself, or a bundle that was made without --without-text."
+            ) from None
+
+
+def _left_out(files: RunFiles, fault: str) -> str:
+    """The name of the input that a fault calls missing, if the bundle leaves it out on purpose."""
+    inputs = files.seal.inputs if files.seal and lacks_text(files) else []
+    missing = (item for item in inputs if fault.startswith(f"store/{item.path} ") and " is missing." in fault)
+    return next((item.name for item in missing if item.holds_source_text), "")
 
 
 def _unpack(path: Path, folder: Path) -> None:
