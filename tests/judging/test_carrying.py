@@ -1,5 +1,7 @@
 """A protocol's next version keeps its units, or its labels follow their text to the new ones."""
 
+import shutil
+
 import pytest
 
 import workbench
@@ -8,7 +10,7 @@ from tests.models.scripted import ScriptedServer
 from tests.widgets.reading import parsed, words
 from workbench.cards.semantic import SemanticCards
 from workbench.corpus.build import build_snapshot
-from workbench.errors import InputError
+from workbench.errors import CheckError, InputError
 from workbench.judging.labelling import next_unit
 from workbench.lineage.appending import changes_of
 from workbench.protocol import derive
@@ -356,3 +358,22 @@ def test_a_bundle_without_text_serves_a_grouped_report_and_says_what_it_cannot_s
     assert workbench.make_report(path).tables()[0].rows == workbench.make_report(run).tables()[0].rows
     with pytest.raises(InputError, match=r"leaves out the source text, .* \(columns of questions\)"):
         workbench.make_report(path, by="topic")
+
+
+def test_without_the_record_of_a_carry_the_old_labels_are_not_laid_on_the_new_text(protocol):
+    root = protocol.parents[1]
+    (root / "law.txt").write_text(numbered(AMENDED))
+    workbench.carry(protocol)
+    [record] = root.glob("store/records/carries/*")
+    record.unlink()
+    assert "the record of that carry is missing" in workbench.check_manifests(study=root).problems[0].problem
+    workbench.carry(protocol)
+    workbench.freeze(protocol, reason="New text")
+    run = workbench.run(protocol, notebook=False)
+    shutil.unpack_archive(workbench.bundle(run, root / "run.zip").path, root / "unpacked")
+    assert workbench.check_manifests(study=root / "unpacked").ok
+
+    record.unlink()
+    protocol.write_text(PROTOCOL + 'analyzer = "english"\n' + JUDGMENTS)
+    with pytest.raises(CheckError, match="the record of that carry is missing"):
+        workbench.freeze(protocol, reason="Stems")

@@ -29,7 +29,7 @@ from workbench.protocol.drift import same_units
 from workbench.protocol.following import Followed, Follower, count_states
 from workbench.protocol.lookup import ProtocolLike, find_draft, only_head
 from workbench.protocol.standing_labels import Standing, standing_labels, unclosed_labels
-from workbench.store.carries import CarriedLabel, Carry, statement_of
+from workbench.store.carries import CARRIED, CarriedLabel, Carry, statement_of
 from workbench.store.digests import digest_value, short
 from workbench.store.pools import Pool
 from workbench.store.protocols import FrozenProtocol, describe, versions_of
@@ -40,8 +40,6 @@ if TYPE_CHECKING:
     from workbench.lineage.manifest import Version
 
 _REASONS = {"same": "carried", "changed": "text-changed", "gone": "text-gone"}
-#: In the name of a regime, between the one for which the labels were first given and the mark of a carry.
-_CARRIED = ", carried "
 
 
 @dataclass(frozen=True, repr=False)
@@ -192,7 +190,7 @@ def _append(
     """Carrying the same labels to the same text again gives the same version."""
     ledger, lineage, before = Ledger(store), old.lineage, old.version.manifest
     frozen = store.record(FrozenProtocol, protocol)
-    regime = before.regime.partition(_CARRIED)[0] + _CARRIED + short(digest_value([old.version.digest, snapshot]))
+    regime = before.regime.partition(CARRIED)[0] + CARRIED + short(digest_value([old.version.digest, snapshot]))
     labels = [label.outcome for label in followed]
     note = f"Carried from {old.version} of {describe(protocol, frozen)} to the snapshot {short(snapshot)}. "
     listing, head = Listing("The carried labels", "judgments", entries, from_pool=True), lineage.head()

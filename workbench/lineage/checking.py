@@ -14,7 +14,7 @@ from workbench.lineage.ledger import Ledger, group
 from workbench.lineage.manifest import Version
 from workbench.lineage.overlap import overlaps
 from workbench.lineage.reasons import REASONS
-from workbench.lineage.references import missing_versions
+from workbench.lineage.references import missing_carries, missing_versions
 from workbench.store.digests import short
 from workbench.store.references import JUDGING, store_faults
 from workbench.store.store import Store
@@ -82,6 +82,7 @@ def _problems_of(store: Store, lineage: Lineage) -> Iterator[str]:
         return
     if len(heads := lineage.heads()) > 1:
         yield lineage.describe_fork(heads)
+    yield from missing_carries(store, lineage)
 
     @lru_cache(maxsize=2)
     def entries(digest: str) -> Entries:

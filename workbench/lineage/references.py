@@ -6,8 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from workbench.errors import CheckError
+from workbench.lineage.graph import Lineage
 from workbench.lineage.manifest import Version
-from workbench.store.carries import Carry
+from workbench.store.bundles import INDEX_FILE
+from workbench.store.carries import CARRIED, Carry
 from workbench.store.digests import short
 from workbench.store.pools import Batch, Pool
 from workbench.store.protocols import FrozenProtocol, describe
@@ -17,6 +19,7 @@ from workbench.store.views import Binding
 
 #: How a seal names a version among its inputs.
 _SEALED_NAME = re.compile(r'manifest "(.*)" version \d+', re.DOTALL)
+_CARRIED_REGIME = re.compile(CARRIED + "[0-9a-f]{12}$")
 
 
 class Missing(NamedTuple):
@@ -55,6 +58,19 @@ def missing_versions(store: Store, records: Mapping[str, Version]) -> Iterator[M
             if (named := _SEALED_NAME.fullmatch(item.name)) and _is_lost(item.path, item.digest, records):
                 sealed = f"The {seal.kind} {sealed_id(digest, seal)}"
                 yield Missing(named[1], f"{sealed} bound {item.name}, which is missing: store/{item.path}.")
+
+
+def missing_carries(store: Store, lineage: Lineage) -> Iterator[str]:
+    """Without its record, the labels of the old text would pass for a correction. A bundle holds none of these."""
+    if (store.root.parent / INDEX_FILE).is_file():
+        return
+    recorded = {carry.regime for carry in store.readable(Carry).values() if carry.cohort == lineage.cohort}
+    for regime in lineage.regimes:
+        if _CARRIED_REGIME.search(regime) and regime not in recorded:
+            yield (
+                f'"{lineage.cohort}" has the regime "{regime}", and the record of that carry is missing. Restore '
+                "store/records/carries from git or a copy; or, if the new text is not frozen yet, carry again."
+            )
 
 
 def _is_lost(path: str, digest: str, records: Mapping[str, Version]) -> bool:

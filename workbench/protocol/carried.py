@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.errors import InputError, at
+from workbench.errors import CheckError, InputError, at
 from workbench.lineage.entries import Entries
 from workbench.lineage.ledger import Ledger
 from workbench.lineage.pinning import Pin, bind
+from workbench.lineage.references import missing_carries
 from workbench.protocol.cohorts import pin_judgments
 from workbench.protocol.draft import Draft
 from workbench.protocol.question_files import read_judgments
@@ -35,6 +36,9 @@ def pin_labels(store: Store, draft: Draft, snapshot: Snapshot, reason: str, prev
     pinned = previous.judgments.binding if previous and previous.judgments else None
     applying = _applying(store, draft, snapshot, previous)
     if applying is None:
+        if pinned and pinned.lineage_id in ledger.lineages:
+            for problem in missing_carries(store, ledger.lineages[pinned.lineage_id]):
+                raise CheckError(problem)
         return pin_judgments(store, path, snapshot, **stated, reason=reason, previous=pinned)
     carry, lineage = applying.carry, ledger.lineages[applying.carry.lineage_id]
     is_new = not pinned or pinned.regime != carry.regime

@@ -8,6 +8,9 @@ from workbench.store.protocols import FrozenProtocol
 from workbench.store.records import Record
 from workbench.store.store import Store
 
+#: In the name of a regime, between the one for which the labels were first given and the mark of a carry.
+CARRIED = ", carried "
+
 
 class CarriedLabel(NamedTuple):
     """What became of one label."""
