@@ -295,3 +295,17 @@ def test_the_citizenship_act_gives_each_date_its_own_text(tmp_path, data, cli):
             any(gap.get("subject") == unit_id and gap["kind"] == "later-edition" for gap in package["gaps"])
             != is_amended
         )
+
+
+def test_a_question_with_another_date_is_not_compared_with_its_old_ranking(tmp_path):
+    trial, runs = study(tmp_path), []
+    trial.write("data/judgments.csv", "question_id,unit_id,grade\nq0,grant-a:10004,1\nq1,notes:30001,1\n")
+    for day in ("", "2021-01-01"):
+        trial.write("data/questions.csv", f"question_id,text,as_of\nq0,free coal,{day}\nq1,telephone,\n")
+        trial.freeze(BM25)
+        trial.run()
+        runs.append(trial.files)
+    gate = workbench.gate(runs[1], arm="bm25", baseline=runs[0], max_loss=0)
+    assert (gate.questions, gate.difference) == (1, 0)
+    assert any("redated" in notice and '"q0"' in notice for notice in gate.notices)
+    assert {test.questions for test in workbench.compare(*runs).tests} == {1}

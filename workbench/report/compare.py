@@ -115,13 +115,14 @@ def _reasons(first: RunFiles, second: RunFiles) -> list[str]:
 
 
 def _tests(old: Findings, new: Findings, arms: Sequence[str]) -> tuple[list[Contrast], list[str]]:
-    """Over the questions that have the same id and words in both runs, and are scored in both."""
+    """Over the questions that have the same id, words and date in both runs, and are scored in both."""
     measures = [name for name in new.analysis.measures if name in old.analysis.measures and arms]
     labels = [[binding.digest for binding in one.analysis.bindings[1:]] for one in (old, new)]
     same_text = old.opened.frozen.corpus.snapshot == new.opened.frozen.corpus.snapshot
     rescore, tests = same_text and labels[0] != labels[1], []
     try:
         shared = {key for key, text in new.texts.items() if old.texts.get(key) == text}
+        shared = {key for key in shared if old.date_of(key) == new.date_of(key)}
         for measure in measures:
             before = _rescored(old, new, measure, arms) if rescore else stored_values(old, measure)
             after = stored_values(new, measure)

@@ -51,3 +51,8 @@ class Findings:
         """Those that the run ranked too, in the words that it asked, which a reanalysis may have corrected."""
         questions = questions_of(self.run.store, self.opened.frozen.questions.binding)
         return {question.question_id: question for question in questions if question.question_id in self.texts}
+
+    def date_of(self, key: str) -> str:
+        """The day whose editions answered a question. Empty for the newest, and in a corpus without editions."""
+        editions = self.opened.editions
+        return editions.date_of(self.asked[key]) if editions and key in self.asked else ""

@@ -227,9 +227,9 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
     new = _Side(Output(arm, now.run.rankings, now.run.packages), now.opened.scorer)
     old = _Side(Output(against, then.run.rankings, then.run.packages), (now if same_text else then).opened.scorer)
     after, before = new.values(measure), old.values(measure)
-    keys = [key for key in after if key in before and key in now.asked and _text(now, key) == _text(then, key)]
+    keys = [key for key in after if key in before and key in now.asked and _as_asked(now, key) == _as_asked(then, key)]
     if not keys:
-        shared = "" if now is then else ", and the same id and words in both runs"
+        shared = "" if now is then else ", and the same id, words and date in both runs"
         raise InputError(
             f"No question has a positive judgment that {measure} counts{shared}. There is nothing to test."
         )
@@ -261,8 +261,8 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
     notices = list(now.analysis.warnings)
     if left_out := [key for key in after if key not in moved and key not in unlike]:
         notices.append(
-            f"Left out, as they are new, reworded or not judged in one run: {plural(len(left_out), 'question')}. "
-            f'The first: "{left_out[0]}". A newer baseline would cover them.'
+            "Left out, as they are new, reworded, redated or not judged in one run: "
+            f'{plural(len(left_out), "question")}. The first: "{left_out[0]}". A newer baseline would cover them.'
         )
     still = {*after, *_scored(now)}
     if dropped := [key for key in _scored(then) if key not in still]:
@@ -302,6 +302,6 @@ def _scored(findings: Findings) -> list[str]:
     return list(dict.fromkeys(row["question_id"] for row in findings.rows if row.get(measure) is not None))
 
 
-def _text(findings: Findings, key: str) -> str | None:
-    """A question's words as the run ranked them."""
-    return findings.asked[key].text if key in findings.asked else None
+def _as_asked(findings: Findings, key: str) -> tuple[str, str] | None:
+    """A question's words and date as the run ranked them."""
+    return (findings.asked[key].text, findings.date_of(key)) if key in findings.asked else None
