@@ -377,3 +377,15 @@ def test_without_the_record_of_a_carry_the_old_labels_are_not_laid_on_the_new_te
     protocol.write_text(PROTOCOL + 'analyzer = "english"\n' + JUDGMENTS)
     with pytest.raises(CheckError, match="the record of that carry is missing"):
         workbench.freeze(protocol, reason="Stems")
+
+
+def test_where_both_editions_are_kept_a_hit_is_the_same_as_its_counterpart_in_force(protocol):
+    root, first = protocol.parents[1], workbench.run(protocol, notebook=False)
+    (root / "new.txt").write_text(numbered(["Swimming is forbidden.", *RULES]))
+    (root / "c.csv").write_text("document_id,edition_of,effective\nlaw,Law,2020-01-01\nnew,Law,2024-01-01\n")
+    protocol.write_text(PROTOCOL.replace('.txt"]', '.txt", "../new.txt"]\ncatalogue = "../c.csv"') + JUDGMENTS)
+    workbench.carry(protocol)
+    workbench.freeze(protocol, reason="Both editions")
+    second = workbench.run(protocol, notebook=False)
+    assert workbench.compare(first, second).agreement[0]["identical"] == 3
+    assert workbench.gate(second, arm="bm25", baseline=first, max_loss=0).outcome == "identical"

@@ -17,13 +17,17 @@ from workbench.report.pairs import Contrast, explore_pairs, measured_on, relabel
 from workbench.report.summary import share
 from workbench.store.analysis import Analysis, ArmSummary
 from workbench.store.bundles import lacks_text, open_sealed
+from workbench.store.editions import load_editions
 from workbench.store.protocols import FrozenProtocol
+from workbench.store.questions import Question
 from workbench.store.runs import RunFiles, RunLike, RunRecord
 from workbench.store.snapshot import Snapshot
 from workbench.store.study import StudyLike
 
 #: The ranks that a reader sees first.
 TOP = 10
+#: From a question's id and a unit's id in one run, that unit's id in another.
+Renaming = Callable[[str, str], str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,7 +93,7 @@ def compare(first: RunLike, second: RunLike, *, study: StudyLike = None) -> RunC
         depth = min(depths) if len(depths) > 1 else None
         if depth:
             notices.append(f"The rankings differ in depth, so only their first {plural(depth, 'hit')} are compared.")
-        hits = {arm: (_hits(one, arm, renamed, depth), _hits(other, arm, str, depth)) for arm in arms}
+        hits = {arm: (_hits(one, arm, renamed, depth), _hits(other, arm, _as_it_is, depth)) for arm in arms}
         return RunComparison(
             run_ids=(one.run_id, other.run_id),
             same_results=old.results_digest == new.results_digest,
@@ -176,25 +180,39 @@ def _means(arm: str, old: Analysis, new: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def counterpart_ids(one: RunFiles, other: RunFiles) -> Callable[[str], str]:
-    """For a unit of the first run, the id of its counterpart in the second. Without the texts, ids are compared."""
-    old, new = (run.record.protocol.corpus.snapshot for run in (one, other))
-    if old == new or lacks_text(one) or lacks_text(other):
-        return str
-    units = Counterparts(Snapshot(one.store, old), Snapshot(other.store, new))
+def counterpart_ids(one: RunFiles, other: RunFiles) -> Renaming:
+    """For a hit of the first run, the id of its counterpart in the second, in the edition in force for its question.
+
+    Without the texts, ids are compared.
+    """
+    old, new = (run.record.protocol.corpus for run in (one, other))
+    if old.snapshot == new.snapshot or lacks_text(one) or lacks_text(other):
+        return _as_it_is
+    snapshots = Snapshot(one.store, old.snapshot), Snapshot(other.store, new.snapshot)
+    editions = load_editions(other.store, new.editions)
 
     @cache
-    def renamed(unit_id: str) -> str:
+    def units_in(period: str) -> Counterparts:
+        return Counterparts(*snapshots, editions.stand_ins(period) if editions else None)
+
+    @cache
+    def renamed(period: str, unit_id: str) -> str:
+        units = units_in(period)
         if unit_id not in units.old.positions:
             return unit_id
         found = units.match(position := units.old.positions[unit_id]).positions
         return [*units.holders(position), *(units.new.unit_ids[each] for each in found), f"(gone) {unit_id}"][0]
 
-    return renamed
+    return lambda key, unit_id: renamed(editions.period_of(Question(key, "", "")) if editions else "", unit_id)
 
 
-def _hits(run: RunFiles, arm: str, renamed: Callable[[str], str], depth: int | None) -> dict[str, Sequence[str]]:
-    return {each.question_id: list(map(renamed, each.unit_ids[:depth])) for each in run.rankings if each.arm == arm}
+def _as_it_is(_: str, unit_id: str) -> str:
+    return unit_id
+
+
+def _hits(run: RunFiles, arm: str, renamed: Renaming, depth: int | None) -> dict[str, Sequence[str]]:
+    own = (each for each in run.rankings if each.arm == arm)
+    return {each.question_id: [renamed(each.question_id, hit) for hit in each.unit_ids[:depth]] for each in own}
 
 
 def _agreement(first: Mapping[str, Sequence[str]], second: Mapping[str, Sequence[str]]) -> dict[str, Any]:

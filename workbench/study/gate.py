@@ -255,7 +255,7 @@ def _compare(now: Findings, then: Findings, arm: str, against: str, measure: str
     moved = dict(zip(keys, change.by_question.tolist(), strict=True))
     renamed = counterpart_ids(then.run, now.run)
     identical = not change.by_question.any() and new.hits(measure, keys) == [
-        list(map(renamed, hits)) for hits in old.hits(measure, keys)
+        [renamed(key, hit) for hit in hits] for key, hits in zip(keys, old.hits(measure, keys), strict=True)
     ]
     worse = sorted((key for key in keys if moved[key] < 0), key=moved.__getitem__)
     notices = list(now.analysis.warnings)
