@@ -214,3 +214,13 @@ def test_a_pool_of_no_pairs_can_be_drawn_to_search_for_what_every_arm_missed(ann
 def test_a_pool_that_judges_again_lists_only_the_questions_that_the_means_leave_out(tmp_path):
     status = workbench.make_pool(run_with(tmp_path, JUDGMENTS), rejudge=True)
     assert status.to_json()["unanswered"] == ["q3", "q4"]
+
+
+def test_the_search_reads_every_language_of_the_arms(tmp_path):
+    arms = 'analyzer = "german"\n[[arms]]\nname = "zh"\nkind = "length-aware"\nanalyzer = "cjk"\n'
+    passages = PASSAGES | {"de": "Die Verträge sind befristet.", "zh": "用人单位应当订立劳动合同。"}
+    path = tiny_study(tmp_path, passages, QUESTIONS, JUDGMENTS, PROTOCOL + arms)
+    workbench.freeze(path)
+    workbench.make_pool(workbench.run(path, notebook=False))
+    for words, unit_id in (("Vertrag", "de"), ("劳动合同", "zh")):
+        assert [unit.unit_id for unit in search_corpus("q3", words, study=tmp_path).units] == [unit_id]

@@ -1,6 +1,7 @@
 """An assessor's own search of the corpus. It uses none of the run's arms, so it shows nothing of them."""
 
 from functools import cached_property
+from itertools import chain, zip_longest
 
 from workbench.corpus.quotes import Place, Quotes
 from workbench.errors import InputError
@@ -16,7 +17,6 @@ from workbench.tables.columns import MAX_QUESTION_LENGTH
 
 #: The units that a message lists, and the characters that it shows of a text.
 _LISTED, _SHOWN = 5, 200
-_ARM = "search"
 
 
 class CorpusSearch:
@@ -37,13 +37,14 @@ class CorpusSearch:
         asked, editions = Question(question_id, words), self._judging.editions
         others = editions.not_in_force(editions.period_of(asked)) if editions else set()
         phrase = self._quotes.find(words, most=limit * (1 + len(others))) if len(words.split()) > 1 else []
-        [ranking] = self._rankers.rank(_ARM, [asked], limit)
+        rankings = [self._rankers.rank(language, [asked], limit)[0].unit_ids for language in self._languages]
+        best = filter(None, chain.from_iterable(zip_longest(*rankings)))
         exact = [unit_id for place in phrase if place[0][0] not in others for unit_id in self._units(place)]
-        return list(dict.fromkeys([*named, *exact, *ranking.unit_ids]))[:limit]
+        return list(dict.fromkeys([*named, *exact, *best]))[:limit]
 
     def marks(self, words: str, text: str) -> list[tuple[int, int]]:
         """The character ranges of a text that match the words."""
-        return self._rankers.marks(_ARM, words, text)
+        return max((self._rankers.marks(language, words, text) for language in self._languages), key=len)
 
     def quotation(self, quote: str, unit_id: str = "") -> tuple[str, list[QuotedSpan]]:
         """The unit that holds a quotation, and its spans as a judgments file with that quotation would give them."""
@@ -66,13 +67,21 @@ class CorpusSearch:
         return holders[0], [QuotedSpan.model_validate(entry, from_attributes=True) for entry in entries]
 
     @cached_property
+    def _opened(self) -> OpenProtocol:
+        return OpenProtocol(self._judging.store, self._judging.pool.protocol)
+
+    @cached_property
+    def _languages(self) -> list[str]:
+        """The analyzers of the protocol's arms."""
+        named = (str(arm.settings.get("analyzer", "plain")) for arm in self._opened.retriever.arms)
+        return list(dict.fromkeys(name for name in named if name != "plain")) or ["english"]
+
+    @cached_property
     def _rankers(self) -> Rankers:
-        """BM25 over each unit under its headings, in the language of the protocol's arms."""
-        retriever = OpenProtocol(self._judging.store, self._judging.pool.protocol).retriever
-        analyzers = (arm.settings.get("analyzer", "plain") for arm in retriever.arms)
-        analyzer = next((name for name in analyzers if name != "plain"), "english")
-        arm = {"name": _ARM, "kind": "length-aware", "analyzer": analyzer, "context": ["headings"]}
-        return Rankers(retriever.collection, resolve_arms([arm], str), periods=retriever.periods)
+        """BM25 over each unit under its headings, as an arm for each language."""
+        retriever, bm25 = self._opened.retriever, {"kind": "length-aware", "context": ["headings"]}
+        arms = [bm25 | {"name": language, "analyzer": language} for language in self._languages]
+        return Rankers(retriever.collection, resolve_arms(arms, str), periods=retriever.periods)
 
     def _units(self, place: Place) -> list[str]:
         return [
