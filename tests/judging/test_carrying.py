@@ -389,3 +389,21 @@ def test_where_both_editions_are_kept_a_hit_is_the_same_as_its_counterpart_in_fo
     second = workbench.run(protocol, notebook=False)
     assert workbench.compare(first, second).agreement[0]["identical"] == 3
     assert workbench.gate(second, arm="bm25", baseline=first, max_loss=0).outcome == "identical"
+
+
+def test_a_fork_between_a_carry_and_a_pool_of_the_old_text_says_that_its_labels_were_not_carried(
+    protocol, tmp_path_factory
+):
+    root, clone = protocol.parents[1], tmp_path_factory.mktemp("clone")
+    workbench.run(protocol, notebook=False)
+    shutil.copytree(root, clone, dirs_exist_ok=True)
+    pool = workbench.open_pool(workbench.make_pool(study=clone), clone)
+    pool.label(workbench.Assessor("Ben"), ("q3", "law:3"), 2)
+    workbench.close_pool(pool)
+    (root / "law.txt").write_text(numbered(AMENDED))
+    regime = workbench.carry(protocol).version.manifest.regime
+    for folder in ("records", "objects"):
+        shutil.copytree(clone / "store" / folder, root / "store" / folder, dirs_exist_ok=True)
+    warning, command = workbench.export_manifest("j.csv", root / "m.csv", merged=True, study=root).notices
+    assert "the other side's labels were not" in warning
+    assert command.endswith(f"--regime '{regime}'")

@@ -13,6 +13,7 @@ from workbench.lineage.ledger import Ledger
 from workbench.lineage.merging import merge
 from workbench.lineage.views import view
 from workbench.runs.destinations import Exported, check_destination
+from workbench.store.carries import CARRIED
 from workbench.store.digests import short
 from workbench.store.runs import RunLike
 from workbench.store.study import StudyLike, open_study
@@ -20,6 +21,11 @@ from workbench.store.study import StudyLike, open_study
 Row = dict[str, str]
 #: For each kind, the column whose empty cell marks a removed entry.
 _OUTCOME = {"cohort": "outcome", "questions": "text", "judgments": "grade"}
+_OF_TWO_REGIMES = "The sides are under different regimes. Check that each outcome holds under the one that you keep."
+_OF_TWO_TEXTS = (
+    "One side was carried to a new text, and the other side's labels were not. In this table they lie on whatever now "
+    "has their ids. Withdraw or correct each row on a unit that `workbench changes OLD NEW` lists."
+)
 
 
 def export_manifest(
@@ -83,7 +89,12 @@ def _merged(ledger: Ledger, name: str, path: Path) -> tuple[list[Row], list[str]
     extra = {"conflict": ""} if conflicts else {}
     rows += [_row(kind, entries.columns, key, s) | extra for key, s in entries.states.items() if key not in conflicts]
     options = " ".join(f"--supersedes {short(head.digest)}" for head in heads)
-    notices = [f"Then: workbench manifest replace {lineage.lineage_id} {shlex.quote(str(path))} {options}"]
+    notices, regimes = [], {head.manifest.regime for head in heads}
+    if len(regimes) > 1:
+        newest = max(regimes, key=lineage.regimes.index)
+        options += f" --regime {shlex.quote(newest)}"
+        notices.append(_OF_TWO_TEXTS if CARRIED in newest else _OF_TWO_REGIMES)
+    notices.append(f"Then: workbench manifest replace {lineage.lineage_id} {shlex.quote(str(path))} {options}")
     if conflicts:
         notices.insert(
             0,
