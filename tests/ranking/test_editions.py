@@ -139,7 +139,12 @@ def test_every_arm_ranks_and_links_as_over_the_editions_in_force_alone(dated, tm
         key = ranking.arm, ranking.question_id
         assert dated.rankings[key] == ranking
         assert (packages[key].unit_ids, packages[key].steps) == (record.unit_ids, record.steps)
-        assert [gap for gap in packages[key].gaps if not gap.kind.endswith("-edition")] == record.gaps
+        # While a document is still to come, its words are not called unknown.
+        apart = ("-edition", "unknown-words", "unknown-topic") if "" < day < "2021-06-01" else ("-edition",)
+        dated_gaps, gaps = (
+            [gap for gap in one.gaps if not gap.kind.endswith(apart)] for one in (packages[key], record)
+        )
+        assert dated_gaps == gaps
 
 
 def test_hits_of_other_systems_are_placed_in_the_edition_in_force_or_dropped(dated):
