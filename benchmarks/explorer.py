@@ -9,33 +9,37 @@ import time
 from pathlib import Path
 from statistics import median, quantiles
 
-from corpora import OBLIQA
+import tomlkit
+from corpora import OBLIQA, read_lines
 from ipywidgets.embed import dependency_state
 from orjson import dumps
-from packages import frozen
 
 import workbench
 from workbench.widgets import explorer
 
 QUESTIONS = 100
+PROTOCOL = {
+    "name": "explored",
+    "corpus": {"sources": [str(OBLIQA / "corpus.jsonl")]},
+    "questions": {"path": str(OBLIQA / "queries.jsonl")},
+    "arms": [{"name": "stemmed", "kind": "length-aware", "analyzer": "english"}, {"name": "cards", "kind": "cards"}],
+}
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        tables: dict[str, dict[str, object]] = {
-            "corpus": {"sources": OBLIQA / "corpus.jsonl"},
-            "questions": {"path": OBLIQA / "queries.jsonl"},
-        }
-        opened = frozen(Path(scratch), tables)
-        workbench.run(opened.digest, notebook=False, study=scratch)
+        (protocol := Path(scratch, "protocols/explored.toml")).parent.mkdir()
+        protocol.write_text(tomlkit.dumps(PROTOCOL), "utf-8")
+        workbench.freeze(protocol)
+        workbench.run(protocol, notebook=False)
         started = time.perf_counter()
         widget = explorer(workbench.explore(study=scratch))
         opening = time.perf_counter() - started
         times, sizes = [], []
-        for question in random.Random(0).sample(opened.questions, QUESTIONS):
+        for question in random.Random(0).sample(read_lines(OBLIQA / "queries.jsonl"), QUESTIONS):
             started = time.perf_counter()
             # A frozen question's own wording would be read from the run, and not ranked.
-            widget.typed.value = f"Please explain: {question.text}"
+            widget.typed.value = f"Please explain: {question['text']}"
             times.append(1000 * (time.perf_counter() - started))
             if widget.message.value or widget.answer.question.question_id:
                 raise RuntimeError(f"The question was not answered: {widget.message.value}")

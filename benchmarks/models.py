@@ -1,15 +1,17 @@
 """The model client's throughput against a server that takes 200 ms to reply: `python benchmarks/models.py`."""
 
+import runpy
 import tempfile
 import time
 from pathlib import Path
 
-from tests.models.scripted import ScriptedServer
 from workbench.models.client import Client
 from workbench.models.task import Task
 from workbench.store.records import Model
 from workbench.store.store import Store
 
+# By its path, since a development dependency installs a package that is also called `tests`.
+ScriptedServer = runpy.run_path(str(Path(__file__).parents[1] / "tests/models/scripted.py"))["ScriptedServer"]
 LATENCY = 0.2
 CALLS = 160
 TARGET = 7
