@@ -32,8 +32,9 @@ def ranking(arm, units):
 
 @pytest.fixture
 def judging(tmp_path, snapshot_of, monkeypatch):
-    # This pool has no frozen protocol, which is where editions are named.
+    # This pool has no frozen protocol, which is where editions and the kinds of questions are named.
     monkeypatch.setattr(Judging, "editions", None)
+    monkeypatch.setattr(Judging, "_model_written", ())
     store = Store(tmp_path / "store")
     digest = snapshot_of(store, UNITS).digest
     questions = draw_pool(QUESTIONS, [ranking("secret-arm", list(UNITS))], depth=20, seed=0)

@@ -12,8 +12,7 @@ from workbench.judging.first_pass import judgment_input
 from workbench.protocol.opened import OpenProtocol
 from workbench.questions.checks import Screen, Wording
 from workbench.store.study import Study
-from workbench.widgets import explorer, question_review
-from workbench.widgets.judging_views import blind_view
+from workbench.widgets import explorer, judge, question_review
 
 RULES = {
     "heating": [
@@ -185,7 +184,7 @@ def test_assessors_and_readers_of_figures_are_told_that_a_model_wrote_the_questi
         "Is the bus pass valid?",
     }
     unit = pool.show(pool.pairs[0])
-    assert marked in blind_view(unit) and b"model-written" not in judgment_input(unit)
+    assert marked in judge(pool, assessor="Ann").unit.value and b"model-written" not in judgment_input(unit)
     assert marked in repr(workbench.search_corpus(key, pool=pool))
     assert marked in cli("pool", "next", "--assessor", "Ann", cwd=study).stdout
 

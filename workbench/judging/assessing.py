@@ -80,7 +80,7 @@ class Judging:
         return {key: text for key, text, _ in self._asked if key in only or not only}
 
     @cached_property
-    def model_written(self) -> set[str]:
+    def _model_written(self) -> set[str]:
         """The ids of the questions that `questions generate` wrote."""
         return {key for key, _, kind in self._asked if kind == MODEL_WRITTEN}
 
@@ -127,8 +127,12 @@ class Judging:
 
     def show(self, pair: Pair) -> BlindUnit:
         """The whole unit under its headings. It may be any unit of the corpus."""
-        unit = blind_unit(self.snapshot, pair, self.question(pair[0]), self._titles)
-        return unit._replace(model_written=pair[0] in self.model_written)
+        return blind_unit(self.snapshot, pair, self.question(pair[0]), self._titles)
+
+    def marked_question(self, question_id: str) -> str:
+        """A question as a person is shown it, which says so if a model wrote it."""
+        text = self.question(question_id)
+        return f"{text} ({MODEL_WRITTEN})" if question_id in self._model_written else text
 
     def labels(self, pair: Pair | None = None) -> dict[str, Label]:
         """By digest, the standing labels of one pair in any related pool; or without a pair, all of this pool's.

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from workbench.display import page_range
 from workbench.errors import InputError, did_you_mean
 from workbench.judging.labels import Pair
-from workbench.store.questions import MODEL_WRITTEN
 from workbench.store.snapshot import Snapshot
 
 
@@ -22,21 +21,10 @@ class BlindUnit(NamedTuple):
     pages: Sequence[int]
     unit_role: str
     text: str
-    #: Whether `questions generate` wrote the question.
-    model_written: bool = False
-
-    @property
-    def marked_question(self) -> str:
-        return marked_question(self.question, self.model_written)
 
     @property
     def place(self) -> str:
         return f"{self.document}, {page_range(self.pages[0], self.pages[-1])}" if self.pages else self.document
-
-
-def marked_question(text: str, model_written: bool) -> str:
-    """A question as a person is shown it."""
-    return f"{text} ({MODEL_WRITTEN})" if model_written else text
 
 
 def blind_unit(snapshot: Snapshot, pair: Pair, question: str, titles: Mapping[str, str]) -> BlindUnit:

@@ -31,6 +31,8 @@ class NextUnit(Result):
     #: What was undone, in a sentence.
     undone: str = ""
     earlier: Earlier | None = None
+    #: As `Judging.marked_question` gives it.
+    question: str = ""
 
     def to_json(self) -> dict[str, Any]:
         earlier = {"earlier": self.earlier._asdict()} if self.earlier else {}
@@ -39,7 +41,7 @@ class NextUnit(Result):
     def blocks(self) -> Iterator[Block]:
         yield from filter(None, [self.undone])
         if unit := self.unit:
-            yield Heading(f"{unit.question_id}: {unit.marked_question}")
+            yield Heading(f"{unit.question_id}: {self.question or unit.question}")
             yield f"{unit.unit_id} in {unit.place}"
             yield " › ".join(unit.heading_path)
             old, new = marked(self.earlier.text, unit.text) if self.earlier else ("", unit.text)
@@ -138,7 +140,8 @@ def undo_label(assessor: Assessor, *, pool: PoolLike = None, study: StudyLike = 
     if label.unit_id == NO_ANSWER:
         return NextUnit(None, judging.progress(assessor), f"Withdrew the record of no answer to {label.question_id}.")
     pair, what = (label.question_id, label.unit_id), "settlement" if label.settles else "label"
-    return NextUnit(judging.show(pair), judging.progress(assessor), f"Withdrew your {what} of {label.unit_id}.")
+    undone = f"Withdrew your {what} of {label.unit_id}."
+    return NextUnit(judging.show(pair), judging.progress(assessor), undone, question=judging.marked_question(pair[0]))
 
 
 def settle_pair(
@@ -225,4 +228,5 @@ def plan_import(path: Path, judging: Judging, assessor: Assessor | None, *, insi
 
 def _showing(judging: Judging, assessor: Assessor, pair: Pair | None) -> NextUnit:
     earlier = earlier_of(judging, pair) if pair else None
-    return NextUnit(judging.show(pair) if pair else None, judging.progress(assessor), earlier=earlier)
+    unit, question = (judging.show(pair), judging.marked_question(pair[0])) if pair else (None, "")
+    return NextUnit(unit, judging.progress(assessor), earlier=earlier, question=question)

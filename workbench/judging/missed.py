@@ -7,7 +7,7 @@ from typing import Any
 from workbench.display import Block, Heading, Passage, Result, plural
 from workbench.errors import InputError
 from workbench.judging.assessors import Assessor, Opinion
-from workbench.judging.blind import BlindUnit, marked_question
+from workbench.judging.blind import BlindUnit
 from workbench.judging.pools import PoolLike, open_pool
 from workbench.judging.searching import CorpusSearch
 from workbench.judging.unanswered import unanswered
@@ -83,7 +83,7 @@ def search_corpus(
     'ism-chapter-12:12002'
     """
     judging = open_pool(pool, study)
-    question = marked_question(judging.question(question_id), question_id in judging.model_written)
+    question = judging.marked_question(question_id)
     words = words.strip() or judging.questions[question_id]
     units = [judging.show((question_id, unit_id)) for unit_id in CorpusSearch(judging).find(words, limit, question_id)]
     return SearchResults(question_id, question, words, units)

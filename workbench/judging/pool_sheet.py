@@ -139,7 +139,7 @@ def _rows(judging: Judging, pair: Pair) -> Iterator[dict[str, object]]:
         whole = f"{new}\n\nIt had grade {earlier.grade} when it read:\n{old}"
     for part, text in enumerate(_screenfuls(whole)):
         yield {
-            "question": "(continued)" if part else unit.marked_question,
+            "question": "(continued)" if part else judging.marked_question(unit.question_id),
             "where": "" if part else where,
             "text": text,
             "grade": "",

@@ -10,7 +10,6 @@ from workbench.errors import InputError
 from workbench.judging.assessing import Judging
 from workbench.judging.assessors import ROLES, Assessor
 from workbench.judging.batches import differences, pending
-from workbench.judging.blind import marked_question
 from workbench.judging.changed import earlier_of
 from workbench.judging.labels import Pair
 from workbench.judging.missed import add_to_pool, record_no_answer
@@ -25,7 +24,7 @@ from workbench.widgets.frame import offer, row
 from workbench.widgets.judging_audit import AuditControls
 from workbench.widgets.judging_batch import BatchFrame
 from workbench.widgets.judging_search import Finder
-from workbench.widgets.judging_views import blind_view, changed_view, pools_view
+from workbench.widgets.judging_views import blind_view, changed_view, pools_view, question_title
 from workbench.widgets.markup import progress, tag
 from workbench.widgets.unsaved import field
 
@@ -306,13 +305,14 @@ class PoolJudging(BatchFrame):
         if assessor is None:
             yield tag("p.note", "Give your name as the assessor, and press Enter.")
         elif self.pair and not finding and (earlier := earlier_of(self.judging, self.pair)):
+            yield question_title(self.judging, self.pair[0])
             yield changed_view(self.judging.show(self.pair), earlier)
         elif self.pair:
             unit = self.judging.show(self.pair)
+            yield question_title(self.judging, self.pair[0])
             yield blind_view(unit, self.finder.marks(unit.text.rstrip()) if finding else ())
         elif finding:
-            key, written = self.finder.question_id, self.judging.model_written
-            yield tag("div.title", f"{key}: {marked_question(self.judging.question(key), key in written)}")
+            yield question_title(self.judging, self.finder.question_id)
             yield tag("p.note", "No unit has any of those words. " if self.finder.words.value else "", TASKS[FIND])
         elif self.judging.audited and self.mode.value == JUDGE:
             yield tag("p.note.good", "You have labelled your part of the audit. Next: Estimate from the audit.")

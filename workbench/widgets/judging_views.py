@@ -5,29 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from markupsafe import Markup
 
 from workbench.corpus.differences import differing
+from workbench.judging.assessing import Judging
 from workbench.judging.blind import BlindUnit
 from workbench.judging.changed import Earlier
 from workbench.judging.resuming import PoolSummary
 from workbench.widgets.markup import act, highlighted, spaced, tag, text_style
 
 
+def question_title(judging: Judging, question_id: str) -> Markup:
+    return tag("div.title", f"{question_id}: {judging.marked_question(question_id)}")
+
+
 def blind_view(unit: BlindUnit, marks: Iterable[tuple[int, int]] = ()) -> Markup:
     """`marks` are character ranges to highlight."""
-    return tag("div.title", f"{unit.question_id}: {unit.marked_question}") + _body(unit, marks)
-
-
-def changed_view(unit: BlindUnit, earlier: Earlier) -> Markup:
-    """Both texts side by side, with the words that differ marked."""
-    old = unit._replace(unit_id=earlier.unit_id, text=earlier.text, heading_path=[], pages=[])
-    removed, added = differing(old.text.rstrip(), unit.text.rstrip())
-    sides = (
-        tag("div", tag("b", f"Earlier, with grade {earlier.grade}"), _body(old, removed)),
-        tag("div", tag("b", "Now"), _body(unit, added)),
-    )
-    return tag("div.title", f"{unit.question_id}: {unit.marked_question}") + tag("div.columns", sides)
-
-
-def _body(unit: BlindUnit, marks: Iterable[tuple[int, int]]) -> Markup:
     text = spaced(highlighted(unit.text.rstrip(), marks), rewrap=bool(unit.pages) and unit.unit_role != "table")
     return tag(
         "div.unit",
@@ -35,6 +25,17 @@ def _body(unit: BlindUnit, marks: Iterable[tuple[int, int]]) -> Markup:
         tag(text_style(unit.unit_role), text),
         tag("div.muted", tag("code", unit.unit_id), f" · {unit.place}"),
     )
+
+
+def changed_view(unit: BlindUnit, earlier: Earlier) -> Markup:
+    """Both texts side by side, with the words that differ marked."""
+    old = unit._replace(unit_id=earlier.unit_id, text=earlier.text, heading_path=[], pages=[])
+    removed, added = differing(old.text.rstrip(), unit.text.rstrip())
+    sides = (
+        tag("div", tag("b", f"Earlier, with grade {earlier.grade}"), blind_view(old, removed)),
+        tag("div", tag("b", "Now"), blind_view(unit, added)),
+    )
+    return tag("div.columns", sides)
 
 
 def pools_view(shown: str, pools: Sequence[PoolSummary], *, can_draw: bool) -> Iterator[Markup]:
