@@ -215,6 +215,14 @@ def test_the_links_command_gives_each_document_the_links_of_its_last_period(date
     }
 
 
+def test_an_edition_that_a_slip_has_parted_from_the_others_is_named(tmp_path):
+    trial = study(tmp_path, ["grant-a", "grant-b", "grant-c", "notes"], [""])
+    assert not any("Only one edition" in notice for notice in trial.freeze(BM25).notices)
+    catalogue = tmp_path / "data/documents.csv"
+    catalogue.write_text(catalogue.read_text().replace(",grant,", ",grant.,"))
+    assert any('of 1 document (first: "grant.")' in notice for notice in trial.freeze(BM25).notices)
+
+
 def test_before_every_edition_nothing_is_found_and_a_gap_says_why(tmp_path):
     trial = study(tmp_path, ["grant-a", "grant-b"], [""])
     trial.write("data/judgments.csv", "question_id,unit_id,grade\nq0,grant-a:10001,1\n")

@@ -89,6 +89,12 @@ def edition_notices(
         f"The corpus has {plural(len(editions.described), 'edition')} of {plural(len(editions.documents), 'document')}."
         f" Of the questions, {len(questions) - undated:,} have a date, and {undated:,} are answered from the newest."
     )
+    # A slip in the name parts an edition from the others, and both then stay in force.
+    if lone := [name for name, own in editions.documents.items() if len(own) == 1]:
+        yield (
+            f'Only one edition was found of {plural(len(lone), "document")} (first: "{lone[0]}"). If there are more, '
+            'spell "edition_of" alike for all.'
+        )
     if early := [key for key, start in periods.items() if editions.awaited(start)]:
         yield f'Some document has no edition yet for {plural(len(early), "question")} (first: "{early[0]}").'
     yield from stray_labels(editions, snapshot, questions, judgments)
