@@ -49,7 +49,7 @@ def beside(work: Callable[[], T], *, pays: bool) -> Iterator[Callable[[], T]]:
 
 
 def in_halves(function: Callable[[Item], T], items: Sequence[Item], sizes: Sequence[int], least: int) -> Iterator[T]:
-    """As `map`. Where the items' sizes add up to `least`, the later half by size is done `beside` the first."""
+    """Like `map`. If the sizes add up to `least` or more, a second process takes the later half of the work."""
     total = sum(sizes)
     middles = [end - size / 2 for end, size in zip(accumulate(sizes), sizes, strict=True)]
     cut = bisect_left(middles, total / 2)
@@ -74,7 +74,7 @@ def collector_paused() -> Iterator[None]:
 
 
 def _can_fork() -> bool:
-    """Only Linux forks safely, and only without other threads, whose locks would stay shut. A kernel has threads."""
+    """Forking is safe only on Linux and with one thread, or locks stay held. A Jupyter kernel has several."""
     return (
         SECOND_PROCESS
         and sys.platform == "linux"
@@ -85,7 +85,7 @@ def _can_fork() -> bool:
 
 
 def _send(work: Callable[[], object], sending: Connection, receiving: Connection) -> None:
-    # With this end open, a copy whose parent was killed would wait for ever to be read.
+    # Close the child's reading end, or its write would block for ever if the parent were killed.
     receiving.close()
     # The parent meets the same error or Ctrl-C, and reports it once.
     with suppress(Exception, KeyboardInterrupt):

@@ -11,17 +11,19 @@ from workbench.evidence.unit_cache import CachedUnit, UnitCache
 from workbench.store.packages import Gap, Line, Omission, Reason, Step
 from workbench.store.snapshot import Span
 
-#: Room that units leave for the list of omissions: so much for each that there may be, up to a limit and a share.
+#: Bytes reserved for the list of omissions: `OMISSION_BYTES` for each possible one, but in all no more than
+#: `OMISSIONS_BYTES`, nor than the room divided by `OMISSIONS_SHARE`.
 OMISSION_BYTES = 100
 OMISSIONS_BYTES = 600
 OMISSIONS_SHARE = 8
 
 
 class PackageBuilder:
-    """By position, `hits` gives the rank of each hit and what matched, and `gaps` those that it has among the hits.
+    """Fills one package with units, within `room` bytes.
 
-    `candidates` are those of the hits that the package must account for, and `unplaced` counts those that are no unit.
-    `best_part` chooses what to deliver of one that is too large.
+    By unit position, `hits` gives each hit's rank and what matched, and `gaps` the gaps it brings if delivered.
+    `candidates` are the hits that the package must account for; `unplaced` counts hits that match no unit.
+    `best_part` chooses which part to deliver of a candidate that is too large.
     """
 
     def __init__(
@@ -96,7 +98,7 @@ class PackageBuilder:
         return shown, size_of(shown) + entry.gaps_size + further_notes
 
     def _take(self, position: int, entry: CachedUnit, step: Step | None, shown: Json, size: int, leaving: int) -> bool:
-        """Whether the unit, with its document the first time, left that much room."""
+        """Adds the unit, and its document if new, provided that `leaving` bytes stay free. Returns whether it did."""
         if entry.document_id not in self._documents:
             size += entry.document_size
         if size + leaving > self._room:
@@ -109,7 +111,7 @@ class PackageBuilder:
         return True
 
     def _take_part(self, position: int, step: Step | None, leaving: int) -> bool:
-        """Only of a candidate. A qualification comes whole or is reported as missing."""
+        """Tries to add an excerpt of a candidate. A unit that qualifies another is never cut to an excerpt."""
         qualifies = step is not None and step.kind in QUALIFYING
         if not self._cache.stages.packing.excerpts or position not in self._candidates or qualifies:
             return False
@@ -120,7 +122,7 @@ class PackageBuilder:
         return taken
 
     def _is_vouched_for(self, position: int) -> bool:
-        """A supplied line that passes beside its own unit alone also passes in any package that holds the unit."""
+        """Whether the unit has a supplied rationale that is valid with this unit alone, and so in any package."""
         unit_id = self._cache[position].unit_id
         return unit_id in self._supplied and unit_id in validated(self._supplied, [position], self._cache).accepted
 
@@ -132,7 +134,7 @@ class PackageBuilder:
         return notes
 
     def _refuse_as_too_large(self, unit_id: str) -> Reason:
-        """A unit that would not fit even as the only one is too large, and its reads get room in its stead."""
+        """Refuses a unit that would not fit even alone, and reserves room to list the parts it can be read in."""
         listed = size_of(omission_json(Omission(unit_id, "too-large"), self._cache.reads))
         self._room -= listed if listed <= self._room // 2 else 0
         return "too-large"

@@ -76,12 +76,12 @@ class Closure:
         self._left: dict[int, Reason] = {}
         self._steps: dict[int, Step] = {}
         self._unfollowed: list[tuple[Sequence[Edge], Reason]] = []
-        # A place, the order of joining (which puts a hit first in its place), links from a hit, a position, the link.
+        # A heap of (priority, insertion order so that hits win ties, links away from a hit, unit position, link).
         self._queue: list[tuple[int, int, int, int, Step | None]] = [(n, n, 0, hit, None) for n, hit in enumerate(hits)]
         self._order = count_from(len(hits))
 
     def walk(self) -> None:
-        """Until no unit waits."""
+        """Offers the queued hits and linked units in order of priority, until the queue is empty."""
         while self._queue:
             place, _, links, position, step = heappop(self._queue)
             if position in self.offered:

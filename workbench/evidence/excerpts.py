@@ -19,7 +19,7 @@ class Excerpts:
         self._terms: dict[int, dict[Span, Counter[str]]] = {}
 
     def best(self, question: str, position: int) -> Span:
-        """For each term of the question, a part scores its share of the unit's uses. Of equals, the first."""
+        """The part that holds the largest summed share of each question term in the unit. The first wins ties."""
         analyzer = self._collection.analyzer(self._analyzer)
         if position not in self._terms:
             parts = parts_of(hydrate_unit(self._collection.snapshot, position), self._budget)

@@ -14,10 +14,11 @@ from workbench.store.snapshot import RUNNING
 
 #: The votes of the hit at rank r are divided by r plus this.
 RANK_OFFSET = 4
-#: A further hit's vote for itself, and a hit's for the first target of an explaining link. A next neighbour gets 1.
+#: Spare room goes to the units with most votes. A hit past the candidates gives itself `FURTHER_HIT_VOTE`.
+#: A delivered hit gives `LINK_VOTE` to the first target of each explaining link, and 1 to each adjacent unit.
 FURTHER_HIT_VOTE = 4
 LINK_VOTE = 3
-#: On each side of a hit.
+#: How many units on each side of a hit get a vote from it.
 NEIGHBOURS = 8
 #: A unit's votes are divided by its bytes plus these, since a long unit takes the room of several short ones.
 SIZE_OFFSET = 1000

@@ -76,7 +76,7 @@ def describe(gap: Gap) -> str:
 
 
 def unit_gaps(unit: Mapping[str, Any], flags: Sequence[str], links: Sequence[Link], *, of_order: bool) -> list[Gap]:
-    """Those of its links and its flags. `unit` is hydrated; `of_order` says whether a doubtful order is one."""
+    """The gaps from a hydrated unit's links and flags. With `of_order`, a doubtful reading order is a gap too."""
     cited: dict[GapKind, dict[str, None]] = {}
     for link in links:
         if kind := _link_gap(link):

@@ -13,16 +13,16 @@ from workbench.store.packages import Gap
 
 #: People's questions often have a word or two that a manual lacks. Past this share, it lacks their topic.
 UNKNOWN_SHARE = 0.5
-#: Only among so many opening words of a question is there nothing yet that a word could point back at.
+#: A word that points back signals missing context only this early in a question. Later it may refer to earlier words.
 _OPENING_WORDS = 6
 
 
 class Needs(NamedTuple):
-    #: Those that no package could close.
+    #: The gaps that the question has whatever is retrieved.
     gaps: list[Gap]
     profiles: list[Profile]
     scopes: list[str]
-    #: Also where it names only a part of one.
+    #: Whether the question names a scope, or a concept that belongs to one.
     names_scope: bool
     #: The term whose meaning it asks for, if any.
     term: str
@@ -39,7 +39,7 @@ def needs_of(
     conventions: Conventions,
     awaited: tuple[str, ...] = (),
 ) -> Needs:
-    """`awaited` names the documents that have no edition yet. The corpus does not lack a word that they will bring."""
+    """`awaited` names the documents that have no edition yet. Words in their later editions count as known."""
     searched = collection.every_edition if awaited else collection
     words = collection.analyzer(analyzer).known_words(text, searched.field("text", analyzer).terms)
     resolution = collection.vocabulary.resolve(text)

@@ -53,7 +53,7 @@ def _template(in_text: int, in_heading: int, in_card: int) -> str:
 
 def link_rationale(kind: str, unit_id: str, label: str) -> str:
     """For a unit that only a link brought, from the unit with that id and label."""
-    # Many documents have a paragraph 11, and few a C1988.
+    # A short label such as 11 recurs in many documents, so the id is shown. One such as C1988 is distinctive.
     return _bounded(_LINKS[kind].format(label if len(label) > 3 and label.isprintable() else unit_id))
 
 

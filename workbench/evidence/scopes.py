@@ -50,7 +50,7 @@ class Scopes:
         return sorted(named)
 
     def gap(self, hits: Sequence[int]) -> Gap | None:
-        """For a question that names none."""
+        """The gap for a question that names no scope, listing the scopes of its hits. `None` if it cannot matter."""
         if len(self._all) < 2:
             return None
         spanned = tuple(dict.fromkeys(label for hit in hits for label in self._of_unit(hit)))

@@ -61,7 +61,7 @@ class UserCode:
         return Function(call=call, file=file, digest=digest_file(path))
 
     def load(self, function: Function, options: Mapping[str, Any]) -> Callable[..., Any]:
-        """It takes the occasion, such as `question "q1"`, and then the function's arguments."""
+        """The function, wrapped to take a label for error messages, such as `question "q1"`, before its arguments."""
         module, name = self._module(function), split_call(function.call)[1]
         try:
             target = attrgetter(name)(module)

@@ -36,7 +36,7 @@ def fold(text: str) -> str:
 
 
 def mend(text: str) -> str:
-    """A broken word is followed by the whole one, as it may be a compound, and a raised number is set apart."""
+    """Keeps a word hyphenated at a line's end both as two parts and joined, and sets superscript numbers apart."""
     text = _BROKEN.sub(r"\1 \2 \1\2", text) if "-\n" in text or "-\r" in text else text
     return text if text.isascii() else _RAISED_EDGE.sub(" ", text)
 
@@ -130,7 +130,7 @@ class _Characters(_Language):
         return [each for each in terms if each[0] not in in_pairs]
 
     def known_words(self, question: str, known: Container[str]) -> dict[str, bool]:
-        """Most pairs across the end of a word are unknown, so only a stretch that no known pair touches is."""
+        """A character is unknown only if it is in no known pair: pairs that span two words are seldom indexed."""
         found: dict[str, bool] = {}
         for word in self.words(question):
             if not _CJK_RUN.match(word):

@@ -98,7 +98,7 @@ def differences(arm: FrozenArm, parent: FrozenArm) -> Differences:
 
 
 def _settings_beside(arm: FrozenArm, other: FrozenArm) -> dict[str, Any]:
-    """With the default of a setting, such as the cut, that is frozen only where it is used and that the other uses."""
+    """The arm's settings, for comparing with `other`. One that only `other` has frozen gets its default."""
     fields = kind_of(arm).settings_type.model_fields
     unused = [key for key in other.settings if key in fields and key not in arm.settings]
     return {"kind": arm.kind, **arm.settings, **{key: to_jsonable_python(fields[key].default) for key in unused}}

@@ -36,7 +36,7 @@ class CardSettings(LengthAwareSettings):
     scope_penalty: float = Field(0.3, ge=0, lt=1)
     #: For two words that stand side by side in both the question and the chunk.
     pair_weight: Weight = 0.35
-    #: How far words that texts repeat count for more than words that they use in passing.
+    #: The strength of the boost for words that tend to recur within a text, over words used in passing.
     topicality: float = Field(0.4, ge=0, le=1)
 
 

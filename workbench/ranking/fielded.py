@@ -62,7 +62,7 @@ class Fielded:
         return [idf(df, len(self)) for df in frequencies(postings)]
 
     def repetition(self, terms: Sequence[str]) -> list[float]:
-        """How often a text that has each term has it. A text repeats what it is about, and not an incidental word."""
+        """Each term's mean frequency in the texts that contain it, smoothed. Topical words recur; others seldom do."""
         counts = self._fields["text"].counts(terms)[:, self.positions]
         return [(total + 1) / (df + 1) for total, df in zip(counts.sum(1).tolist(), frequencies(counts), strict=True)]
 

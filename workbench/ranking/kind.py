@@ -42,7 +42,7 @@ class Freezing:
     """What an arm may read when it derives its objects."""
 
     questions: Sequence[Question]
-    #: Those for which a function is called. A draft that is asked one question calls it for no other.
+    #: The questions to call functions for. When a draft protocol is asked a single question, only that one.
     asked: Sequence[Question]
     asker: Asker
     catalogue: Catalogue = field(default_factory=Catalogue)

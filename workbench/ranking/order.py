@@ -7,7 +7,7 @@ from workbench.pipeline.hits import Ranked
 
 #: Scores that differ by less than the inverse of this are taken as equal, so that rounding cannot decide a rank.
 RESOLUTION = 1e9
-#: How many more groups than hits the threshold is taken over. With more, fewer chunks are left to sort.
+#: `_threshold` splits the scores into this many groups per hit wanted. More groups leave fewer chunks to sort.
 _GROUPS_PER_HIT = 16
 
 

@@ -1,4 +1,4 @@
-"""The edge of the pipeline: from an arm's hits to a ranking, with ids in place of positions."""
+"""Turns an arm's hits into the ranking that a run stores, with unit ids in place of positions."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -28,7 +28,7 @@ from workbench.store.store import Store
 
 Scores = NDArray[np.float64]
 
-#: From this many chunks, a question takes long enough outside the interpreter's lock for a second thread to pay.
+#: With this many chunks or more, scoring releases the GIL for long enough to make a second thread worthwhile.
 THREADED_UNITS = 50_000
 
 

@@ -114,7 +114,7 @@ def frequencies(postings: Postings) -> list[int]:
 
 
 def spread(values: Sequence[float], postings: Postings) -> NDArray[np.float64]:
-    """For each posting, its term's value. Those come from `math`, since numpy's logarithm varies by processor."""
+    """Repeats each term's value for its postings. Compute values with `math`: numpy's log varies by processor."""
     return np.repeat(np.array(values, np.float64), np.diff(postings.indptr))
 
 

@@ -105,9 +105,9 @@ class Outcome(Model):
 class Certainty(Model):
     """How sure a verdict is."""
 
-    #: Under an undecided verdict: the least true gain that these questions would show four times in five.
+    #: For an undecided verdict: the smallest true gain that these questions would detect with 80% power.
     detectable_gain: float | None
-    #: And about how many more questions would show the observed difference as often.
+    #: About how many more questions are needed to detect the observed difference with the same power.
     more_questions: int | None
     #: With the unjudged units taken out of every ranking.
     judged_only: Outcome

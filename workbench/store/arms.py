@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from workbench.store.digests import Digest
 from workbench.store.records import Model
 
-#: A span as it leaves a snapshot: document id, page, start and end. The id is empty for a text that lies nowhere.
+#: A span as a run stores it: document id, page, start and end. The id is empty for a text not found in the sources.
 Place = tuple[str, int, int, int]
 
 

@@ -8,7 +8,7 @@ from workbench.store.protocols import FrozenProtocol
 from workbench.store.records import Record
 from workbench.store.store import Store
 
-#: In the name of a regime, between the one for which the labels were first given and the mark of a carry.
+#: The separator in the regime name of carried labels: "<original regime>, carried <short digest>".
 CARRIED = ", carried "
 
 

@@ -42,7 +42,7 @@ class Cut:
 
     @cached_property
     def ranges(self) -> NDArray[np.int64]:
-        """Each span's start and end in the text of all pages. One that lies nowhere is empty."""
+        """Each span's start and end in the text of all pages. A span not found in the sources is empty."""
         pages = self.spans[:, 1]
         return np.where((pages == NOWHERE)[:, None], 0, self.spans[:, 2:] + self.snapshot.pages[pages, 2:3])
 

@@ -21,8 +21,9 @@ def deltas_of(root: Path, file: str) -> list[Path]:
 
 
 def read_checked(root: Path, file: str, digest: str, name: str, waiting: Sequence[str] = ()) -> tuple[bytes, list[str]]:
-    """The bytes, and the digests from their own down to that of a whole file. `waiting` are being rebuilt from them.
+    """An object's verified bytes, and the digests along its chain of deltas, from its own to a whole file's.
 
+    `waiting` lists the objects that are being rebuilt from this one, so that a cycle of deltas ends.
     Raises `CheckError`, with `name` and the file that is at fault.
     """
     try:

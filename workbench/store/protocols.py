@@ -122,7 +122,7 @@ class FrozenProtocol(Record):
     tuning: Tuning | None
     #: The version of each stage after freezing.
     stages: dict[str, int]
-    #: By dotted key and without paths: what the file stated, and that with the defaults of the day.
+    #: By dotted key, without paths. `stated` is what the file said; `settings` adds the defaults at freezing.
     stated: dict[str, JsonValue]
     settings: dict[str, JsonValue]
     inputs: list[InputFile]

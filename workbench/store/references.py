@@ -12,7 +12,7 @@ from workbench.store.bundles import INDEX_FILE
 from workbench.store.digests import digest_bytes, hex_of, short
 from workbench.store.store import Store
 
-#: By folder of `store/records/`, the keys whose digests name a file of the store. A dot goes into an object or a list.
+#: By folder of `store/records/`, the keys whose digests name a file of the store. `a.b` is the key `b` nested in `a`.
 REFERENCES: Mapping[str, Sequence[str]] = {
     "protocols": ("parents", "objects.digest"),
     "manifests": ("manifest.entries", "manifest.changes"),

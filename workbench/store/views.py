@@ -54,7 +54,7 @@ class JudgmentReport(Model):
     """What became of each label when it was laid on a snapshot and a set of questions."""
 
     labels: int = 0
-    #: Labels that state `model`, and those that state nothing and so are as the protocol says.
+    #: Counts of labels marked as a model's, and of unmarked ones, to which the protocol's `labelled_by` applies.
     by_model: int = 0
     by_unstated: int = 0
     #: Not scored.

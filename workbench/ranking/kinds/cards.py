@@ -93,7 +93,7 @@ class CardsArm(Searcher[S]):
 
     @classmethod
     def inherits(cls, parent: type[Arm[Any]], key: str, stated: Mapping[str, Any]) -> bool:
-        """Its cards already give it what a context gives another kind."""
+        """`context` is inherited only from another cards arm, since cards already supply headings and titles."""
         return issubclass(parent, CardsArm if key == "context" else Searcher)
 
     @cached_property

@@ -15,7 +15,7 @@ from workbench.store.cuts import Cut
 from workbench.store.questions import Question
 from workbench.store.records import Extended
 
-#: An arm's lead is that of its first hit over the last of so many, and counts as at least so much.
+#: An arm is weighted by its lead: its first scaled score less that at rank `_LEADING`, and at least `_LEAST_LEAD`.
 _LEADING, _LEAST_LEAD = 10, 0.1
 
 

@@ -90,7 +90,7 @@ class Python(Rewriting[PythonSettings]):
         answers = [(request.question.question_id, self.answers("hits").values[request.key]) for request in requests]
         hits = [hit for _, answer in answers for hit in answer["hits"]]
         if hits and freezing.asked == freezing.questions and not any(map(_is_placed, hits)):
-            # The cause may lie in their service, and then the same file must be asked again.
+            # A service that the user's function calls may be at fault, so the next freeze must not reuse these hits.
             freezing.asker.forget(self.answers("hits").source)
             raise InputError(
                 f"None of the {plural(len(hits), 'hit')} that {self.settings.call} gave is in the sources. "

@@ -133,14 +133,14 @@ class Rerank(Arm[RerankSettings]):
         ]
 
     def _requests(self, questions: Sequence[Question], hits: Hits) -> Iterator[Request]:
-        """The question, and then the text of each of its first hits. One that lies nowhere has none."""
+        """A request for each question: its text, then those of its top hits, except hits not found in the sources."""
         for question, ranked in zip(questions, hits, strict=True):
             chunks = filter(hits.cut.is_placed, ranked.chunks[: self.settings.top].tolist())
             texts = (self.collection.text_in_context(hits.cut, chunk, self.settings.context) for chunk in chunks)
             yield Request(question, [question.text, *texts])
 
     def _reranked(self, cut: Cut, ranked: Ranked, request: Request) -> Ranked:
-        """Reranked hits score from 1 to 2, and later ones less. A hit that lies nowhere keeps its rank."""
+        """Reranked hits score from 1 to 2, and later ones less. A hit not found in the sources keeps its rank."""
         top, weight = self.settings.top, self.settings.weight
         places = np.flatnonzero([cut.is_placed(chunk) for chunk in ranked.chunks[:top].tolist()])
         given = np.array(self.answer("scores", request, self._reranker)["scores"], np.float64)
