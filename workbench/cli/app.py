@@ -38,7 +38,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
 
 
 def main() -> None:
-    # A run makes millions of small tuples and no cycles. Searching them at the usual rate doubles its time.
+    # A run makes millions of small tuples and no cycles. Garbage collection at the default rate doubles its time.
     gc.set_threshold(1_000_000)
     try:
         _require_utf8(sys.argv[1:])
@@ -50,7 +50,7 @@ def main() -> None:
         advice = _ADVICE.get(error.errno, f"{error.strerror or error}. Mend that, and try again.")
         _fail(f"{place}{advice} Nothing in the study was harmed.", InputError.exit_status)
     finally:
-        # Or the interpreter would search all that is left, several times, on its way out.
+        # Otherwise the garbage collector scans every remaining object several times at exit.
         gc.freeze()
 
 

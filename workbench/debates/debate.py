@@ -50,7 +50,7 @@ class Debate:
 
     @property
     def state(self) -> str:
-        """How the link from the host reads to people."""
+        """The status shown on the debated artifact: the verdict, or "disputed" until there is one."""
         return self.verdict or "disputed"
 
     @property

@@ -32,7 +32,7 @@ THRESHOLD_VARIABLE = "WORKBENCH_CONSENSUS_THRESHOLD"
 POSITION_LENGTH = 500
 #: Enough for a case, a reply and a rejoinder. A debate keeps the bound that it was opened with.
 ROUNDS = 3
-#: Each opening waits for the disk, which serves several at once in little more time than one.
+#: Debates are opened in parallel: each waits on a disk write, and several writes take little longer than one.
 _WRITERS = 8
 
 

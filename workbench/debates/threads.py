@@ -13,7 +13,10 @@ class Threads:
     """Reads the comments once. Each is known by its digest, whose UUID is the `comment_id`."""
 
     def __init__(self, store: Store, faults: list[str] | None = None) -> None:
-        """`faults` is as for `Store.records`. Writers give none: a damaged record may hold the label that counts."""
+        """`faults` is as for `Store.records`. Omit it before writing, so that a damaged record raises an error.
+
+        Such a record may hold the label that counts.
+        """
         self.comments = dict(sorted(store.records(Comment, faults).items(), key=lambda item: item[1].created_at))
         self._replies: dict[str | None, list[str]] = defaultdict(list)
         for digest, comment in self.comments.items():

@@ -82,7 +82,7 @@ class Usage(Model):
 
     @property
     def answered(self) -> bool:
-        """False where asking again could fill a hole, or where every call failed."""
+        """False if any call failed in a way that the next run retries, or if every call failed."""
         return UNANSWERED.isdisjoint(self.failures) and not 0 < self.calls == sum(self.failures.values())
 
     @property

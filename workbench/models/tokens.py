@@ -6,12 +6,12 @@ import re
 BYTES_PER_TOKEN = 4
 #: Tokens. No server has less by default, so a shorter prompt is not cut, whatever the server counts.
 SMALLEST_CONTEXT = 1024
-#: Tokens. No cut leaves so few: the server gave a placeholder, or left out the tokens that it had in its cache.
+#: Tokens. A lower count for a long prompt is not truncation: it is a placeholder, or omits cached tokens.
 _TOO_FEW_FOR_A_CUT = 128
 #: Allows for a tokenizer that has a few tokens of several words.
 _MARGIN = 0.95
-#: Tokenizers part text here before they part rare words: a word with one mark before it, three digits, or a run of
-#: marks. Bytes beyond ASCII count as letters, and a script without spaces has a token in every twenty at least.
+#: A piece that takes at least one token: a word with at most one punctuation mark before it, up to three digits, or
+#: a run of punctuation. Non-ASCII bytes count as letters, and a script without spaces as one piece per 20 bytes.
 _PIECE = re.compile(rb"[!-/:-@\[-`{-~]?[A-Za-z\x80-\xff]{1,20}|[0-9]{1,3}|[!-/:-@\[-`{-~]+")
 
 

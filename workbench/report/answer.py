@@ -21,9 +21,9 @@ from workbench.store.store import Store
 STRONGEST = 3
 #: Below this many scored questions, a result says little of other questions.
 FEW_QUESTIONS = 30
-#: From this many times the baseline's, traps are among the first reasons.
+#: If the best arm delivers at least this many times the baseline's traps, that caution is listed earlier.
 MANY_MORE_TRAPS = 1.25
-#: `written_by` is in the user's own words.
+#: Detects a model as the questions' author in `written_by`, which is free text.
 _A_MODEL = re.compile(r"\b(?:models?|LLMs?|AI|Claude|Gemini|Llama)\b|GPT", re.IGNORECASE)
 
 

@@ -16,7 +16,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def figure_columns(table: Table) -> list[str]:
-    """Those that stand to the right. The first names the row, whatever it holds."""
+    """The columns that hold only figures, to be right-aligned. Never the first, which labels the row."""
     names = list(table.rows[0])[1:]
     return [name for name in names if all(_FIGURE.fullmatch(cell_text(row[name])) for row in table.rows)]
 

@@ -140,7 +140,7 @@ def _private_texts(html: str, run: RunFiles) -> Iterator[tuple[str, str]]:
 
 
 def _credential_pieces(run: RunFiles) -> Iterator[str]:
-    """What ranking makes of a credential in a question. Plain words and numbers could be in a brief by chance."""
+    """The tokens of any credential in a question, except plain words and numbers, which may occur by chance."""
     asked = "\n".join(question.text for question in questions_of(run.store, run.record.protocol.questions.binding))
     credentials = " ".join(text for text, kind in _private_parts(asked, run.study.root) if kind == CREDENTIAL)
     for piece in re.findall(r"[^\W_]+", credentials.lower()):

@@ -89,7 +89,7 @@ def commands(findings: Findings) -> list[str]:
 
 
 def labellers(findings: Findings) -> str:
-    """How many labels are by a model. A label's own mark comes before what the protocol states."""
+    """How many labels are by a model. A label's own `labelled_by` overrides the protocol's."""
     report = findings.opened.judgment_report
     if not report.labels:
         return "None yet."
@@ -132,7 +132,7 @@ def _pools(findings: Findings) -> Iterator[str]:
 
 
 def _agreement(store: Store, pool: str, cutoff: datetime) -> Iterator[str]:
-    """Over all the labels that stood at the cutoff: a batch has only those that decided, which would flatter it."""
+    """Agreement over all labels in force at the cutoff. A batch's deciding labels alone would overstate it."""
     labels = {key: one for key, one in store.readable(Label).items() if one.pool == pool and one.labelled_at <= cutoff}
     undone = {undo.label for undo in store.readable(Undo).values() if undo.undone_at <= cutoff}
     found = list(agreements(standing(labels, undone)))

@@ -186,7 +186,7 @@ def chunks_table(analysis: Analysis, costs: Mapping[str, ArmCost]) -> Table:
 
 
 def binding_line(binding: Binding) -> str:
-    """All that a result must say of its denominator."""
+    """Names the exact version of the questions or judgments that a result was scored against."""
     return (
         f"{binding.cohort}: lineage {binding.lineage_id}, version {binding.version} ({short(binding.digest)}), "
         f"{binding.view} at {binding.cutoff:%Y-%m-%d %H:%M:%S} UTC"

@@ -41,7 +41,7 @@ def boundary_reviews(store: Store, snapshot: Snapshot) -> BoundaryReviews:
 
 
 def not_taken_in(store: Store, frozen: FrozenProtocol) -> list[str]:
-    """The units whose standing is no longer the one on their frozen cards."""
+    """The ids of the units whose current boundary verdict differs from the one in the frozen protocol's cards."""
     if not current_reviews(store):
         return []
     cards = StructuralCards(store, frozen.corpus.structural_cards)

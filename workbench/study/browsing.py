@@ -227,7 +227,7 @@ def _cut(files: Sequence[Path], draft: Draft, numbering: Numbering) -> Structure
 
 
 def existing(study: Study, path: Path | str) -> Path:
-    """As `within`. One that is not there is refused as it was typed."""
+    """Resolves a path as `within` does. If it does not exist, the error quotes it as it was typed."""
     if not (found := within(study, path)).exists():
         near = did_you_mean(found.name, (other.name for other in found.parent.glob("*")))
         raise InputError(f'There is no file or folder "{path}".{near or " A path starts from the study’s folder."}')

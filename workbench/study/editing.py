@@ -201,7 +201,7 @@ class ProtocolEdit:
 
 
 def _set(table: Any, key: Sequence[str], value: Any, *, within: bool) -> None:
-    """`within` an arm, a new table stands on one line."""
+    """Sets a nested key. With `within`, as inside an arm, any new table is written as an inline table."""
     name, *rest = key
     if rest:
         if isinstance(table.get(name), str):

@@ -1,4 +1,4 @@
-"""Exporting results. It lives at this level because a brief says where its run stands in review."""
+"""Exporting results. This is in `study`, not `report`, because a brief also states its run's reviews and disputes."""
 
 from pathlib import Path
 

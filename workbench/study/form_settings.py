@@ -27,7 +27,7 @@ class Setting:
     key: tuple[str, ...]
     form: Form
     choices: tuple[str, ...] = ()
-    #: That of the schema. An arm may inherit another.
+    #: The schema's default. An arm may inherit a different value from its parent.
     default: Any = field(default=None, compare=False)
 
     def value_of(self, typed: str) -> Any:

@@ -1,4 +1,4 @@
-"""Freezing from a notebook: what it would record, and a guard against a reason that was left in a cell."""
+"""Freezing from a notebook: a preview of what it would record, and a guard against reusing an old reason."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -57,7 +57,7 @@ def outlook(study: Study, draft: Draft) -> Outlook:
 def freeze_with_new_reason(
     protocol: ProtocolLike = None, *, reason: str | None = None, refresh: bool = False, study: StudyLike = None
 ) -> Frozen:
-    """As `freeze`, but a change is refused under the reason of an earlier version, which was left in its cell."""
+    """As `freeze`, but refuses a change that repeats an earlier version's reason, as a rerun notebook cell would."""
     home, draft = find_draft(protocol, study)
     versions, reason = versions_of(home.store, draft.name), (reason or "").strip()
     used = [each.version for each in versions.values() if reason and each.reason == reason]

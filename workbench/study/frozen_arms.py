@@ -111,7 +111,7 @@ class FrozenArms(Result):
         return self.opened.retriever.rankers.marks(arm, question, text)
 
     def score_by_field(self, arm: str, question: Question, unit_id: str) -> list[FieldScore]:
-        """They add up to the unit's score, the largest first. There are none where the arm does not return it."""
+        """Each field's part of the unit's score, largest first. Empty if the arm does not return the unit."""
         parts = defaultdict(list)
         for part in self.opened.retriever.rankers.explain(arm, question, self._position(unit_id)).parts:
             parts[part.field].append(part)

@@ -49,7 +49,7 @@ class Gate(Result):
     difference: float
     #: The true difference is at least this, with a confidence of 95% or more.
     lower_bound: float
-    #: By that bound, or as a significant gain.
+    #: Whether that bound is within the allowed loss, or the arm is significantly better.
     shown_no_worse: bool
     #: The measure sees the same hits on both sides, for every question.
     identical: bool
@@ -175,7 +175,10 @@ def gate(
 
 
 def _changed_since(findings: Findings) -> str:
-    """What has changed in a run's protocol. Where `freeze` or `run` failed, the run before must not pass instead."""
+    """What has changed in the protocol since this run, or "" if nothing has.
+
+    If `freeze` or `run` failed in CI, the newest run is an old one, and the gate must not pass on it.
+    """
     home, frozen = findings.run.study, findings.opened.frozen
     if findings.opened.digest not in heads_of(versions_of(home.store, frozen.name)):
         return f"a later version of {frozen.name} is frozen"

@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
 def stretches_around(
     snapshot: Snapshot, unit: Unit, hits: Sequence[Sequence[Place]], chunks: Iterable[Place], labelled: Iterable[Place]
 ) -> dict[int, list[Stretch]]:
-    """By page number. `chunks` has the first span of each."""
+    """The text around a unit, in stretches, by page number. `chunks` holds the first span of each chunk."""
     extents = defaultdict[int, list[int]](list)
     for page, start, end in unit.spans:
         extents[page] += [start, end]

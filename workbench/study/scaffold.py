@@ -22,7 +22,8 @@ from workbench.study.examples import (
 )
 
 SAMPLE = PACKAGE / "sample"
-#: The second is laid over the first, whose files the repository's own sealed run names and so must not change.
+#: Files in the second folder replace those in the first. The first cannot be edited instead, because the sealed
+#: run in this repository refers to its files.
 _SAMPLE_DATA = (SAMPLE / "data", SAMPLE / "superseded")
 
 #: Lines that a study needs in git. A changed line end would change a digest.

@@ -10,7 +10,10 @@ from workbench.store.study import Study
 
 
 def protocol_for(study: Study, files: Sequence[Path]) -> tuple[Draft | None, str]:
-    """One that reads the files, or else the only one. Or none, with a sentence on why where that needs saying."""
+    """A protocol whose sources include any of the files, or else the study's only protocol; and a notice.
+
+    The notice is empty unless it explains why no protocol could be chosen.
+    """
     drafts, reading, wanted = [], [], {file.resolve() for file in files}
     for path in study.protocol_files():
         try:

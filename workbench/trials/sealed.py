@@ -31,7 +31,7 @@ class Answer(Model):
     call: Digest
     failure: Failure | None
     abstained: bool
-    #: Whether the model said that the question rests on one.
+    #: Whether the model said that the question rests on a false premise.
     false_premise: bool
     claims: list[CheckedClaim]
 

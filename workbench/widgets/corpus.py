@@ -19,7 +19,7 @@ from workbench.widgets.unsaved import field
 
 #: Units shown of one page, around the chosen one. A file without page breaks is one page, however long it is.
 SHOWN_UNITS = 40
-#: Characters that those units share, which is ten times a printed page. "The whole unit" shows the rest of one.
+#: The most characters shown of those units together: ten printed pages. "The whole unit" shows the rest of one.
 _SHOWN_OF_PAGE = 45_000
 _STANDINGS = {"right": "good", "wrong": "bad", "disputed": "warn", "stale": "warn"}
 _HEADINGS = {"checked": "good", "detected": "", "unresolved": "warn"}
@@ -97,7 +97,7 @@ class CorpusBrowser(Frame):
         self.go(self._index, "" if self.unit.index is None else self._units[self.unit.index].unit_id)
 
     def _choose_frame(self, place: str) -> None:
-        """A frame names its own page, which may have been turned since it was clicked."""
+        """Chooses the unit whose outline was clicked. `place` includes the page, as another may be shown by now."""
         index, at = map(int, place.split())
         self.go(index, self.corpus.page(index).pieces[at].unit.unit_id)
 

@@ -52,7 +52,7 @@ class DebateSection:
         verdicts = [("None chosen", ""), *((f"{words} ({verdict})", verdict) for verdict, words in VERDICTS.items())]
         self.verdict = ipywidgets.Dropdown(options=verdicts, description="Verdict").add_class("wb-grow")
         self._closing = panel.button("Close the debate…", self.close)
-        # Any action withdraws an open question, and so must a change to what it would record.
+        # Any action cancels a pending confirmation. This empty one makes an edit of the text cancel it too.
         panel.watch(self.text, lambda: None)
         panel.watch(self.verdict, self._offer_turn)
         panel.acts["debate"] = self._show

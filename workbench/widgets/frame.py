@@ -169,7 +169,7 @@ class Frame:
         return Keys({key: self.guarded(action) for key, action in actions.items()})
 
     def stepper(self, label: str, action: Callable[[], object], tooltip: str) -> ipywidgets.Button:
-        """A button that may be clicked in quick succession. Any other takes a double click as one."""
+        """A button on which every click counts, however fast. Other buttons treat a double click as one click."""
         return self.button(label, action, tooltip=tooltip).add_class("wb-step")
 
     def watch(self, control: ipywidgets.Widget, action: Callable[[], object]) -> None:

@@ -67,7 +67,7 @@ def judge(
 
 
 class PoolJudging(BatchFrame):
-    """`draw` makes the pool that was asked for, where an unfinished one is shown in its place."""
+    """The judging widget. If an unfinished pool opens instead of the requested one, `draw` creates the latter."""
 
     def __init__(
         self, pool: PoolLike, assessor: str | None, study: StudyLike, draw: Callable[[], PoolLike] | None = None
@@ -249,7 +249,7 @@ class PoolJudging(BatchFrame):
         self._greet()
 
     def _greet(self) -> None:
-        """Whoever has labelled before is of the same kind again. A new name does not inherit the last one's."""
+        """Sets the "is a model" box from a known assessor's record. A tick made for another name is cleared."""
         self.judging.refresh()
         known = self.judging.known(self.name.value)
         ticked = self.by_model.value and self._model_name in ("", self.name.value)

@@ -95,7 +95,7 @@ class BatchFrame(Frame, ABC):
         self.ask(f"{record} A version can be corrected later, but never removed.", "Close it", close)
 
     def _ask_to_read(self) -> None:
-        """The sheet's own name comes before the one that is typed, since people read their colleagues' sheets."""
+        """The assessor named in the sheet overrides the typed name, since people import their colleagues' sheets."""
         plan = plan_import(self.study.root / self.sheet.value, self.judging, self.typed_assessor, insist=False)
         replacing = plan.replacing()
 

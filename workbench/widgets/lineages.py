@@ -44,7 +44,7 @@ class LineageBrowser(Frame):
         self.graph, self.delta, self.measures = self.pane(), self.pane(), self.pane()
         ledger = Ledger(run.store)
         bound = run.record.manifests
-        # A run without judgments is most often looked at for those that a pool has made since.
+        # If the run had no judgments, open on those that a pool has added since: they are the likely interest.
         pooled = [] if run.record.protocol.judgments else ledger.of_cohort(pool_cohort(bound[0]))
         first = pooled[0].lineage_id if pooled else bound[-1].lineage_id
         self.cohort = ipywidgets.Dropdown(options=self._cohorts(ledger), value=first, description="Cohort")
@@ -65,7 +65,7 @@ class LineageBrowser(Frame):
         bound = next((one for one in self.run.record.manifests if one.lineage_id == found.lineage_id), None)
         as_recorded = self.view.value == "as-recorded"
         self.cutoff.layout.display = "none" if as_recorded else None
-        # A refused cutoff or a fork leaves the graph, and no figures of another view.
+        # Clear the old figures first, so that an error below (a bad cutoff, a fork) leaves only the graph.
         self.delta.value = self.measures.value = ""
         self.show(self.graph, _graph(found, None))
         if as_recorded:

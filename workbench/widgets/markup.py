@@ -21,7 +21,8 @@ _WRAP = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-#: A join is marked first, and takes the next line's indent later, so that that line can itself be joined.
+#: A line break to remove is first replaced by NUL. A second pass drops it with the next line's indent, so that
+#: the first pass can still match that next line.
 _JOIN = re.compile("\0[ ]*")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
 

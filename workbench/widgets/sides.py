@@ -125,7 +125,7 @@ def _row(placing: Placing, side: Side, other: Side, chosen: bool) -> Markup:
 
 
 def _movement(rank: int | None, other: int | None) -> str:
-    """Against the other arm."""
+    """How many places a unit ranks above (▲) or below (▼) its rank in the other arm; ● if that arm lacks it."""
     if rank is None or rank == other:
         return ""
     return "●" if other is None else f"▲{other - rank}" if rank < other else f"▼{rank - other}"

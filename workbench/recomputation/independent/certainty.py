@@ -76,7 +76,7 @@ def _judged_hits(check: AnalysisCheck, ranking: Ranking) -> Ranking:
 
 
 def _favouring(check: AnalysisCheck, favoured: str, other: str) -> Iterator[Key]:
-    """Pairs of a question and a unit."""
+    """The unjudged (question, unit) pairs that, if relevant, would help `favoured` more than `other`."""
     ordered = False
     if check.deciding not in _ROLES and not SPAN_MEASURE.fullmatch(check.deciding):
         measure = own_measure(check.deciding) or library_measure(check.deciding)

@@ -11,7 +11,7 @@ from workbench.recomputation.independent.material import Material, Scored
 from workbench.store.arms import Ranking
 from workbench.store.reviews import FirstDifference
 
-#: Two implementations may add in different orders, and no more than that.
+#: Allows only for the rounding error of adding the same numbers in a different order.
 SCORE_TOLERANCE = 1e-9
 _SHOWN_PARTS = 6
 

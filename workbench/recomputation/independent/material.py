@@ -79,7 +79,7 @@ class Material:
 
     @cached_property
     def alone(self) -> NDArray[np.bool_]:
-        """For each unit, whether it only shares a file with the others of its document."""
+        """For each unit, whether its document is a set of separate passages rather than continuous text."""
         return np.asarray(np.array([not document.continuous for document in self.snapshot.documents])[self.documents])
 
     @cached_property

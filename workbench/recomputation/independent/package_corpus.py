@@ -30,13 +30,13 @@ class Step(NamedTuple):
 
 class Edge(NamedTuple):
     target: int
-    #: Of the target in its link.
+    #: The target's place among the targets of its link.
     number: int
     step: Step
 
 
 class Units:
-    """By position."""
+    """What packing needs to know of each unit. A unit is identified by its position in the snapshot."""
 
     def __init__(self, material: Material, conventions: Mapping[str, Any]) -> None:
         self.snapshot, self.conventions, self._frozen = material.snapshot, conventions, material.frozen
@@ -124,7 +124,7 @@ class Units:
         return bool(has_rate) and not self.finds("date", rule)
 
     def _neighbours(self, position: int) -> list[tuple[int, float]]:
-        """Each with its vote."""
+        """Up to eight units on each side, each with the weight of its vote: 1 / sqrt(distance)."""
         if self.snapshot.documents[self.snapshot.unit_documents[position]].ready_cut:
             return []
         sides = (enumerate(islice(self._outward(position, direction), 8), 1) for direction in (-1, 1))

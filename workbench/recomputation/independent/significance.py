@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 1999
-#: Of the sorted sums, the 50th and the 1,950th.
+#: The ends of the 95% bootstrap interval: the indexes of the 50th and 1,950th of the sorted resampled sums.
 LOW, HIGH = 49, 1949
 
 

@@ -12,7 +12,7 @@ from workbench.tables.dates import parse_date
 
 
 class Resolved(NamedTuple):
-    """By position."""
+    """The outcome of supersession. Units are identified by their positions in the snapshot."""
 
     #: The unit that displaces it, and the rule.
     displaced: dict[int, tuple[int, str]]
