@@ -132,7 +132,7 @@ def _tallies(shares: Mapping[str, Sequence[Share]]) -> dict[str, Tally]:
 
 
 def _qualifications(deliveries: Sequence[Delivery]) -> list[tuple[str, str]]:
-    """The question and unit of each that was delivered."""
+    """The question id and unit id of each qualification that a package delivered whole."""
     return [
         (delivery.package.question_id, unit_id)
         for delivery in deliveries

@@ -75,7 +75,7 @@ def _relevant(pairs: Sequence[Pair], scorer: Scorer, measure: str) -> list[Judgm
 def _retested(
     comparisons: Sequence[Comparison], observed: Mapping[str, Difference], figures: Mapping[str, tuple[float, float]]
 ) -> list[Comparison]:
-    """The comparisons, had some arms had these differences and p-values in the deciding measure."""
+    """The comparisons as they would be if the arms in `figures` had that difference and p-value."""
     tests = {arm: (found.difference, found.p) for arm, found in observed.items()} | dict(figures)
     corrected = dict(zip(tests, holm([p for _, p in tests.values()]), strict=True))
     supposed = {

@@ -23,14 +23,14 @@ class DecisionRule(Model):
     measure: str = "nDCG@10"
     min_gain: float = Field(0.0, ge=0, strict=True)
     alpha: float = Field(0.05, gt=0, lt=1, strict=True)
-    #: Net, against the parent arm.
+    #: How many fewer qualifications than its parent an arm may deliver: losses less gains.
     max_qualifications_lost: int = Field(0, ge=0, strict=True)
-    #: Those that the parent delivered and the arm did not, whatever it gains elsewhere. `None` is no limit.
+    #: How many of its parent's qualifications an arm may fail to deliver, whatever it gains. `None` is no limit.
     max_qualifications_dropped: int | None = Field(None, ge=0, strict=True)
     #: A column of the questions. Those that share a value in it are not taken to be independent.
     group_by: str | None = Field(None, min_length=1)
     permutations: int = Field(9999, ge=1, le=1_000_000, strict=True)
-    #: The limit is that of a whole number in canonical JSON.
+    #: Below 2^53, the limit for a whole number in canonical JSON.
     seed: int = Field(0, ge=0, lt=2**53, strict=True)
 
 

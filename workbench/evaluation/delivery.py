@@ -32,7 +32,7 @@ class Delivery(NamedTuple):
     package: PackageRecord
 
 
-#: So many, out of so many. Out of none, the measure does not apply to the question.
+#: A count and its total. With a total of 0, the measure does not apply to the question.
 Share = tuple[int, int]
 
 

@@ -46,7 +46,7 @@ class LabelEntry(NamedTuple):
 
     @property
     def occurrence_id(self) -> str:
-        """The pair itself, so that one pair cannot come back under a new id. A quotation keeps it when it moves."""
+        """The question and the place, so that a pair always has the same id. A quotation's id survives a move."""
         within = [f"quote:{self.quotation}"] if self.quotation else [self.page, self.start, self.end]
         place = [self.unit_id] if self.unit_id else [self.document_id, *within]
         return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in [self.question_id, *place])
@@ -130,7 +130,8 @@ def questions_of(store: Store, binding: Binding) -> list[Question]:
 def labels_of(store: Store, binding: Binding | None, frozen: Binding | None = None) -> list[LabelEntry]:
     """The labels of a bound version. `frozen` is the version that was pinned with the snapshot in use.
 
-    A later version may have found a quotation in edited sources, so one that `frozen` has too lies where that has it.
+    A later version may have located a quotation in edited sources. So a quotation that is in both takes its position
+    from `frozen`, and its grade from `binding`.
     """
     labels = list(map(LabelEntry._make, entries_of(store, binding).states.values())) if binding else []
     if frozen is None or frozen == binding:

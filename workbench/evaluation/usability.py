@@ -10,12 +10,12 @@ from workbench.store.packages import CONTROL_GAPS
 from workbench.store.questions import NO_ANSWER, Judgment, Question
 from workbench.store.snapshot import Snapshot
 
-#: From this share of the positive judgments, or of the questions, they are named beside the means.
+#: Problems that affect at least this share of the positive judgments, or of the questions, get a warning.
 MANY = 0.1
 
 
 def judgment_warnings(judgments: Sequence[Judgment], snapshot: Snapshot) -> Iterator[str]:
-    """A sentence on those that name no unit, and one on those that lie on headings, where together they are many."""
+    """Warnings of positive judgments that name no unit or lie on headings, if together they reach `MANY`."""
     positive, positions = [judgment for judgment in judgments if judgment.grade > 0], snapshot.positions
     absent = [judgment for judgment in positive if judgment.unit_id not in positions]
     on_headings = [one for one in positive if one.unit_id in positions and _is_signpost(snapshot, one.unit_id)]

@@ -130,7 +130,11 @@ def _undisputed(
 def _with_labels(
     old: Iterable[State], new: dict[tuple[str, str], Label], quoted_before: Container[str], places: Places
 ) -> dict[str, State]:
-    """An earlier label keeps its occurrence, and takes the new grade. Quotations replace a label of the whole unit."""
+    """The entries with the new labels applied.
+
+    An earlier entry on the same pair keeps its id and takes the new grade. Quotations replace a label of the whole
+    unit.
+    """
     entries, regraded = [], set()
     for entry in map(LabelEntry._make, old):
         pair = pair_of(entry, places)

@@ -94,7 +94,7 @@ class Judging:
         return [pair for pair in self._beyond_drawn() if pair[1] != NO_ANSWER]
 
     def ever_added(self) -> list[Pair]:
-        """Also those that were withdrawn since. They can still be labelled, as a sheet may have gone out with them."""
+        """As `added`, plus pairs since withdrawn. Those can still be labelled: an exported sheet may list them."""
         outside = (pair for pair in self._log.by_pair if pair not in self.drawn and pair[1] != NO_ANSWER)
         return [pair for pair in outside if any(one.pool == self.digest for one in self._log.by_pair[pair].values())]
 
@@ -107,7 +107,10 @@ class Judging:
         return sorted([*self.drawn, *added], key=lambda pair: (order[pair[0]], lot(seed, *pair)))
 
     def pairs_for(self, assessor: Assessor | None) -> list[Pair]:
-        """Under an audit, people judge just its questions, and a model the pool. `None` stands for any person."""
+        """The pairs that this assessor is to judge. `None` stands for any person.
+
+        Under an audit, people judge only the audited questions, and a model judges the whole pool.
+        """
         if not self.audited:
             return self.pairs
         if assessor and (self.known(assessor.name) or assessor).kind == "model":

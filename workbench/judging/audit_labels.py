@@ -10,7 +10,7 @@ from workbench.store.audits import Audit, AuditedPair
 
 
 class AuditProgress(NamedTuple):
-    """It says nothing of what the model gave."""
+    """What an audit still lacks. It holds none of the model's grades, so that the people stay blind to them."""
 
     #: The audited pairs that have no grade from a person, and those on which people differ.
     ungraded: list[Pair]
@@ -45,7 +45,10 @@ def audit_progress(judging: Judging) -> AuditProgress:
 
 
 def audited_pairs(judging: Judging, audit: Audit, progress: AuditProgress) -> list[AuditedPair]:
-    """The model's side is made alike for every question, so it leaves out what was added during the audit."""
+    """Each pair with the model's grade and the people's.
+
+    Pairs added during the audit get no model grade, so that the model's figure is made alike for every question.
+    """
     people, audited = _people(judging), set(audit.question_ids)
     models = [assessor for assessor in judging.assessors if assessor.name in progress.models]
     found = []

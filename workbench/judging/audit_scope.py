@@ -29,7 +29,7 @@ class AuditScope(NamedTuple):
         )
 
     def opinions(self, pair: Pair, labels: Labels) -> dict[str, Label]:
-        """Once a person has graded an audited pair, a model's label of it is the audit's data, and not an opinion."""
+        """The labels that decide a pair's grade. Once a person has graded an audited pair, models' labels do not."""
         by_people = {digest: label for digest, label in labels.items() if label.assessor_kind == "person"}
         graded = pair[0] in self.related and any(label.grade is not None for label in by_people.values())
         return by_people if graded else dict(labels)

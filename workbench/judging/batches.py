@@ -156,7 +156,7 @@ def _closed(store: Store, batches: Mapping[str, Batch]) -> Closed:
 
 
 def _last_closed(by: Mapping[str, appending.Label | None], batches: Mapping[str, Batch]) -> set[appending.Label | None]:
-    """There are several where two clones closed the pair, and neither knew of the other."""
+    """The pair's judgments in its latest batches. There are several if two clones closed it independently."""
     earlier = {parent for digest in by for parent in batches[digest].parents}
     return {judgment for digest, judgment in by.items() if digest not in earlier}
 
@@ -222,7 +222,7 @@ def _deciding(judging: Judging, pair: Pair) -> Labels:
 
 
 def _judgment(pair: Pair, deciding: Labels) -> appending.Label | None:
-    """It is model-labelled unless a person gave that grade."""
+    """The judgment that these labels give, if any. It counts as model-labelled unless a person gave one of them."""
     found = outcome(deciding)
     if found.grade is None:
         return None

@@ -22,7 +22,10 @@ class Earlier(NamedTuple):
 
 
 def changed_labels(store: Store, frozen: FrozenProtocol) -> dict[Pair, CarriedLabel]:
-    """By question and counterpart, from the carry that gave this version its judgments. The higher grade counts."""
+    """The labels whose words changed in the carry that gave this version its judgments.
+
+    They are keyed by question and new unit. Where two share a key, the higher grade is kept.
+    """
     labels = sorted(_changed(store, frozen), key=lambda label: label.grade)
     return {(label.question_id, label.unit_ids[0]): label for label in labels}
 

@@ -132,7 +132,7 @@ def _sealed_before(study: Study, files: dict[str, bytes]) -> RunFiles | None:
 
 
 def _on_choices(judging: Judging, chain: dict[str, Audit], seen_at: Sequence[int], relabelled: bool) -> Iterator[str]:
-    """Whatever let someone choose the result."""
+    """A warning for each way in which someone could have steered the result, such as by enlarging the audit."""
     audit, store = next(iter(chain.values())), judging.store
     if seen_at:
         yield (

@@ -25,10 +25,10 @@ class Outcome(NamedTuple):
 
 
 def outcome(labels: Labels) -> Outcome:
-    """What the standing labels of one pair come to.
+    """The outcome of one pair, from its labels that are neither undone nor replaced.
 
-    A settlement overrules grades only while it has seen every one that stands. After a later grade, or beside another
-    settlement, it is one more opinion.
+    A settlement overrules the grades only if it lists all of them in `settles`. Otherwise it counts as one more grade.
+    Two settlements that disagree leave the pair differing.
     """
     graded = {digest: label for digest, label in labels.items() if label.grade is not None and not label.settles}
     rulings = {digest: label for digest, label in labels.items() if label.settles}

@@ -40,14 +40,14 @@ def draw_pool(
 
 
 def lot(seed: int, question_id: str, unit_id: str) -> bytes:
-    """What a question's units are sorted by."""
+    """The sort key that shuffles a question's units: a hash of the seed and the two ids."""
     return hashlib.sha256(bulk_json([seed, question_id, unit_id])).digest()
 
 
 def decisive_units(run: RunFiles, scorer: Scorer, analysis: Analysis) -> Iterator[Ranking]:
-    """Each unjudged unit in which two arms differ, as a ranking of one, where such units could change the verdict.
+    """The unjudged units that favour an arm or its parent, in comparisons whose verdict such units could change.
 
-    A comparison that has no figures yet is open to any of them.
+    Each is given as a ranking of one unit. A comparison that has no figures yet always counts.
     """
     unjudged = Unjudged(scorer, analysis.deciding_measure)
     for each in analysis.comparisons:

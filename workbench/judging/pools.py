@@ -167,7 +167,10 @@ def close_pool(pool: PoolLike = None, study: StudyLike = None) -> ClosedBatch:
 
 
 def drawn_before(run: RunFiles, request: PoolRequest) -> str | None:
-    """Every run of a frozen protocol ranks alike, so running it again must not hide a half-judged pool."""
+    """The digest of a pool drawn with this request from any run of the same frozen protocol, preferably this run.
+
+    All such runs rank alike, so a rerun should find the half-judged pool and not start an empty one.
+    """
     alike = {
         pool.request.run: digest
         for digest, pool in sorted(run.store.records(Pool).items())

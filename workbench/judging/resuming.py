@@ -22,7 +22,7 @@ class PoolSummary(NamedTuple):
 
 
 def summaries(study: Study) -> list[PoolSummary]:
-    """Of every pool, the one that was last labelled first."""
+    """A summary of each pool, the most recently labelled first."""
     pools = [Judging(study.store, digest) for digest in study.store.readable(Pool)]
     pools.sort(key=lambda one: max((label.labelled_at.timestamp() for label in one.labels().values()), default=0))
     return [summary_of(judging) for judging in reversed(pools)]
@@ -41,7 +41,10 @@ def summary_of(judging: Judging) -> PoolSummary:
 
 
 def resume_pool(run: RunLike | None, depth: int, study: StudyLike = None) -> tuple[Judging, bool]:
-    """The run's pool at this depth, and True. But before a new pool is drawn, an unfinished one, and False."""
+    """A pool to judge, and whether it is the one asked for: the run's pool at this depth.
+
+    If that has not been drawn yet and another pool is unfinished, the unfinished one is returned instead.
+    """
     files = find_run(run, study)
     request = PoolRequest(run=files.seal_digest or "", depth=min(depth, files.record.protocol.depth), seed=0)
     if depth > 0 and drawn_before(files, request) is None:

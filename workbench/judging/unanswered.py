@@ -34,7 +34,7 @@ def unanswered(judging: Judging, assessor: Assessor | None = None) -> Unanswered
     entries = map(LabelEntry._make, merge(store, lineage).entries.states.values()) if lineage else ()
     grades = {(one.question_id, one.unit_id or one.occurrence_id): int(one.outcome) for one in entries}
     if assessor:
-        # What a model closed would tell an auditor where it found an answer.
+        # Ignore closed judgments of audited questions: they would reveal where the model found an answer.
         grades = {pair: grade for pair, grade in grades.items() if pair[0] not in judging.audited}
         said = {pair: judging.label_by(assessor, pair) for pair in judging.outcomes()}
         grades |= {pair: label.grade for pair, label in said.items() if label and label.grade is not None}

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from workbench.lineage.entries import Change, Entries, State
 
-#: Of the smaller table. Files that merely number their rows alike share ids, but not half of their entries.
+#: The share of the smaller table's entries that two tables must have in common to be the same cohort.
+#: Unrelated files that number their rows alike share ids, but not this many entries.
 SAME_COHORT_SHARE = 0.5
-#: So few occurrences may all be reworded in one correction.
+#: Up to this many shared ids count as kept whatever their text, since one correction may reword them all.
 ALL_REWORDED = 3
 
 
@@ -26,7 +27,7 @@ def same_name(one: str, other: str) -> bool:
 
 
 def kept_occurrences(old: Entries, new: Entries, identified_by: Sequence[str]) -> int:
-    """How many occurrences are in both. Many shared ids that each name another thing are only numbered alike."""
+    """How many occurrences are in both. Past `ALL_REWORDED` shared ids, the identifying columns must match too."""
     shared = old.states.keys() & new.states.keys()
     if not identified_by or len(shared) <= ALL_REWORDED:
         return len(shared)
@@ -42,7 +43,7 @@ def occurrence_keys(entries: Entries, identified_by: Sequence[str]) -> set[objec
 
 
 def resembles(old: Entries, new: Entries) -> bool:
-    """Whether a file that nobody has called a version of `old` is evidently one."""
+    """Whether enough entries are identical to take `new` for a version of `old` without being told so."""
     same = len(old.states.items() & new.states.items())
     return same > 0 and same >= SAME_COHORT_SHARE * min(len(old), len(new))
 
@@ -50,9 +51,9 @@ def resembles(old: Entries, new: Entries) -> bool:
 def returns(
     added: Iterable[Change], corrected: Iterable[Change], columns: Sequence[str], identified_by: Sequence[str]
 ) -> Iterator[tuple[Change, Change]]:
-    """Each added occurrence that is one which was removed or changed, under another id; and that earlier change.
+    """Finds removed or changed occurrences that come back under a new id, as (addition, earlier change).
 
-    It is known by the identifying columns, or by an id that differs as a spreadsheet alters one: `007` and `7`.
+    They are matched by the identifying columns, or by ids that differ only as a spreadsheet alters them: `007` and `7`.
     """
     indices = [columns.index(name) for name in identified_by]
     gone: dict[str | State, Change] = {}
@@ -68,9 +69,10 @@ def returns(
 
 
 def renames(changes: Sequence[Change], past: Iterable[Change]) -> Iterator[tuple[Change, Change]]:
-    """Each addition that has the values of a once corrected occurrence, which leaves in the same replacement.
+    """Finds once corrected occurrences that are removed and added again under a new id, as (addition, removal).
 
-    It is all that can be told without identifying columns. A `late-entry` is taken at its word.
+    Without identifying columns, equal values are the only sign of this. Only additions whose reason is `correction`
+    count, so a `late-entry` is believed to be new.
     """
     corrected = {change.occurrence_id for change in past if change.kind == "changed"}
     leaving = {one.before: one for one in changes if one.kind == "removed" and one.occurrence_id in corrected}

@@ -23,7 +23,10 @@ class Ledger:
     """The lineages as they were when it was made. A writer makes it under the store's lock, and appends once."""
 
     def __init__(self, store: Store, *, past_damage: bool = False) -> None:
-        """A damaged record may be any lineage's last version. `past_damage` is for work that names its versions."""
+        """Fails on any damaged record, since that could be the last version of any lineage.
+
+        `past_damage` skips such records. It is for callers that ask for exact versions, and not for the latest.
+        """
         self.store = store
         # The clock is read first, so every version that was recorded by then is among the records.
         clock = now()
@@ -39,7 +42,7 @@ class Ledger:
             with store.lock():
                 return cls(store)
         except OSError:
-            # A study that can only be read, for want of the right or on a read-only disk.
+            # The lock cannot be taken in a read-only study, so read without it.
             return cls(store)
 
     def of_cohort(self, cohort: str, regime: str | None = None) -> list[Lineage]:
@@ -72,7 +75,7 @@ class Ledger:
         return list(missing_versions(self.store, self.records))
 
     def require_complete(self, cohort: str) -> None:
-        """Without a version that was deleted, an earlier one would pass for the last."""
+        """Raises `CheckError` if a version of the cohort is missing: an earlier one could be mistaken for the last."""
         for missing in self.missing:
             if missing.cohort == cohort:
                 raise CheckError(f"{missing.problem} Restore store/records/manifests from git or a copy.")

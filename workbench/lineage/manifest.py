@@ -19,7 +19,7 @@ class Manifest(Model):
     kind: Kind
     cohort: str
     regime: str
-    #: A label: one more than the highest that it supersedes. Both sides of a fork have the same.
+    #: One more than the highest version that it supersedes. It is not unique: the sides of a fork can share a number.
     version: int
     supersedes: list[Digest]
     entry_count: int

@@ -20,7 +20,7 @@ from workbench.store.protocols import FrozenProtocol
 from workbench.store.store import Store
 from workbench.store.views import Binding
 
-#: Of a protocol that names none.
+#: The regime of a protocol that names none.
 DEFAULT_REGIME = "initial"
 _SUFFIX = "@"
 
@@ -32,10 +32,10 @@ class Pin(NamedTuple):
 
 
 def default_cohort(ledger: Ledger, listing: Listing, previous: Binding | None) -> str:
-    """The file's name, with two exceptions, so that neither a correction nor a new cohort is filed as the other.
+    """The cohort's name where the protocol states none: the file's name, with two exceptions.
 
-    Last time's file under another name stays in its cohort. Wholly other content under a name that is taken gets a
-    name of its own.
+    A renamed copy of the file that was last pinned stays in its cohort. Unrelated content under a name that is taken
+    gets a suffix. So a correction is not filed as a new cohort, nor a new cohort as a correction.
     """
     if previous:
         old = Entries.load(ledger.store, previous.entries)
@@ -126,14 +126,18 @@ def _named_after(cohort: str, listing: Listing) -> bool:
 
 
 def _belongs(old: Entries, listing: Listing, *, known: bool) -> bool:
-    """A file that is not known as the cohort's may have met it by the accident of a name, so more is asked of it."""
+    """Whether the listing is a version of `old`.
+
+    If it is `known` as the cohort's file, one shared occurrence is enough. Otherwise its name may match by accident, so
+    it must resemble `old`.
+    """
     if known:
         return kept_occurrences(old, listing.entries, listing.identified_by) > 0
     return resembles(old, listing.entries)
 
 
 def _holding(ledger: Ledger, lineages: Iterable[Lineage], listing: Listing, *, known: bool) -> Lineage | None:
-    """The first of these that the listing belongs to, as it began or as it ends."""
+    """The first of these lineages whose first or latest version the listing belongs to."""
     for lineage in lineages:
         ends = {version.manifest.entries for version in (lineage.first, *lineage.heads())}
         olds = (Entries.load(ledger.store, digest) for digest in ends)
@@ -143,7 +147,7 @@ def _holding(ledger: Ledger, lineages: Iterable[Lineage], listing: Listing, *, k
 
 
 def _started(ledger: Ledger, listing: Listing, first: Version, previous: Binding | None) -> Iterator[str]:
-    """Of a new cohort, where the user may have meant an old one."""
+    """Notices that a new cohort was started, where the user may have meant to correct an old one."""
     cohort = first.manifest.cohort
     if previous or cohort.startswith(listing.source + _SUFFIX):
         yield f'{listing.source} starts the new cohort "{cohort}", and corrects no earlier run. `cohort` names it.'

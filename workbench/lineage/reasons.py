@@ -72,7 +72,11 @@ class Grounds:
         return change._replace(reason=reason, by=(row.by if row else "") or self.by)
 
     def explain_dropping(self, change: Change) -> Change:
-        """For an entry that a resolving version removes. A general `correction` could be meant for other changes."""
+        """As `explain`, for an entry removed while resolving a fork.
+
+        The reason must be in the entry's own row, or be specific to removals: a general `correction` could be meant for
+        other changes.
+        """
         explained, row = self.explain(change), self.stated.get(change.occurrence_id)
         meant = ONLY_FOR.get(explained.reason) == "removed" or (row and is_reason(row.reason))
         return explained if meant else explained._replace(reason="")
@@ -92,7 +96,7 @@ class Grounds:
 
     @cached_property
     def _has_codes(self) -> bool:
-        """Labellers also call a column `reason` that explains each grade. Without any code in it, it is theirs."""
+        """Whether the `reason` column holds any reason code. If not, it is taken for the labellers' own notes."""
         return any(is_reason(row.reason) for row in self.stated.values())
 
 

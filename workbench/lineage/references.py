@@ -61,7 +61,10 @@ def missing_versions(store: Store, records: Mapping[str, Version]) -> Iterator[M
 
 
 def missing_carries(store: Store, lineage: Lineage) -> Iterator[str]:
-    """Without its record, the labels of the old text would pass for a correction. A bundle holds none of these."""
+    """A message for each carried regime whose carry record is missing. Bundles never hold these, and are skipped.
+
+    Without the record, labels of the old text would be mistaken for a correction.
+    """
     if (store.root.parent / INDEX_FILE).is_file():
         return
     recorded = {carry.regime for carry in store.readable(Carry).values() if carry.cohort == lineage.cohort}

@@ -42,9 +42,9 @@ def require_own_names(ledger: Ledger, cohort: str, regime: str) -> None:
 
 
 def require_same_cohort(store: Store, lineage: Lineage, listing: Listing, old: Entries, regime: str) -> None:
-    """A replacement keeps half of the entries that it replaces, or else half of its own are kept ones.
+    """Refuses a replacement that keeps fewer occurrences than half of the smaller of the two versions.
 
-    One that adds entries is also held against the regime's largest version, so that a cohort cannot be emptied in one
+    One that adds entries is also compared with the regime's largest version, so that a cohort cannot be emptied in one
     step and filled with another in the next. New rules may change who belongs, so a new regime need keep only one.
     """
     new = listing.entries

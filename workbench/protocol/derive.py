@@ -139,7 +139,7 @@ def _semantic_cards(store: Store, draft: Draft, snapshot: Snapshot, structural: 
 
 
 def _vocabulary_apart(snapshot: Snapshot, table: Path | None) -> tuple[PendingStore, str]:
-    """In a scratch store, which another process can hand over."""
+    """Writes the vocabulary to a scratch store, which a second process can return. Gives that and the digest."""
     scratch = PendingStore()
     return scratch, write_vocabulary(scratch, table, snapshot)
 

@@ -17,14 +17,14 @@ from workbench.protocol.draft import SOURCES, Draft
 from workbench.store.protocols import FrozenProtocol, InputFile
 from workbench.tables.files import uncompressed
 
-#: All that the first release took from a folder of sources.
+#: The file types that the first release read from a folder of sources.
 _FIRST_SUFFIXES = frozenset(
     ".json .txt .text .md .markdown .html .htm .xhtml .docx .pdf .jsonl .ndjson .csv .tsv .xlsx .xlsm .xls .ods".split()  # noqa: SIM905
 )
 
 
 def changes(draft: Draft, frozen: FrozenProtocol, *, fetch: bool = False) -> list[str]:
-    """One line for each change. A default that an upgrade moved is none, nor is writing out a default.
+    """One line for each change. Neither a default changed by an upgrade nor a default now written out counts.
 
     Only with `fetch` is the content of a data set read again.
     """

@@ -71,7 +71,7 @@ def derive_period(
 def derive_period_later(
     snapshot: Snapshot, catalogue: Catalogue, editions: Editions, inputs: Sequence[InputFile], store: Store, start: str
 ) -> FrozenPeriod:
-    """For a typed question, from the stored copies of the tables. A run never needs it."""
+    """Derives a period after freezing, from the stored tables, for a question asked ad hoc. A run never needs it."""
     with TemporaryDirectory() as scratch:
         tables = {}
         for file in (file for file in inputs if file.key in TABLES):
@@ -89,7 +89,7 @@ def edition_notices(
         f"The corpus has {plural(len(editions.described), 'edition')} of {plural(len(editions.documents), 'document')}."
         f" Of the questions, {len(questions) - undated:,} have a date, and {undated:,} are answered from the newest."
     )
-    # A slip in the name parts an edition from the others, and both then stay in force.
+    # A typo in "edition_of" makes an edition a document of its own, so it neither replaces nor is replaced.
     if lone := [name for name, own in editions.documents.items() if len(own) == 1]:
         yield (
             f'Only one edition was found of {plural(len(lone), "document")} (first: "{lone[0]}"). If there are more, '
@@ -107,7 +107,7 @@ def stray_labels(
     judgments: Sequence[Judgment],
     least_share: float = 0,
 ) -> Iterator[str]:
-    """A sentence on the positive judgments outside their questions' editions, if they are that share of them all."""
+    """A warning of positive judgments on editions not in force for their questions, if they reach `least_share`."""
     periods = {question.question_id: editions.period_of(question) for question in questions}
     others = {start: editions.not_in_force(start) for start in set(periods.values())}
     stray = [

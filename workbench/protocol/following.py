@@ -38,9 +38,10 @@ class Follower:
         self.units, self._places = cache(self._units), cache(lambda digest: Places(self.units(digest).old))
 
     def follow(self, labels: Mapping[LabelEntry, str], fallback: str) -> tuple[list[Followed], list[LabelEntry]]:
-        """Each label comes with its snapshot; `fallback` is tried where it names nothing there.
+        """Follows each label to the new text. Also returns those that lay on no text, such as a record of no answer.
 
-        The second list has those that lay on no text, such as a finding that a question has no answer.
+        `labels` maps each label to the digest of the snapshot that it was given for. If it names nothing there, the
+        snapshot `fallback` is tried.
         """
         grouped = defaultdict(list)
         for label in labels:
@@ -76,7 +77,11 @@ class Follower:
         return Followed(outcome, spans, found)
 
     def _entries(self, spans: list[LabelEntry], units: Counterparts, positions: list[int]) -> list[LabelEntry]:
-        """A label of exact text stays one. Any other labels a whole unit, and goes to each unit that holds its text."""
+        """The label's entries on the new text.
+
+        A label of exact text follows that text. Any other stands for a whole unit, and goes to each unit that now holds
+        that unit's text.
+        """
         label = spans[0]
         old = [(span.document_id, int(span.page), int(span.start), int(span.end)) for span in spans if span.size]
         if label.is_exact(self._extent):

@@ -22,7 +22,7 @@ def question_groups(column: str, questions: Sequence[Question], columns: Columns
 
 
 def group_cells(column: str, columns: Columns) -> dict[str, dict[str, str]]:
-    """That column alone, which gives the same groups. Each cell is a digest, since it may quote a source."""
+    """Only the grouping column, with each cell hashed since it may quote a source. The groups stay the same."""
     return {
         key: {name: digest_value(_group_name(value))}
         for key, cells in columns.items()

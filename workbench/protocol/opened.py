@@ -109,7 +109,7 @@ class OpenProtocol:
 
     @cached_property
     def group_columns(self) -> dict[str, dict[str, str]]:
-        """As much of those as `group_by` needs. It can be read without the source text."""
+        """The part of `question_columns` that `group_by` needs. It can be read without the source text."""
         digest = self.frozen.questions.groups
         return self.store.get_json(digest, "groups of questions") if digest else self.question_columns
 

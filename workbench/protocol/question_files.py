@@ -42,7 +42,7 @@ _JUDGMENTS = (
 
 
 def read_questions(path: Path) -> Listing:
-    """A question may be empty: it then finds nothing, and stays in the denominator. A model's is then rejected."""
+    """An empty question finds nothing, and stays in the denominator. If model-written, it is left out as rejected."""
 
     def entry(row: Row) -> tuple[str, State | None]:
         text = row["text"]

@@ -128,7 +128,7 @@ def generate_questions(
     snapshot = build_snapshot(scratch, source_files(named), numbering)
     entries = read_catalogue(Path(catalogue) if catalogue else None)
     structural = StructuralCards(scratch, write_structural_cards(scratch, snapshot, entries), snapshot)
-    # A question without a date is answered from the newest editions, so a label on another could not be earned.
+    # Skip replaced editions: an undated question is answered from the newest, so no arm could find a label in them.
     editions = find_editions(snapshot, entries)
     replaced = editions.not_in_force(editions.starts[-1]) if editions else set()
     positions = draw(structural, _by_document(snapshot, replaced), count, endpoint.seed)

@@ -108,7 +108,7 @@ def review_questions(
 
 
 def _set(files: QuestionFiles, question_id: str, text: str, reviewer: str) -> None:
-    """Without a text, the question and the model's label of it are withdrawn."""
+    """Saves a reviewed question's text. An empty text withdraws the question and the model's label of it."""
     row = files.questions[question_id]
     grounds = {"reason": "", "by": ""} if text else {"reason": "withdrawn", "by": reviewer}
     shared = f"{wording_of(row['language']).shared(text, files.quotation(question_id)):.2f}" if text else ""

@@ -99,7 +99,7 @@ def bag_files(store: Store, bag: Bag) -> dict[str, str]:
 
 
 def bound_runs(study: Study, seal: Seal) -> Iterator[Bag]:
-    """The run that a reanalysis or a trial rests on, if the study has it. Its name finds it if its seal was changed."""
+    """The run that a reanalysis or a trial rests on, if the study has it: found by its seal, or its folder's name."""
     for digest, bound in _bound_seals(study, seal):
         for run in runs_of(study):
             if run.seal_digest == digest or run.folder.name == sealed_id(digest, bound):

@@ -133,7 +133,7 @@ def _score(run: RunFiles, bindings: Sequence[Binding], labelled_by: str | None, 
 
 
 def _digest(run: RunFiles, rows: Sequence[Row]) -> str:
-    """As a run's, over the questions that were both ranked and kept: without corrections it equals the run's."""
+    """The results digest of the questions that were both ranked and kept. Without corrections it equals the run's."""
     kept = {(row["arm"], row["question_id"]): row for row in rows}
     pairs = [pair for pair in zip(run.rankings, run.packages, strict=True) if pair[0][:2] in kept]
     return results_digest(
@@ -163,7 +163,10 @@ def _corrected(ledger: Ledger, binding: Binding, cutoff: datetime) -> View:
 
 
 def _later_judgments(ledger: Ledger, frozen: FrozenProtocol, named: str | None, cutoff: datetime) -> list[View]:
-    """For a run that had none: those named, else its protocol's later ones, else the only ones of its questions."""
+    """Judgments for a run that had none.
+
+    They are those `named`, else those of a later version of its protocol, else the only set for its questions.
+    """
     asked = frozen.questions.binding
     protocols = sorted(ledger.store.records(FrozenProtocol).values(), key=lambda other: other.frozen_at)
     pins = [

@@ -16,7 +16,7 @@ from workbench.store.runs import RunFiles, RunLike, results_digest
 from workbench.store.seals import SEAL_FILE, Seal, sealed_id
 from workbench.store.study import Study, StudyLike
 
-#: Hex digits of an expected seal. Fewer could be matched by trying.
+#: The fewest hex digits that an expected seal may have. A shorter prefix could be forged by brute force.
 SHORTEST_EXPECTED = 32
 ONLY_RESULTS = (
     "The expected digest is the results digest. It vouches for the ranks, packages and measures, "

@@ -21,7 +21,7 @@ Outcome = TypeVar("Outcome")
 #: which other questions are in the batch.
 Work = Callable[[OpenProtocol, str, Sequence[Row]], list[Outcome]]
 
-#: Enough to repay weighing the terms of a batch, and few enough to share out and to show progress by.
+#: Large enough to spread the cost of weighting a batch's terms, and small enough to share out and show progress.
 BATCH_QUESTIONS = 1000
 #: From this many rows, a second process saves more than it costs to start it and to hand its outcomes over.
 SHARED_ROWS = 500
