@@ -35,7 +35,7 @@ class Alias(Model):
 
 
 class Concept(Model):
-    """The label names it too, in any case, unless an alias has the same words."""
+    """Matched by its aliases, and by its label ignoring case. An alias with the label's words replaces the label."""
 
     concept_id: str
     label: str

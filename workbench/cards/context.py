@@ -7,7 +7,7 @@ from workbench.cards.structural import StructuralCards
 
 
 class Context(NamedTuple):
-    """Nothing in it comes from a question, which is why nothing that makes cards can be handed one."""
+    """All that the maker of a card sees. It comes from the corpus alone, so no test question can leak into a card."""
 
     document: str
     scope: str

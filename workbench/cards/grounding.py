@@ -31,7 +31,8 @@ _DATE_FORMS = [
 ]
 #: "May" is more often a verb.
 _MONTH = re.compile(rf"\b(?!May)(?:{_MONTHS})\b")
-#: "One" is as often a pronoun as a figure, and "both" and "twice" say two without the word. Not so in a period.
+#: "One" and "two" need no support in the source: "one" is often a pronoun, and "two" may stand for "both" or "twice".
+#: They do need it before a unit of time or a scale, as in "two weeks" and "one hundred".
 _LOOSE_NUMERAL = re.compile(r"(?:one|two)(?![ -](?:hour|day|week|month|year|hundred|thousand|million))")
 #: A word that opens a sentence is taken for a name where it is given as the source of what follows.
 _REPORTING = re.compile(r" (?:says|said|states|reports|confirms|advises|recommends)\b")
@@ -153,7 +154,7 @@ class Source:
 
 
 def _packed(text: str) -> str:
-    """One character for each that is not a space, so that offsets carry back."""
+    """Lower case without white space. Each other character stays one character, so offsets map back to the text."""
     return "".join(text.split()).translate(_TYPOGRAPHY).replace("İ", "i").lower()
 
 

@@ -16,7 +16,7 @@ from workbench.cards.numbered import SHOWN_PASSAGE
 from workbench.models.task import Task, text_within
 from workbench.store.records import Model
 
-#: Of the prompt, the input and the checks together.
+#: The version of the prompt, the input and the checks together.
 VERSION = "2"
 #: Characters shown of the near end of each neighbour.
 SHOWN_NEIGHBOUR = 500

@@ -56,7 +56,7 @@ class ErrorRates(Result):
     reviewed: int
     by_field: Sequence[Mapping[str, object]]
     by_stratum: Sequence[Mapping[str, object]]
-    #: Rejected fields that the set no longer has. They still count, or a review would improve its own sample.
+    #: Rejected fields that the set no longer has. They still count as errors, or removing them would lower the rate.
     left_out: int = 0
     #: The study's verdicts on a unit or a field that this set does not have in those words.
     outdated: int = 0
@@ -186,7 +186,7 @@ class CardReview:
         return card._replace(position=position, fields=fields) if card else None
 
     def _marked(self, field: DraftField, position: int, name: FieldName) -> DraftField:
-        """Those who accepted it in its table stay, unless they have ruled on it here."""
+        """The field with who accepted and rejected it. A verdict in the study overrides an acceptance in the table."""
         stated = set(filter(None, field.accepted_by.split("; "))).difference(self._verdicts.latest(position, name))
         accepting, rejecting = stated | self._by(position, name, "accept"), self._by(position, name, "reject")
         return field._replace(accepted_by="; ".join(sorted(accepting)), rejected_by="; ".join(sorted(rejecting)))

@@ -59,7 +59,7 @@ class SemanticCard(Card):
 
 
 class SemanticIndex(Stored):
-    """Its digest is the set's."""
+    """The stored record of a set of semantic cards. Its digest identifies the set."""
 
     snapshot: Digest
     parts: dict[str, Digest]

@@ -10,7 +10,7 @@ from workbench.cards.prompt import Checked, text_fault
 from workbench.models.task import Task, text_within
 from workbench.store.records import Model
 
-#: Of the prompt, the input and the checks together. The full form has the numbers before it.
+#: The version of the prompt, the input and the checks together. Versions 1 and 2 are the full form's.
 VERSION = "3"
 
 INSTRUCTIONS = """

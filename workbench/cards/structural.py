@@ -94,7 +94,7 @@ class StructuralCard(Card):
 
 
 class StructuralIndex(Stored):
-    """Its digest is the set's."""
+    """The stored record of a set of structural cards. Its digest identifies the set."""
 
     schema_version: int
     snapshot: Digest

@@ -111,7 +111,7 @@ class CardTable:
         stated = row.keyword("written_by") or self._written_by
         if stated not in ("model", "people", "extractive"):
             raise row.error(f'written_by "{row["written_by"]}" is unknown. Write "model" or "people".')
-        # Neither the protocol nor the row can take the mark off a model's card.
+        # A card counts as written by a model if either the protocol or the row says so.
         by_model = "model" in (stated, self._written_by)
         return Producer.model_validate(
             {

@@ -87,11 +87,11 @@ class CardVerdicts:
         self._reviews.setdefault((position, review.field), {})[digest] = review
 
     def heads(self, position: int, field: str) -> dict[str, FieldReview]:
-        """By digest. One reviewer may have several, from two clones or two sets."""
+        """A field's unreplaced reviews, by digest. A reviewer may have several, from two clones or two card sets."""
         return unreplaced(self._reviews.get((position, field), {}))
 
     def latest(self, position: int, field: str) -> dict[str, FieldReview]:
-        """By reviewer, a withdrawal included."""
+        """Each reviewer's latest review of a field, even if that withdraws their verdict."""
         heads = sorted(self.heads(position, field).values(), key=lambda review: review.reviewed_at)
         return {review.reviewer: review for review in heads}
 

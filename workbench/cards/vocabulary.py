@@ -45,7 +45,7 @@ class Resolution(NamedTuple):
 
 
 class VocabularyIndex(Stored):
-    """Its digest is the vocabulary's."""
+    """The stored record of a vocabulary. Its digest identifies the vocabulary."""
 
     concepts: Digest
     unit_concepts: Digest

@@ -12,11 +12,11 @@ from workbench.store.snapshot import Snapshot
 
 State = Literal["same", "changed", "gone"]
 
-#: Two units with other citations are counterparts from this share of words and pairs of words in common.
+#: Least score at which two changed units are paired: the Dice overlap of their terms, plus a bonus from below.
 _SIMILAR = 0.4
-#: What it adds to that share to have the same citation, or else the same place between units that were paired.
+#: The bonus for having the same citation or id, or else for standing next to units that are already paired.
 _SAME_CITATION, _SAME_PLACE = 0.4, 0.2
-#: A word or pair of words that more units have is no help in finding candidates. So many candidates are compared.
+#: Terms in more than `_COMMON` units find no candidates. The `_CANDIDATES` units that share most others are scored.
 _COMMON, _CANDIDATES = 30, 5
 
 
@@ -110,7 +110,7 @@ class _Aligning:
         self._pair(lambda side, at: side.key(at), copied=True)
 
     def pair_recut(self) -> None:
-        """The same words, divided otherwise. The new units hold nothing new, or an added exception would pass."""
+        """Pairs units that were only split or joined. Added text, which may be a new exception, prevents a match."""
         for keys in ((self.old.with_number, self.new.with_number), (self.old.key, self.new.key)):
             was, now = _Stream(self.olds, keys[0]), _Stream(self.news, keys[1])
             found = {at: _holders(was, now, index) for index, at in enumerate(was.positions)}
@@ -160,9 +160,9 @@ class _Aligning:
                 yield -score, at, other
 
     def _pair(self, key: Callable[[Wording, int], Hashable], *, copied: bool = False, exact: bool = False) -> None:
-        """In order, where a key is as frequent on both sides; with `copied`, also where the new side has more.
+        """Pairs old and new units that have the same key, in order, if both sides have equally many with that key.
 
-        An `exact` key has the hyphens too, so they need no check.
+        With `copied`, the new side may have more. An `exact` key keeps hyphens, so they need no separate check.
         """
         if not (self.olds and self.news):
             return

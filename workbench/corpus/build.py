@@ -29,7 +29,7 @@ from workbench.tables.files import uncompressed
 
 #: A paragraph number as an example ("77031", "4.2.1", "3.") or "none": for every document, or by document id.
 Numbering = str | Mapping[str, str] | None
-#: From this many bytes of documents, reading half of them takes several times as long as starting a process for it.
+#: From this many bytes of documents, a second process reads half of them: that saves far more than its start costs.
 SHARED_BYTES = 500_000
 
 

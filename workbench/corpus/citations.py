@@ -71,7 +71,7 @@ _PART = rf"(?i:{manuals.PARTS_OF_A_LAW})\.?\s?[\dIVX]+[A-Z]{{0,2}}\b"
 _PROVISION = rf",?\s+{_PART}(?:\s?\(\w{{1,5}}\))*"
 _INSTRUMENT = re.compile(rf"(?P<kind>{manuals.INSTRUMENTS})\b(?P<year>{_YEAR})?(?P<provision>(?:{_PROVISION})*)")
 _NAME_BEFORE = re.compile(rf"(?<![\w(]){_NAME} (?:and |& )?$")
-#: Up to the last thing that no name holds. A name is then sought in a few words, and not from every letter of a line.
+#: Skips past the last text that cannot be part of a law's name, so that only a few words are searched for one.
 _BEFORE_ANY_NAME = re.compile(r".*(?:[,;]|\s\d+\s|\s[a-z]{4})", re.DOTALL)
 _PROVISION_NUMBER = re.compile(r"\D+(\d.*)")
 _PROVISION_ENDS = re.compile(r"(?:\d\)?[A-Z]?|\b[IVX]+[A-Z]?)[,;]?$")

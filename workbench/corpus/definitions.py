@@ -11,7 +11,7 @@ from workbench.corpus.phrases import find_phrases, words_of
 from workbench.store.links import Link
 
 #: A term in more than this share of a document's units is its everyday language ("claimant"). Linking it
-#: would bring one definition into every package. A short document is held to the count instead.
+#: would bring one definition into every package. A term in up to `COMMON_COUNT` units is never too common.
 COMMON_SHARE, COMMON_COUNT = 0.15, 20
 #: Units on either side of a local definition in which it holds, besides those under its heading.
 NEARBY = 5

@@ -44,7 +44,7 @@ def is_long(key: str) -> bool:
 
 
 def shape(key: str) -> str:
-    """Of a long number, its letters and digits: `a9999`. Of another, whether it has dots."""
+    """The pattern of a number: `a9999` for a long one such as P4087, and otherwise "dotted" or "plain"."""
     return key.partition(".")[0].translate(_SHAPES) if is_long(key) else "dotted" if "." in key else "plain"
 
 

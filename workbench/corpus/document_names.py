@@ -29,7 +29,7 @@ class Names(NamedTuple):
     chapter: str
     memo: str
     is_memo: bool
-    #: It has only a number for an id, so any name may be its own.
+    #: It has no title, no family and no letter in its id, so a citation of an unknown series may mean it.
     anonymous: bool
 
 

@@ -58,7 +58,7 @@ def grammar_of(lexicon: Lexicon) -> Grammar:
 
 def _read(chain: Sequence[Group]) -> list[Cited]:
     found: list[Cited] = []
-    #: The first of those that a later "of Article 6" may still complete.
+    #: Index of the first citation in `found` that a later "of Article 6" may still complete.
     open_from = 0
     for before, group in zip([None, *chain], chain, strict=False):
         members = [
@@ -103,7 +103,10 @@ def _placed(cited: Cited, outer: Cited) -> Cited:
 
 
 def _descends(last: Cited, group: Group) -> bool:
-    """ "§ 3 Abs. 2" does, and so does "§ 3 Abs. 1 oder Abs. 2". In "section 3, subsection 4(2)" it is a list."""
+    """Whether `group` names subsections of the section cited before it.
+
+    True for "§ 3 Abs. 2" and "§ 3 Abs. 1 oder Abs. 2". False for "section 3, subsection 4(2)", which is a list.
+    """
     if last.last and last.form == "plain":
         return False
     whole = len(group.members[0].path) > 1 and group.members[0].path[0][0].isdigit() and last.noun.name != "article"

@@ -13,7 +13,7 @@ Readings = list[list[int]]
 
 #: How a law that prints bare numbers speaks of its own sections. With a capital, "this Regulation" is the whole law.
 _SELF = re.compile(r"\b[Tt]his (section|regulation|article|rule|clause)\b")
-#: Failing that, what it calls itself says so. In French, a section is always an article.
+#: Failing that, a phrase such as "These Rules may be cited" gives the word. In French it is always "article".
 _KINDS = {
     "regulation": re.compile(r"These Regulations (?:may be cited|come into force)"),
     "rule": re.compile(r"These Rules (?:may be cited|come into force)"),

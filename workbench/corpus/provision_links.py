@@ -84,7 +84,10 @@ class LawResolver:
     def _with_stated(
         self, found: list[tuple[Cited, Link]], stated: Sequence[Marked], position: int, text: str
     ) -> Iterator[Found]:
-        """The markup decides, except where the words are as sure: they name another law, or a section by its number."""
+        """Merges the links found in the words with those that the markup states.
+
+        Where they overlap the markup wins, unless the words name another law, or a section by its number.
+        """
         overruled = set()
         own = self.directory.documents[position]
         for marked in stated:

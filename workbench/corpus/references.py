@@ -24,9 +24,9 @@ from workbench.store.snapshot import RUNNING, Snapshot
 
 T = TypeVar("T")
 
-#: From this many bytes of text, searching half of it takes several times as long as starting a process for it.
+#: From this many bytes of text, a second process searches half of it: that saves far more than its start costs.
 SHARED_BYTES = 1_000_000
-#: Characters on either side of a citation in which its bearing is looked for.
+#: Characters on either side of a citation that are searched for words of exception, such as "unless" or "despite".
 _CONTEXT = 70
 _LIMITED_BY = re.compile(rf"\b(?:{manuals.LIMITED_BY})$")
 _OVERRIDES = re.compile(rf"\b(?:{manuals.OVERRIDES}) (?:[a-z]+ ){{0,4}}$")
@@ -155,7 +155,7 @@ class _Finder:
         return label.startswith(citation.first) and citation.start < _CONTEXT and not text[: citation.start].strip()
 
     def _add_pointer(self, found: _Found, position: int, citation: Citation) -> None:
-        """In a heading, it is said of every rule below."""
+        """Records a pointer to a memo. One that stands in a heading applies to every rule under that heading."""
         memos = self.resolver.memos(citation, position)
         for rule in self._governed(position) if self.directory.roles[position] == "heading" else [position]:
             if len(memos) == 1:

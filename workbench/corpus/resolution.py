@@ -83,7 +83,7 @@ class Resolver:
         return self._unplaced(citation) if citation.cue or citation.work or key[0].isalpha() else None
 
     def _unplaced(self, citation: Citation) -> Link:
-        """Outside the corpus, unless it names a series that a document without a name may be."""
+        """An "outside" link, or an "ambiguous" one if the series is unknown and a nameless document has the number."""
         unknown = citation.work and not self.names.called(citation.work)
         holders = self.directory.holders(number_key(citation.first)) if unknown else {}
         anonymous = (openings[0] for document, openings in holders.items() if self.names.of[document].anonymous)

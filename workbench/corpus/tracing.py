@@ -20,7 +20,7 @@ def trace(
 ) -> Place:
     """Where `place`, which lies in the units `olds`, stands in the units `news`. Empty if its words are not there.
 
-    The third place of recurring words stays the third. If their number has changed, they are not followed.
+    If the words occur several times, the nth old occurrence maps to the nth new one. Empty if the counts differ.
     """
     was, now = _Run(old, olds), _Run(new, news)
     ranges = [found for span in place for found in was.ranges(span)]

@@ -29,7 +29,7 @@ class Pointer(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A memo's unit cites rules. In passing, that is no update, but it shows where an update lies."""
+    """A citation of rules in a memo. One outside the list of annotations is no update, but helps to locate one."""
 
     position: int
     link: Link

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 #: Characters. The longest questions in public collections, whole arguments, have about 5,500.
 MAX_QUESTION_LENGTH = 20_000
-#: Before a key that stood inside the `metadata` of a JSON object.
+#: The prefix of a column that comes from a key inside the `metadata` of a JSON object.
 NESTED = "metadata."
 
 

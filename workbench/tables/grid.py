@@ -19,7 +19,7 @@ Line = tuple[int, list[str]]
 
 
 class Header(NamedTuple):
-    """The greatest of several is the likeliest header."""
+    """A row that may be the header. The fields are ordered so that `max` picks the likeliest."""
 
     complete: bool
     named: int

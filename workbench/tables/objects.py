@@ -42,7 +42,7 @@ def keyed_rows(path: Path, columns: Sequence[ColumnSpec]) -> Iterator[Row] | Non
     if all(type(value) is tuple for _, value in pairs):
         header = ("qid", "docno", "relevance")
         cells = [[key, unit, grade] for key, grades in pairs for unit, grade in grades]
-    # The digit tells ids from the names of the columns in a single line of JSON Lines.
+    # Each key must have a digit, or a JSON Lines file of one row would have its column names read as ids.
     elif all(type(value) is str and any(map(str.isdigit, key)) for key, value in pairs):
         header, cells = ("_id", "text"), [list(pair) for pair in pairs]
     else:

@@ -12,7 +12,7 @@ from workbench.tables.grid import Line
 from workbench.tables.rows import Layout, Row
 
 _QREL = re.compile(r"\s*(\S+)\s+(?:Q0|[\d.]+)\s+(\S.*?)\s+([+-]?\d+(?:[.,]\d*[1-9]\d*)?)(?:\.0+)?\s*", re.IGNORECASE)
-#: The digit tells an id from the first name of a header that was not recognised.
+#: An id must have a digit, so that a header with unknown column names is not read as a topic.
 _ID_AND_TEXT = re.compile(r"([^\t\d]*\d[^\t]*)\t([^\t]*?)\s*")
 _TOPIC = re.compile(r"<top(?:ic)?\b([^>]*)>", re.IGNORECASE)
 _FIELD = re.compile(r"<(\w+)[^>]*>\s*(?:(?:Number|Topic|Description|Narrative):)?([^<]*)")

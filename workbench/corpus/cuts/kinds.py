@@ -20,7 +20,7 @@ from workbench.store.cuts import Cut
 from workbench.store.records import Model
 from workbench.store.snapshot import Snapshot
 
-#: Less is hardly a phrase, and would make more chunks than there are words.
+#: A chunk's size in bytes. Under 16 is hardly a phrase, and could make more chunks than there are words.
 Size = Annotated[int, Field(ge=16, le=2**30)]
 
 

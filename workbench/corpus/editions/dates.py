@@ -80,7 +80,7 @@ def _grouped(named: Mapping[str, str]) -> dict[str, list[str]]:
         path = [document_id]
         while named.get(path[-1]) and named[path[-1]] not in path:
             path.append(named[path[-1]])
-        # Editions that name each other in a ring have no first, so the least of the ring stands for it.
+        # Where editions name each other in a cycle, the id that sorts first names the group.
         name = min(path[path.index(named[path[-1]]) :]) if named.get(path[-1]) else path[-1]
         groups[spellings.setdefault(name.casefold(), name)].append(document_id)
     return groups

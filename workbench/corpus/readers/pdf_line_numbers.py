@@ -10,9 +10,9 @@ FEWEST_RUN_ON = 3
 
 
 def without_line_numbers(pages: Sequence[list[Row]]) -> list[list[Row]]:
-    """Numbered paragraphs and rows are told from them since no sentence runs from one of those into the next.
+    """Removes line numbers. Sentences run on across numbered lines, but not across numbered paragraphs or table rows.
 
-    A short page follows the other pages of its document.
+    A page too short to show this loses its numbers if they stand in the same margin as those of a page that does.
     """
     pages = list(pages)
     for side in (0, -1):

@@ -94,13 +94,13 @@ def rows_of(words: Sequence[Word]) -> list[Row]:
 
 
 def _is_below(word: Word, anchor: Word) -> bool:
-    """The larger type sets the em, but only so far: a dropped capital does not gather the lines beside it."""
+    """Whether a word is on a lower line. The tolerance is capped, so that a drop cap does not merge nearby lines."""
     smaller, larger = sorted((word.size, anchor.size))
     return word.baseline - anchor.baseline > SAME_LINE * min(larger, 1.6 * smaller)
 
 
 def _is_under(word: Word, row: Row) -> bool:
-    """Larger type that stands between two lines does not make one of them."""
+    """Whether a word is a full line below the row's first, so that large type between two lines cannot merge them."""
     return word.baseline - row[0].baseline > 0.9 * word.size and word.size <= 1.1 * row[0].size
 
 

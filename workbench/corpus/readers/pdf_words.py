@@ -45,7 +45,7 @@ def drawn_words(text_page: pdfium.PdfTextPage, rules: Sequence[Rule]) -> Drawn:
     strikes = striking(rules, [word for _, turn, word in placed if turn == 0])
     heights = [rule.height for rule in strikes]
     found: dict[int, list[Word]] = {}
-    # The room of struck words goes to the next on their line, as a gap would pass for an indent or part two cells.
+    # The word after struck words is widened over their space, as a gap would look like an indent or a cell's edge.
     room: Word | None = None
     for span, turn, word in placed:
         near = strikes[bisect(heights, word.baseline - word.size) : bisect(heights, word.baseline)]

@@ -31,7 +31,7 @@ class Walk:
         notes: Mapping[Element, Sequence[Element]],
         links: Set[Element],
     ) -> None:
-        #: By each id that the file gives to a provision or an item outside its schedules.
+        #: The citation of each provision or item outside the schedules, by the id that the file gives it.
         self.citations: dict[str, str] = {}
         self.notices: dict[str, None] = {}
         self._roles, self._pointed, self._links = roles, notes, links

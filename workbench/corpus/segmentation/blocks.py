@@ -35,7 +35,7 @@ NARROWEST, WIDEST = 60, 120
 FAR_INDENT = 16
 #: Characters. Joining stops here, which keeps it linear on a page without breaks; no unit is cut for it.
 LONGEST_BLOCK = 4000
-#: Words. So few, directly above a number and lower case, are still a heading above a paragraph.
+#: A line of up to this many words may be a heading even when the next opens like the rest of a sentence: "0.5 bar".
 LONGEST_WRAPPED_TITLE = 3
 
 _MARKED_SHAPES: dict[str, Shape] = {"heading": "title", "table": "row", "footnote": "footnote"}

@@ -8,7 +8,7 @@ from workbench.corpus.segmentation.blocks import Block
 from workbench.corpus.segmentation.outline import Place
 from workbench.corpus.segmentation.pieces import Piece
 
-#: Hexadecimal digits of the digest that names a unit without a number. Two that meet are still told apart.
+#: Hexadecimal digits of the digest that names a unit without a number. Names stay distinct in a collision.
 DIGITS = 10
 
 

@@ -66,7 +66,7 @@ class Printed:
 
 @dataclass(slots=True)
 class Line(Printed):
-    """A page's lines tile it."""
+    """A line with what is known of its role. Together, the lines of a page cover every byte of it once."""
 
     mark: Mark | None
     running: bool

@@ -21,7 +21,7 @@ from workbench.corpus.segmentation.wording import ends_sentence, is_lead_in, is_
 # What speaks for and against a number as the start of a paragraph. A sequence scores the sum.
 OPENS_LINE = 1.0
 BELOW_TITLE = 1.0
-#: Each of these two alone is outweighed by being the very next number; together they are not.
+#: A number that is the next in sequence survives either of these two penalties, but not both.
 RUNS_ON = -1.4
 LOWER_CASE = -1.4
 #: Sub-list items are taken only where the sequence has no other way across.
@@ -266,7 +266,7 @@ def _step(last: Key, number: Number, scheme: Scheme) -> float:
 
 
 def _is_convincing(numbers: Sequence[Number], scheme: Scheme) -> bool:
-    """A third of its numbers are clear starts of paragraphs; of a common form, two thirds also count up by one."""
+    """Whether a third of the numbers clearly start paragraphs and, in a `common` scheme, two thirds go up by one."""
     clear = sum(number.weight >= OPENS_LINE for number in numbers)
     steps = sum(is_next(a.last, b.key) for a, b in pairwise(numbers)) if scheme.common else 0
     return 3 * clear >= len(numbers) and (not scheme.common or 3 * steps >= max(1, 2 * (len(numbers) - 1)))

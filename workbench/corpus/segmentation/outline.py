@@ -38,7 +38,7 @@ class Heading:
     bookmark: int = 0
     level: int = 0
     rank: int = 0
-    #: The headings stacked directly below it, and one more if it is in capitals.
+    #: The number of headings that directly follow it, plus 1 if it is in capitals.
     height: int = 0
     #: The chapter or appendix that it opens, as `appendix-2`.
     division: str = ""

@@ -22,7 +22,7 @@ from workbench.corpus.segmentation.subsections import (
 from workbench.corpus.segmentation.titles import Head, find_heads, reads_as_title
 from workbench.corpus.source import Content, Mark
 
-#: The levels of headings. Divisions count on from theirs, and so do the format's own levels for a cross-heading.
+#: Heading levels. A division's depth is added to `DIVISION`, and a marked heading's level to `CROSS_HEADING`.
 TITLE, SCHEDULE, DIVISION, CROSS_HEADING, SECTION = 1, 2, 10, 100, 10_000
 #: Titles in a row above a section that may be cross-headings. More are a list.
 MOST_CROSS_HEADINGS = 3

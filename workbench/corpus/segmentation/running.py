@@ -8,7 +8,7 @@ from workbench.corpus.segmentation.lines import Line
 
 #: Lines at the top and at the foot of a page that may be a running header or footer.
 MARGIN_LINES = 4
-#: A line runs if it stands in the margin of this many pages in a row, or of left-hand or right-hand pages.
+#: A running header or footer is in the margin of this many pages in a row, or of so many left or right pages.
 RUNNING_PAGES = 3
 #: Characters. A header or a footer fits across its page.
 LONGEST_RUNNING = 200
@@ -29,7 +29,7 @@ def mark_running(pages: Sequence[Sequence[Line]]) -> None:
             found = _recurring(outermost, needed, printings)
             if not found:
                 break
-            # What runs through a document also runs on a page where it stands alone or in another order.
+            # A line found to be a running header or footer counts as one on every page, in any order in the margin.
             for margin in margins:
                 for line in margin:
                     line.running = line.running or not found.isdisjoint(_forms(line))
@@ -68,7 +68,7 @@ def _recurring(lines: Sequence[Line], needed: int, printings: Counter[str]) -> s
 
 
 def _forms(line: Line) -> Iterator[str]:
-    """The line as it stands, and with each number in turn read as a page number, by its distance from the page."""
+    """Keys for matching a line across pages: its text, and its text with each number in turn less the page's number."""
     text = " ".join(line.text.split())
     if len(text) > LONGEST_RUNNING or _BODY.match(text):
         return

@@ -12,7 +12,7 @@ class Scheme(NamedTuple):
     #: The scores of skipping numbers, and of going back; a clear start of a paragraph scores 1.
     skip: float = 0.0
     back: float = -0.8
-    #: Of a document's text. Below it, the numbers are those of a list or a quotation in an unnumbered document.
+    #: The share of a document's text that the scheme must cover. With less, its numbers are a list's or a quotation's.
     least_share: float = 0.1
     #: Lists inside paragraphs are numbered in the same way, and sections may start again at 1.
     like_lists: bool = False

@@ -18,7 +18,7 @@ from workbench.corpus.segmentation.openings import BARE, CODE_NUMBER, Opening, O
 from workbench.corpus.segmentation.schemes import SECTIONS
 from workbench.corpus.segmentation.wording import ends_sentence, is_finished, is_title
 
-#: Where most sections are marked as headings, a line that is not one loses this.
+#: Added to the score of a line that is not marked as a heading, where most sections are.
 NOT_MARKED = -1.2
 #: Of sections with a bare number, the share that must have a subsection (1). Otherwise they are a manual's paragraphs.
 LEAST_DIVIDED = 0.15

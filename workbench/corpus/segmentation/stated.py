@@ -65,7 +65,7 @@ def _head(lines: Sequence[Line], span: range, provision: Provision, grammar: Ope
 
 
 def _opening(provision: Provision, texts: Sequence[str], grammar: Openings) -> Opening:
-    """The word for it comes from its number as given, or else as printed."""
+    """Takes its noun, such as "Article", from the number that the reader gave, or else from the printed lines."""
     number = " ".join(provision.number.split())
     found = grammar.worded(number) or grammar.worded(number.capitalize())
     bare = found.number if found and not found.rest else grammar.numerals.plain(number.strip("§ ().[]:"))
