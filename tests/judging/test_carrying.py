@@ -13,6 +13,7 @@ from workbench.corpus.build import build_snapshot
 from workbench.errors import CheckError, InputError
 from workbench.judging.labelling import next_unit
 from workbench.lineage.appending import changes_of
+from workbench.lineage.ledger import Ledger
 from workbench.protocol import derive
 from workbench.protocol.opened import OpenProtocol
 from workbench.runs.rescoring import preview
@@ -114,7 +115,7 @@ def test_carrying_makes_a_version_that_the_next_freeze_pins_and_no_earlier_run_s
     assert workbench.carry(protocol, dry_run=True).version is None
     carried = workbench.carry(protocol)
     assert states(carried) == [("law:1", "same", "law:2"), ("law:2", "changed", "law:3")]
-    assert (carried.unanswered, carried.version.manifest.version) == (["q2"], 2)
+    assert (carried.unanswered, carried.version.version) == (["q2"], 2)
     assert workbench.carry(protocol).version == carried.version
     assert workbench.freeze(protocol, reason="amended").protocol.judgments.binding.digest == carried.version.digest
     assert judged(protocol) == {("q1", "law:2", 2)}
@@ -122,7 +123,8 @@ def test_carrying_makes_a_version_that_the_next_freeze_pins_and_no_earlier_run_s
     view = workbench.view_manifest("j.csv", corrected_as_of="now", study=tmp_path)
     assert view.version.manifest.version == 1
     assert preview(find_run(first), corrected_as_of="now").record.manifests[1].version == 1
-    changes = changes_of(open_study(tmp_path).store, carried.version)
+    store = open_study(tmp_path).store
+    changes = changes_of(store, Ledger(store).lineages[carried.version.lineage_id].versions[carried.version.digest])
     assert sorted(change.reason for change in changes) == ["carried", "carried", "text-changed"]
     assert workbench.recompute(workbench.run(protocol, notebook=False)).ok
 
@@ -170,7 +172,7 @@ def test_an_edit_of_the_old_file_is_refused_and_one_of_the_written_file_is_a_cor
     with (tmp_path / "new.csv").open("a") as file:
         file.write("2,q3,law:4,,,,,,,\n")
     binding = workbench.freeze(protocol, reason="more").protocol.judgments.binding
-    assert (binding.version, binding.regime) == (3, carried.version.manifest.regime)
+    assert (binding.version, binding.regime) == (3, carried.version.regime)
 
 
 def test_a_quotation_follows_its_words_into_a_renamed_file_and_an_amended_unit(protocol, tmp_path):
@@ -401,7 +403,7 @@ def test_a_fork_between_a_carry_and_a_pool_of_the_old_text_says_that_its_labels_
     pool.label(workbench.Assessor("Ben"), ("q3", "law:3"), 2)
     workbench.close_pool(pool)
     (root / "law.txt").write_text(numbered(AMENDED))
-    regime = workbench.carry(protocol).version.manifest.regime
+    regime = workbench.carry(protocol).version.regime
     for folder in ("records", "objects"):
         shutil.copytree(clone / "store" / folder, root / "store" / folder, dirs_exist_ok=True)
     warning, command = workbench.export_manifest("j.csv", root / "m.csv", merged=True, study=root).notices

@@ -153,12 +153,8 @@ def test_every_result_names_the_lineage_version_digest_view_and_cutoff_of_its_de
 
 
 def reads_lineage_files(source):
-    """The store gives records only to code that has their class, so that or their folder's name is needed.
-
-    An import for annotations alone gives no class when the code runs.
-    """
-    run = [node for node in ast.parse(source).body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
-    imports = [node for top in run for node in ast.walk(top) if isinstance(node, ast.Import | ast.ImportFrom)]
+    """The store gives records only to code that has their class, so that or their folder's name is needed."""
+    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     names = [f"{getattr(node, 'module', '')}.{alias.name}" for node in imports for alias in node.names]
     by_class = any(re.search(r"lineage\.(manifest\b|\w+\.Version$)", name) for name in names)
     return by_class or bool(re.search(r"""records["' /]+manifests""", source))

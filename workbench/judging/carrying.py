@@ -1,12 +1,10 @@
 """`workbench carry`: laying a frozen version's judgments on the sources as they are now."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.cards.writing import write_rows
 from workbench.cores import collector_paused
@@ -35,9 +33,7 @@ from workbench.store.pools import Pool
 from workbench.store.protocols import FrozenProtocol, describe, versions_of
 from workbench.store.store import PendingStore, Store
 from workbench.store.study import StudyLike
-
-if TYPE_CHECKING:
-    from workbench.lineage.manifest import Version
+from workbench.store.views import Binding
 
 _REASONS = {"same": "carried", "changed": "text-changed", "gone": "text-gone"}
 
@@ -46,7 +42,7 @@ _REASONS = {"same": "carried", "changed": "text-changed", "gone": "text-gone"}
 class Carried(Result):
     labels: list[CarriedLabel]
     #: The version of the manifest that holds the carried labels. `None` where none was needed or wanted.
-    version: Version | None
+    version: Binding | None
     notices: list[str]
 
     @property
@@ -57,14 +53,12 @@ class Carried(Result):
         return list(dict.fromkeys(label.question_id for label in positive if label.question_id not in kept))
 
     def to_json(self) -> dict[str, Any]:
-        manifest = self.version and self.version.manifest.model_dump(
-            include={"lineage_id", "cohort", "regime", "version"}
-        )
+        named = {"lineage_id", "cohort", "regime", "version", "digest"}
         return {
             "labels": self._main_rows(),
             "counts": dict.fromkeys(_REASONS, 0) | Counter(label.state for label in self.labels),
             "unanswered": self.unanswered,
-            "manifest": manifest and self.version and manifest | {"digest": self.version.digest},
+            "manifest": self.version and self.version.model_dump(include=named),
             "notices": self.notices,
         }
 
@@ -171,8 +165,8 @@ def _never_judged(store: Store, frozen: FrozenProtocol, labels: Sequence[Carried
         )
 
 
-def _next_steps(version: Version, labels: Sequence[CarriedLabel], arguments: str) -> Iterator[str]:
-    yield f'"{version.manifest.cohort}" {version} holds the carried labels. Earlier runs keep their own.'
+def _next_steps(version: Binding, labels: Sequence[CarriedLabel], arguments: str) -> Iterator[str]:
+    yield f"{version} holds the carried labels. Earlier runs keep their own."
     yield f'Next: workbench freeze {arguments} --reason "…"'
     if any(label.state == "changed" for label in labels):
         yield "After a run, `workbench pool draw --changed` pools the changed ones, each with both texts."
@@ -186,13 +180,14 @@ def _merged(labels: Sequence[LabelEntry]) -> Entries:
 
 def _append(
     store: Store, protocol: str, old: Standing, snapshot: str, followed: Sequence[Followed], entries: Entries
-) -> Version:
+) -> Binding:
     """Carrying the same labels to the same text again gives the same version."""
-    ledger, lineage, before = Ledger(store), old.lineage, old.version.manifest
+    ledger, lineage, before = Ledger(store), old.lineage, old.version
     frozen = store.record(FrozenProtocol, protocol)
     regime = before.regime.partition(CARRIED)[0] + CARRIED + short(digest_value([old.version.digest, snapshot]))
     labels = [label.outcome for label in followed]
-    note = f"Carried from {old.version} of {describe(protocol, frozen)} to the snapshot {short(snapshot)}. "
+    source = lineage.versions[before.digest]
+    note = f"Carried from {source} of {describe(protocol, frozen)} to the snapshot {short(snapshot)}. "
     listing, head = Listing("The carried labels", "judgments", entries, from_pool=True), lineage.head()
     if done := ledger.of_cohort(before.cohort, regime):
         version = next(each for each in done[0].versions.values() if each.manifest.regime == regime)
@@ -226,7 +221,7 @@ def _append(
             labels=store.put_json(list(map(tuple, labels)), "carried labels"),
         )
         store.append(record)
-    return version
+    return version.bind("as-recorded", version.recorded_at)
 
 
 def _reasons(labels: Iterable[CarriedLabel], entries: Entries) -> Iterator[tuple[str, Stated]]:

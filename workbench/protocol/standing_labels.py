@@ -1,9 +1,7 @@
 """A frozen version's judgments as they stand now, and the text for which each was given."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from workbench.evaluation.judgments import LabelEntry, Places, labels_of
 from workbench.lineage.appending import changes_of
@@ -16,15 +14,13 @@ from workbench.store.pools import Batch, Label, Pool, Undo
 from workbench.store.protocols import FrozenProtocol, versions_of
 from workbench.store.snapshot import Snapshot
 from workbench.store.store import Store
-
-if TYPE_CHECKING:
-    from workbench.lineage.manifest import Version
+from workbench.store.views import Binding
 
 
 class Standing(NamedTuple):
     lineage: Lineage
     #: With the corrections and pools that were closed since the protocol was frozen.
-    version: Version
+    version: Binding
     #: Each label, with the digest of the snapshot for which it was given.
     labels: dict[LabelEntry, str]
     #: The snapshot with which their regime began.
@@ -46,11 +42,12 @@ def standing_labels(store: Store, frozen: FrozenProtocol) -> Standing | None:
     for each in history[1:]:
         text = texts.get(each.digest, text)
         given |= {change.occurrence_id: text for change in changes_of(store, each) if change.reason != "merge"}
-    labels = labels_of(store, version.bind("corrected-as-of", ledger.present), pinned)
+    binding = version.bind("corrected-as-of", ledger.present)
+    labels = labels_of(store, binding, pinned)
     # A quotation is found anew at each freeze, and `labels_of` gives it where the pinned version has it.
     quoted = {label.occurrence_id for label in labels_of(store, pinned) if label.quotation}
     given |= dict.fromkeys(quoted, texts.get(pinned.digest, first) if pinned else first)
-    return Standing(lineage, version, {label: given.get(label.occurrence_id, first) for label in labels}, first)
+    return Standing(lineage, binding, {label: given.get(label.occurrence_id, first) for label in labels}, first)
 
 
 def unclosed_labels(store: Store, frozen: FrozenProtocol, closed: Sequence[LabelEntry]) -> list[LabelEntry]:

@@ -66,7 +66,7 @@ def check_labels(
     standing, snapshot = standing_labels(store.committed, previous), previous.corpus.snapshot
     labels, notices = dict(standing.labels) if standing else {}, list[str]()
     if pinned:
-        before = standing.version.manifest if standing else None
+        before = standing.version if standing else None
         if not before or (pinned.lineage_id, pinned.regime) != (before.lineage_id, before.regime):
             return []
         # Where the file was edited, the labels that it has dropped or found anew are not stale.
