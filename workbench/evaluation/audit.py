@@ -8,7 +8,7 @@ from functools import cached_property
 from workbench.evaluation.agreement import cohens_kappa
 from workbench.evaluation.decision import Decider
 from workbench.evaluation.judgments import unit_places
-from workbench.evaluation.precision import Estimate, group_numbers
+from workbench.evaluation.precision import Estimate, groups_of
 from workbench.evaluation.prediction import Inferred, Numbers, Sample, Values, inferred
 from workbench.evaluation.scoring import Output, Scorer
 from workbench.evaluation.span_measures import LabelledText
@@ -84,7 +84,7 @@ class AuditScoring:
         return {arm: quantise([values.get(key, 0.0) for key in keys]) / SCALE for arm, values in found.items()}
 
     def _numbers(self, keys: Sequence[str]) -> Numbers:
-        return group_numbers([self.groups.get(key, (key,)) for key in keys])
+        return groups_of(keys, self.groups)
 
     @cached_property
     def _model(self) -> Scorer:

@@ -5,7 +5,7 @@ Questions come in groups, of which only whole ones are independent. Without grou
 
 import math
 from bisect import bisect_left
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,6 +21,11 @@ def group_numbers(groups: Sequence[Hashable]) -> NDArray[np.int64]:
     """Each question's group, numbered from 0 in the order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.int64)
+
+
+def groups_of(keys: Sequence[str], groups: Mapping[str, str]) -> NDArray[np.int64]:
+    """The `group_numbers` of these questions. One that `groups` lacks is a group by itself."""
+    return group_numbers([groups.get(key, (key,)) for key in keys])
 
 
 class Estimate(NamedTuple):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from workbench.evaluation.delivery import COMPARABLE, TALLIES, Delivery, Known, what_is_known
 from workbench.evaluation.judgments import unit_places
 from workbench.evaluation.measures import is_ranking_measure, score_each
-from workbench.evaluation.precision import group_numbers
+from workbench.evaluation.precision import groups_of
 from workbench.evaluation.span_measures import LabelledText, span_measure
 from workbench.store.arms import Place, Ranking
 from workbench.store.packages import PackageRecord
@@ -136,7 +136,7 @@ class Scorer:
     def on_questions(self, name: str, keys: Sequence[str], by_arm: Mapping[str, Sequence[float]]) -> Measured:
         """A measure's values on some of the questions that it applies to, with their scale and their groups."""
         total = sum(COMPARABLE[name](self.known[key]) for key in keys) if name in COMPARABLE else len(keys)
-        groups = None if self.groups is None else group_numbers([self.groups.get(key, (key,)) for key in keys])
+        groups = None if self.groups is None else groups_of(keys, self.groups)
         return Measured(keys, by_arm, len(keys) / total if keys else 1.0, groups)
 
     def recall_curve(self, output: Output, budgets: Sequence[int]) -> list[float]:

@@ -139,11 +139,12 @@ def carry(
 
 
 def _ready_to_close(store: Store, frozen: FrozenProtocol) -> set[Pair]:
-    """With the pairs that have a judgment and were graded again. The carry would end their regime."""
+    """The pairs that closing would add or regrade. After a carry, their pools could no longer be closed."""
+    judgments = judgments_of(store, frozen)
     return {
         pair
         for digest, pool in store.records(Pool).items()
-        if destination(store, pool) == judgments_of(store, frozen) and not why_ended(store, pool)
+        if destination(store, pool) == judgments and not why_ended(store, pool)
         for pair in pending(Judging(store, digest)).new
     }
 

@@ -8,7 +8,7 @@ from workbench.display import signed
 from workbench.evaluation.comparison import paired_differences
 from workbench.evaluation.decision import DecisionRule, p_text
 from workbench.evaluation.delivery import COMPARABLE
-from workbench.evaluation.precision import group_numbers
+from workbench.evaluation.precision import groups_of
 from workbench.evaluation.scoring import Measured
 from workbench.evaluation.statistics import holm
 from workbench.report.findings import Findings
@@ -96,7 +96,7 @@ def measured_on(
         return findings.opened.scorer.on_questions(measure, keys, by_arm)
     # The scorer reads the sources' text, which a bundle may lack.
     groups = findings.opened.groups
-    return Measured(keys, by_arm, groups=None if groups is None else group_numbers([groups.get(k, (k,)) for k in keys]))
+    return Measured(keys, by_arm, groups=None if groups is None else groups_of(keys, groups))
 
 
 def explore_pairs(
