@@ -5,10 +5,12 @@ import re
 import shutil
 
 import pytest
+import tomlkit
 from python_calamine import CalamineWorkbook
 
 import workbench
 from tests.conftest import ROOT
+from tests.guide import listings, run_as_shown
 from workbench.tables.sheets import Sheet, workbook_bytes
 
 TUTORIAL = (ROOT / "docs/guide/first-study.md").read_text("utf-8")
@@ -33,16 +35,34 @@ def fill_in(blank, filled):
     return len(graded)
 
 
-def test_the_tutorial_leads_from_two_pdfs_and_no_judgments_to_a_brief(data, tmp_path, monkeypatch):
+@pytest.fixture
+def study(data, tmp_path, monkeypatch):
     study = tmp_path / "regs"
-    workbench.init(study).protocol.unlink()
+    workbench.init(study)
     monkeypatch.chdir(study)
     (study / "data/documents").mkdir()
     for name in ("Approved_Document_7.pdf", "Approved_Document_F_V1.pdf"):
         shutil.copy(data / "formats" / name, study / "data/documents")
     questions = list(csv.DictReader(listing("csv").splitlines()))
     (study / "data/questions.xlsx").write_bytes(workbook_bytes([Sheet("Questions", questions)]))
+    return study
 
+
+def test_the_same_as_commands(study):
+    path = (study / "protocols/sample.toml").rename(study / "protocols/regs.toml")
+    protocol = tomlkit.parse(path.read_text("utf-8")).unwrap()
+    del protocol["judgments"]
+    path.write_text(tomlkit.dumps(protocol | {"name": "regs"} | tomlkit.parse(listing("ini")).unwrap()), "utf-8")
+    ids = {}
+    for command in listings("first-study.md", "sh")[-1].splitlines():
+        if command.startswith("workbench pool import"):
+            fill_in(study / "pool.xlsx", study / "pool.xlsx")
+        run_as_shown(command, "", ids)
+    assert "Means are over the 10 questions with a positive judgment" in (study / "brief.html").read_text("utf-8")
+
+
+def test_the_tutorial_leads_from_two_pdfs_and_no_judgments_to_a_brief(study):
+    (study / "protocols/sample.toml").unlink()
     draft = workbench.draft_protocol(
         "regs", sources="data/documents", questions="data/questions.xlsx", hypothesis="Headings help."
     )
