@@ -191,6 +191,9 @@ def test_assessors_and_readers_of_figures_are_told_that_a_model_wrote_the_questi
     note = "A model wrote 4 of the questions."
     workbench.export(run, "latex", study / "t.tex")
     assert note in (study / "t.tex").read_text() and note in workbench.make_report(run).runs[0]["notes"]
+    for name in ("r.csv", "r.svg"):
+        workbench.make_report(run, output=study / name)
+    assert pd.read_csv(study / "r.csv").model_written.all() and "model-written" in (study / "r.svg").read_text()
     assert note in workbench.gate(run, arm="cards", max_loss=0.1).notices
 
 

@@ -97,7 +97,8 @@ class Report(Result):
             measure = run["deciding_measure"] if run["deciding_measure"] in measures else next(iter(measures), None)
             for part in (part for part in own if part.measure == measure):
                 within = "" if part.value is None else f", {self.by} = {part.value}"
-                panels[f"{measure} on {part.collection}{within}"] = part.contrasts
+                mark = " (model-written questions)" if run["model_written"] else ""
+                panels[f"{measure} on {part.collection}{within}{mark}"] = part.contrasts
         return contrasts_chart(panels)
 
     @property
@@ -236,5 +237,6 @@ def _about(name: str, findings: Findings) -> dict[str, Any]:
         "results_digest": findings.reanalysis_results or findings.run.record.results_digest,
         "deciding_measure": analysis.deciding_measure,
         "builds_on": {arm.name: arm.builds_on for arm in analysis.arms},
+        "model_written": any(generated_lines(findings)),
         "notes": " ".join([*notes, *generated_lines(findings), *summary.provisional_lines(analysis)]),
     }

@@ -33,10 +33,13 @@ def _csv(report: Report) -> str:
     """A row for each mean and then for each difference, unrounded. The mark at the start tells Excel it is UTF-8."""
     file = StringIO()
     columns = ["figure", "collection", "by", "value", *Contrast._fields[:4], "mean", *Contrast._fields[4:]]
-    writer = csv.DictWriter(file, columns, lineterminator="\n")
+    writer = csv.DictWriter(file, [*columns, "model_written"], lineterminator="\n")
+    marks = {run["collection"]: run["model_written"] for run in report.runs}
     writer.writeheader()
     for figure, rows in {"mean": report.means, "difference": report.comparisons}.items():
-        writer.writerows({"figure": figure} | {name: _as_text(cell) for name, cell in row.items()} for row in rows)
+        for row in rows:
+            cells = {name: _as_text(cell) for name, cell in row.items()}
+            writer.writerow({"figure": figure, **cells, "model_written": marks.get(row["collection"])})
     return "\ufeff" + file.getvalue()
 
 
